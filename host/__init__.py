@@ -1,0 +1,1 @@
+"""gapwalk. The public API is `host.api`; everything else may change."""

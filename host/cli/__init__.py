@@ -1,0 +1,47 @@
+"""The `gapwalk` command. Command modules import heavy libraries inside their functions only."""
+
+import sys
+from collections.abc import Callable
+
+import typer
+
+from host.cli import bench, board, controllers, results, runs, sources
+from host.errors import GapwalkError
+
+INTERRUPTED = 130
+
+
+def make_app(*commands: Callable[..., None], about: str | None = None) -> typer.Typer:
+    app = typer.Typer(
+        help=about, no_args_is_help=len(commands) > 1, add_completion=False, pretty_exceptions_enable=False
+    )
+    for command in commands:
+        app.command()(command)
+    return app
+
+
+def run(app: typer.Typer) -> None:
+    """Turn failures into a message and an exit code."""
+    try:
+        app()
+    except GapwalkError as error:
+        print(f"gapwalk: {error}", file=sys.stderr)
+        sys.exit(error.exit_code)
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        print(
+            f"gapwalk: {where}{error.strerror or error}. Check the path, its permissions and the disk.", file=sys.stderr
+        )
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+
+
+def main() -> None:
+    modules = (runs, controllers, sources, board, results, bench)
+    commands = [command for module in modules for command in module.COMMANDS]
+    run(
+        make_app(
+            *commands, about="Evolve a robot's controller, put it on the robot, and let the robot steer evolution."
+        )
+    )

@@ -1,0 +1,5 @@
+"""calibrate, doctor, targets"""
+
+from collections.abc import Callable
+
+COMMANDS: list[Callable[..., None]] = []

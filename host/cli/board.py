@@ -1,0 +1,5 @@
+"""flash, trial, verify, emulate"""
+
+from collections.abc import Callable
+
+COMMANDS: list[Callable[..., None]] = []

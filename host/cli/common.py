@@ -1,0 +1,34 @@
+"""Arguments and output that commands share."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+ControllerArgument = Annotated[Path, typer.Argument(metavar="CONTROLLER", help="A controller file or a run folder.")]
+TargetOption = Annotated[str, typer.Option("--target", help="A name from `gapwalk targets`, or your own folder.")]
+PortOption = Annotated[
+    str | None, typer.Option("--port", help="The robot's port, or `emulated`. Default: the one match by USB id.")
+]
+CalibrationOption = Annotated[Path | None, typer.Option("--calibration", help="A file of pins and levels.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+TraceOption = Annotated[bool, typer.Option("--trace", help="Log the bytes on the wire to standard error.")]
+
+
+def show(as_json: bool, data: Mapping[str, object], text: str) -> None:
+    print(json.dumps(data) if as_json else text)
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
+    """Gives a function to call with (done, total). The bar goes to standard error."""
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(escape(description), total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

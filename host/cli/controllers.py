@@ -1,0 +1,5 @@
+"""evaluate, replay"""
+
+from collections.abc import Callable
+
+COMMANDS: list[Callable[..., None]] = []

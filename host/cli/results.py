@@ -1,0 +1,5 @@
+"""study, report"""
+
+from collections.abc import Callable
+
+COMMANDS: list[Callable[..., None]] = []

@@ -1,0 +1,5 @@
+"""init, evolve, resume, export"""
+
+from collections.abc import Callable
+
+COMMANDS: list[Callable[..., None]] = []

@@ -1,0 +1,63 @@
+"""generate, build"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from host.cli.common import CalibrationOption, ControllerArgument, JsonOption, TargetOption, show
+
+if TYPE_CHECKING:
+    from host.codegen.firmware import Firmware
+
+OutOption = Annotated[Path, typer.Option("--out", help="The folder to write to.")]
+
+
+def load_firmware(controller: Path, target: str, calibration: Path | None) -> "Firmware":
+    from host.calibration import load_calibration
+    from host.codegen.firmware import generate
+    from host.controller import load_controller
+    from host.target import load_target
+
+    return generate(load_controller(controller), load_target(target), load_calibration(calibration))
+
+
+def generate(
+    controller: ControllerArgument,
+    target: TargetOption,
+    out: OutOption,
+    calibration: CalibrationOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write firmware sources that build without gapwalk."""
+    firmware = load_firmware(controller, target, calibration)
+    firmware.write(out)
+    files = [str(out / name) for name in firmware.files]
+    show(as_json, {"files": files}, "\n".join(files))
+
+
+def build(
+    controller: ControllerArgument,
+    target: TargetOption,
+    out: OutOption,
+    calibration: CalibrationOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Cross-compile the firmware, and print its flash and RAM use."""
+    from host.toolchain import image as images
+
+    firmware = load_firmware(controller, target, calibration)
+    image = images.build(firmware, out)
+    memory = firmware.target.memory
+    lines = [
+        str(image.path),
+        f"flash {image.flash_bytes:,} bytes" + (f" of {memory.flash_bytes:,}" if memory else ""),
+        f"RAM   {image.ram_bytes:,} bytes" + (f" of {memory.ram_bytes:,}" if memory else ""),
+        image.note,
+    ]
+    sizes = {"flash_bytes": image.flash_bytes, "ram_bytes": image.ram_bytes}
+    show(as_json, {"image": str(image.path), **sizes, "note": image.note}, "\n".join(lines).rstrip())
+
+
+COMMANDS: list[Callable[..., None]] = [generate, build]

@@ -1,0 +1,1 @@
+"""Controller and target to source files."""

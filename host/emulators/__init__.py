@@ -1,0 +1,1 @@
+"""Emulated robots behind real ports."""

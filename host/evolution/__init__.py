@@ -1,0 +1,1 @@
+"""Experiments, optimisers, schedules, the loop and the run store."""

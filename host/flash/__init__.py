@@ -1,0 +1,1 @@
+"""Image to board. A module for each protocol."""

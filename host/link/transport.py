@@ -1,0 +1,37 @@
+"""What every link module gives: `open_transport(target, port, trace) -> Transport`."""
+
+from collections.abc import Callable
+from typing import Literal, Protocol
+
+from host.errors import GapwalkError
+
+# Sees the bytes as they are on the wire.
+Trace = Callable[[Literal["sent", "received"], bytes], None]
+
+
+def no_trace(direction: str, data: bytes) -> None:
+    """The trace that keeps nothing."""
+
+
+class LinkLost(GapwalkError):
+    """The port is not there, or went away. Opening it again later may work."""
+
+
+class NoReply(GapwalkError):
+    """The port works but the robot does not answer."""
+
+
+class Transport(Protocol):
+    """Carries the runner's frames. It never retries, and may lose, repeat or damage a frame."""
+
+    reply_seconds: float  # how long a reply can take
+    boot_seconds: float  # how long after opening the runner can stay silent
+    poll_seconds: float  # how long to leave between questions to a busy robot
+    silence_advice: str  # what the user can do when nothing answers
+
+    def send(self, frame: bytes) -> None: ...
+
+    def receive(self, seconds: float) -> bytes | None:
+        """The next frame, or None if none came in time."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,1 @@
+"""The description of a network and a body, and their integer arithmetic."""

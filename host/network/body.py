@@ -1,0 +1,130 @@
+"""What firmware needs around a network, as data: sensors, actuators, and rules for the inputs and the counters."""
+
+from collections.abc import Sequence
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from host.files import Model
+from host.network import rules
+from host.network.arithmetic import INT32_MAX, ONE
+from host.network.description import Name, Network, require_unique
+
+COUNTER_LIMIT = 1 << 30
+# Every runner keeps these by itself.
+RUNNER_COUNTERS = ("ticks", "missed_deadlines")
+_MOST = 200
+
+
+class Sensor(Model):
+    """One pin or port. It reads from 0 to ONE (near, bright); a switch is ONE if it closed at all during the tick."""
+
+    name: Name
+    kind: Literal["distance", "light", "switch"]
+
+
+class Actuator(Model):
+    """Driven by the network output of the same name. A motor stands still in the middle of the output's range."""
+
+    name: Name
+    kind: Literal["servo", "motor"]
+
+
+class Variable(Model):
+    """Set to its rule once a tick, held within low..high. A rule sees later variables, and itself, as they were."""
+
+    name: Name
+    rule: str = Field(max_length=2000)
+    low: int = Field(default=-COUNTER_LIMIT, ge=-INT32_MAX)
+    high: int = Field(default=COUNTER_LIMIT, le=INT32_MAX)
+    start: int = 0
+
+    @property
+    def expression(self) -> rules.Expression:
+        return rules.parse(self.rule)
+
+    @model_validator(mode="after")
+    def _check_start(self) -> Self:
+        if not self.low <= self.start <= self.high:
+            raise ValueError(f"variable {self.name} must start between its low and its high")
+        return self
+
+
+class Body(Model):
+    """A tick reads the sensors, runs `before`, steps the network, and runs `after`.
+
+    Each network input is the sensor or `before` variable of its name. Only `after` sees the outputs.
+    """
+
+    sensors: tuple[Sensor, ...] = Field(min_length=1, max_length=_MOST)
+    actuators: tuple[Actuator, ...] = Field(max_length=_MOST)
+    before: tuple[Variable, ...] = Field(default=(), max_length=_MOST)
+    after: tuple[Variable, ...] = Field(default=(), max_length=_MOST)
+    counters: tuple[Name, ...] = Field(default=(), max_length=_MOST)  # the variables that a trial reports
+
+    @property
+    def variables(self) -> tuple[Variable, ...]:
+        return self.before + self.after
+
+    def spans(self, network: Network) -> dict[str, rules.Span]:
+        """The range of every name that a rule can use."""
+        return (
+            {sensor.name: (0, ONE) for sensor in self.sensors}
+            | {variable.name: (variable.low, variable.high) for variable in self.variables}
+            | dict.fromkeys(network.output_names, network.output_range)
+        )
+
+    def check(self, network: Network) -> None:
+        """Raises ValueError unless the body fits the network and no rule can overflow."""
+        sensed = [sensor.name for sensor in self.sensors] + [variable.name for variable in self.before]
+        require_unique([*sensed, *(variable.name for variable in self.after), *network.output_names, *RUNNER_COUNTERS])
+        require_unique(self.counters)
+        if tuple(actuator.name for actuator in self.actuators) != network.output_names:
+            raise ValueError(
+                f"the actuators must be the network's outputs, in order: {', '.join(network.output_names)}"
+            )
+        spans = self.spans(network)
+        for name in network.inputs:
+            if name not in sensed:
+                raise ValueError(f"input {name} is neither a sensor nor a variable in `before`")
+            if max(map(abs, spans[name])) > ONE:
+                raise ValueError(f"variable {name} is an input, so its low and high must be within -ONE to ONE")
+        for name in self.counters:
+            if all(variable.name != name for variable in self.variables):
+                raise ValueError(f"counter {name} is not a variable")
+        early = {name: span for name, span in spans.items() if name not in network.output_names}
+        for variables, visible in ((self.before, early), (self.after, spans)):
+            for variable in variables:
+                try:
+                    rules.span(variable.expression, visible)
+                except ValueError as error:
+                    raise ValueError(f"the rule for {variable.name} is wrong: {error}") from error
+
+
+class Tally:
+    """The definition of what a body does around each network step. All firmware gives the same numbers."""
+
+    def __init__(self, network: Network, body: Body) -> None:
+        self._network, self._body = network, body
+        self._ticks = 0
+        self.values = {variable.name: variable.start for variable in body.variables}
+
+    def sense(self, readings: Sequence[int]) -> list[int]:
+        """Sensor readings in, network inputs out."""
+        self.values.update(zip((sensor.name for sensor in self._body.sensors), map(int, readings), strict=True))
+        self._run(self._body.before)
+        return [self.values[name] for name in self._network.inputs]
+
+    def count(self, outputs: Sequence[int]) -> None:
+        self.values.update(zip(self._network.output_names, map(int, outputs), strict=True))
+        self._run(self._body.after)
+        self._ticks += 1
+
+    @property
+    def counters(self) -> dict[str, int]:
+        return {"ticks": self._ticks} | {name: self.values[name] for name in self._body.counters}
+
+    def _run(self, variables: Sequence[Variable]) -> None:
+        for variable in variables:
+            value = rules.evaluate(variable.expression, self.values)
+            self.values[variable.name] = max(variable.low, min(value, variable.high))

@@ -1,0 +1,72 @@
+"""Describing a network by names and real numbers."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from host.errors import BadInput
+from host.files import validate
+from host.network.arithmetic import SCALES, STATE_ONE
+from host.network.description import CONSTANT, Network
+
+
+class NetworkBuilder:
+    """Parameters keep the order in which they are declared. The signal "one" is always 1."""
+
+    def __init__(self, inputs: Sequence[str], *, tick_ms: int = 100, centred: bool = False) -> None:
+        self._inputs = list(inputs)
+        self._settings = {"tick_ms": tick_ms, "centred": centred}
+        self._parameters: list[dict[str, Any]] = []
+        self._neurons: list[dict[str, Any]] = []
+        self._gates: list[Mapping[str, int]] = []
+        self._synapses: list[tuple[str, str, int, int | None]] = []
+        self._outputs: list[tuple[str, str]] = []
+
+    def weight(self, name: str, low: float, high: float) -> int:
+        """Declare a weight within +-64. Equal ends make it a constant."""
+        return self._parameter(name, "weight", low, high)
+
+    def bias(self, name: str, low: float, high: float) -> int:
+        return self._parameter(name, "bias", low, high)
+
+    def rate(self, name: str, low: float, high: float) -> int:
+        """Declare the share of the way, 0 to 1, that a neuron moves towards its drive in a tick."""
+        return self._parameter(name, "rate", low, high)
+
+    def neuron(self, name: str, bias: int, rate: int | None = None, start: float = 0.0) -> None:
+        self._neurons.append({"name": name, "bias": bias, "rate": rate, "start": round(start * STATE_ONE)})
+
+    def gate(self, weights: Mapping[str, int]) -> int:
+        """Declare a gate from a weight for each of its signals."""
+        self._gates.append(dict(weights))
+        return len(self._gates) - 1
+
+    def connect(self, source: str, target: str, weight: int, gate: int | None = None) -> None:
+        self._synapses.append((source, target, weight, gate))
+
+    def output(self, name: str, neuron: str) -> None:
+        self._outputs.append((name, neuron))
+
+    def build(self) -> Network:
+        neurons = _Numbers("neuron", [neuron["name"] for neuron in self._neurons])
+        signals = _Numbers("signal", [CONSTANT, *self._inputs, *(neuron["name"] for neuron in self._neurons)])
+        wired = [{**neuron, "synapses": []} for neuron in self._neurons]
+        for source, target, weight, gate in self._synapses:
+            wired[neurons[target]]["synapses"].append({"source": signals[source], "weight": weight, "gate": gate})
+        gates = [{"terms": [{"source": signals[s], "weight": w} for s, w in gate.items()]} for gate in self._gates]
+        outputs = [{"name": name, "neuron": neurons[neuron]} for name, neuron in self._outputs]
+        parts = {"inputs": self._inputs, "parameters": self._parameters, "gates": gates, "neurons": wired}
+        return validate(Network, {**self._settings, **parts, "outputs": outputs}, "The network")
+
+    def _parameter(self, name: str, kind: str, low: float, high: float) -> int:
+        scale = SCALES[kind]
+        self._parameters.append({"name": name, "kind": kind, "low": round(low * scale), "high": round(high * scale)})
+        return len(self._parameters) - 1
+
+
+class _Numbers(dict[str, int]):
+    def __init__(self, what: str, names: Sequence[str]) -> None:
+        super().__init__((name, number) for number, name in enumerate(names))
+        self._what = what
+
+    def __missing__(self, name: str) -> int:
+        raise BadInput(f"The network has no {self._what} named {name!r}. Declare it, or correct the name.")

@@ -1,0 +1,85 @@
+"""What gapwalk needs to know about a robot. Built-in robots and users' robots both subclass Robot."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from host.network.body import Body
+from host.network.description import Network
+
+Genomes = NDArray[np.float64]  # a row for each individual
+Parameters = NDArray[np.int16]  # a row for each individual
+Scores = NDArray[np.float64]  # one for each individual; higher is better
+
+
+@dataclass(frozen=True)
+class Genes:
+    """The first generation is uniform from `low` to `high`. Optimisers keep bounded genes there."""
+
+    count: int
+    low: float = 0.0
+    high: float = 99.0
+    bounded: bool = True
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """The circumstances of one round of simulated trials."""
+
+    rng: np.random.Generator  # the only source of chance
+    world: str = "sim"
+    progress: float = 1.0  # from 0 to 1 over the run, for shaping; at 1 a score is the true score
+    workers: int = 1  # must not change the result
+
+
+class Plant(Protocol):
+    """One robot in its surroundings, as an emulated board meets it through its pins."""
+
+    def move(self, actuators: Sequence[float | None], seconds: float) -> None:
+        """Let time pass. Each command runs from 0 to 1, in the body's order; None is an actuator with no signal."""
+
+    def sense(self) -> Sequence[float]:
+        """Each sensor from 0 to 1, in the body's order."""
+
+    def put_back(self) -> None:
+        """Place the robot at a start, as an operator would."""
+
+
+class Robot(ABC):
+    """The constructor takes the settings of the experiment's [robot] table as keywords."""
+
+    network: Network
+    body: Body
+    sim_ticks: int = 200  # of one simulated trial
+    robot_ticks: int = 200  # of one trial on the robot
+    worlds: tuple[str, ...] = ("sim",)  # what `simulate` and `evaluate` accept
+
+    @property
+    def genes(self) -> Genes:
+        return Genes(len(self.network.parameters))
+
+    def decode(self, genomes: Genomes) -> Parameters:
+        """Map each gene's range onto its parameter's."""
+        low, high = np.array([(parameter.low, parameter.high) for parameter in self.network.parameters]).T
+        share = np.clip((genomes - self.genes.low) / (self.genes.high - self.genes.low), 0, 1)
+        return np.rint(low + share * (high - low)).astype(np.int16)
+
+    @abstractmethod
+    def simulate(self, parameters: Parameters, conditions: Conditions) -> Scores:
+        """Give every individual one trial."""
+
+    @abstractmethod
+    def fitness(self, counters: Mapping[str, int]) -> float:
+        """Score a trial on the robot from the body's counters, `ticks` and `missed_deadlines`."""
+
+    def evaluate(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
+        """Judge individuals thoroughly, on fresh trials. An individual is as good as the lowest of its scores."""
+        return {"fitness": np.mean([self.simulate(parameters, conditions) for _ in range(10)], axis=0)}
+
+    def plant(self, seed: int, physics: bool = False) -> Plant | None:
+        """What an emulated board drives. With None, its sensors wander at random."""
+        return None

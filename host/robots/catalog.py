@@ -1,0 +1,31 @@
+"""Finding robots and presets. A built-in robot is a folder with a robot.py that sets ROBOT, and its presets."""
+
+import importlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from host.errors import BadInput
+from host.files import read_toml
+from host.robots.base import Robot
+
+_FOLDER = Path(__file__).parent
+
+
+def presets() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(_FOLDER.glob("*/*.toml"))}
+
+
+def load_robot(table: Mapping[str, Any]) -> Robot:
+    """Build the robot of an experiment's [robot] table: its `kind`, and that kind's settings."""
+    settings = dict(table)
+    kind = settings.pop("kind", None)
+    kinds = sorted(path.parent.name for path in _FOLDER.glob("*/robot.py"))
+    if kind not in kinds:
+        raise BadInput(f"There is no robot of kind {kind!r}. Choose one of {', '.join(kinds)}.")
+    robot: Robot = importlib.import_module(f"host.robots.{kind}.robot").ROBOT(**settings)
+    return robot
+
+
+def preset_robot(name: str) -> Robot:
+    return load_robot(read_toml(presets()[name])["robot"])

@@ -1,0 +1,1 @@
+"""Conditions times seeds, and their comparison."""

@@ -1,0 +1,1 @@
+"""Source files to an image. A module for each compiler."""

@@ -1,0 +1,58 @@
+"""Finding and running other people's programs."""
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from host.errors import GapwalkError
+
+_LINES_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class Tool:
+    program: str
+    debian_packages: str
+
+    @property
+    def variable(self) -> str:
+        """The environment variable that overrides the search."""
+        return "GAPWALK_" + re.sub(r"\W", "_", self.program).upper()
+
+    def find(self) -> str:
+        wanted = os.environ.get(self.variable, self.program)
+        path = shutil.which(wanted)
+        if path is None:
+            raise GapwalkError(
+                f"{wanted} was not found. Install it (on Debian: sudo apt-get install {self.debian_packages}), "
+                f"or set {self.variable} to its path."
+            )
+        return path
+
+    def run(self, *arguments: str | Path, folder: Path | None = None) -> str:
+        return run([self.find(), *arguments], folder=folder)
+
+
+def run(command: Sequence[str | Path], *, folder: Path | None = None, seconds: float = 300) -> str:
+    """Return all that the command printed. A failure quotes the end of it."""
+    name = Path(command[0]).name
+    try:
+        done = subprocess.run(
+            command,
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            errors="replace",
+            timeout=seconds,
+        )
+    except subprocess.TimeoutExpired as error:
+        raise GapwalkError(f"{name} did not finish in {seconds:.0f} s. Try again.") from error
+    if done.returncode != 0:
+        raise GapwalkError(f"{name} failed:\n" + "\n".join(done.stdout.splitlines()[-_LINES_SHOWN:]))
+    return done.stdout
