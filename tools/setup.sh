@@ -1,0 +1,39 @@
+# Sourced by tools/demo and tools/test, from the project's root.
+
+AVR_PACKAGES="gcc libc6-dev make gcc-avr avr-libc avrdude libsimavr-dev libelf-dev arduino-core-avr"
+
+# install_packages NAME...: install those of these Debian packages that are missing.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This system has no apt. Install its equivalents of these Debian packages yourself: $*" >&2
+    return
+  fi
+  local missing=() package sudo=()
+  for package in "$@"; do
+    [ "$(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null)" = installed ] || missing+=("$package")
+  done
+  [ ${#missing[@]} -gt 0 ] || return 0
+  echo "Installing with apt-get: ${missing[*]}" >&2
+  [ "$(id -u)" = 0 ] || sudo=(sudo)
+  "${sudo[@]}" apt-get update -qq >&2
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2
+}
+
+# enter_environment REQUIREMENT: make .venv, install the project into it unless it is up to date, and use it.
+enter_environment() {
+  local python=${PYTHON:-python3} stamp=".venv/installed $1"
+  if [ ! -x .venv/bin/pip ]; then
+    if ! "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))'; then
+      echo "gapwalk needs Python 3.11 or newer. Install one, and name it in the variable PYTHON." >&2
+      exit 1
+    fi
+    "$python" -c 'import ensurepip' 2>/dev/null || install_packages python3-venv
+    "$python" -m venv .venv
+  fi
+  if ! cmp -s pyproject.toml "$stamp"; then
+    echo "Installing gapwalk and its Python libraries into .venv: pip install -e '$1'" >&2
+    .venv/bin/python -m pip install --quiet --disable-pip-version-check -e "$1" >&2
+    cp pyproject.toml "$stamp"
+  fi
+  export PATH="$PWD/.venv/bin:$PATH"
+}
