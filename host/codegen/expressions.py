@@ -1,0 +1,110 @@
+"""Printing a body's rules in C, Java or NXC.
+
+The text calls four functions that the template defines on 32-bit integers: rule_min, rule_max, rule_abs and rule_isqrt
+(0 for a negative number). `functions` tells which are needed. Every name gets a prefix, so none can be a keyword.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from host.network import rules
+from host.network.arithmetic import INT16_MAX
+from host.network.body import Body, Variable
+from host.network.description import Network
+from host.network.rules import TRUTH_OPERATORS, Expression, Operation, Span
+
+_CALLS = ("min", "max", "abs", "isqrt")
+_LOGIC = {"and": "&&", "or": "||"}
+
+
+@dataclass(frozen=True)
+class Dialect:
+    name: str = "v_{}"
+    call: str = "rule_{}"
+    truth_as_number: str = "({} ? 1 : 0)"
+    widen: str = "{}"  # makes an operand 32 bits wide where the result may not fit 16
+    shift: str = "({} >> {})"  # for a number that may be negative; must round down
+
+
+C = Dialect(truth_as_number="{}", widen="(int32_t){}")
+JAVA = Dialect()
+# NXC's >> rounds toward zero, so the template also defines rule_shift(value, bits).
+NXC = Dialect(shift="rule_shift({}, {})")
+
+
+def fits_16_bits(span: Span) -> bool:
+    return max(map(abs, span)) <= INT16_MAX
+
+
+class Printer:
+    def __init__(self, dialect: Dialect, network: Network, body: Body) -> None:
+        self._dialect = dialect
+        self.spans: Mapping[str, Span] = body.spans(network)
+        self._variables = body.variables
+
+    def name(self, name: str) -> str:
+        """The identifier of a sensor, an output or a variable."""
+        return self._dialect.name.format(name)
+
+    def value(self, variable: Variable) -> str:
+        """The variable's next value: its rule, held at whichever of its ends the rule can pass."""
+        return _bare(self.number(self._held(variable)))
+
+    @property
+    def functions(self) -> set[str]:
+        """Which of min, max, abs and isqrt the printed rules call."""
+        return set(_operators(map(self._held, self._variables))) & set(_CALLS)
+
+    def number(self, expression: Expression) -> str:
+        if isinstance(expression, int):
+            return f"({expression})" if expression < 0 else str(expression)
+        if isinstance(expression, str):
+            return self.name(expression)
+        operator, operands = expression.operator, expression.operands
+        if operator in TRUTH_OPERATORS:
+            return self._dialect.truth_as_number.format(self._truth(expression))
+        if operator == "if":
+            return f"({self._truth(operands[0])} ? {self.number(operands[1])} : {self.number(operands[2])})"
+        texts = [self.number(operand) for operand in operands]
+        if operator in _CALLS:
+            return f"{self._dialect.call.format(operator)}({', '.join(map(_bare, texts))})"
+        if operator == ">>":
+            # Shifting a 16-bit int by 16 or more is undefined.
+            left = self._dialect.widen.format(texts[0]) if int(texts[1]) >= 16 else texts[0]
+            form = self._dialect.shift if self._span(operands[0])[0] < 0 else "({} >> {})"
+            return form.format(left, texts[1])
+        left = texts[0] if fits_16_bits(self._span(expression)) else self._dialect.widen.format(texts[0])
+        return f"({left} {operator} {texts[1]})"
+
+    def _truth(self, expression: Expression) -> str:
+        if not isinstance(expression, Operation) or expression.operator not in TRUTH_OPERATORS:
+            return f"({self.number(expression)} != 0)"
+        operator, operands = expression.operator, expression.operands
+        if operator == "not":
+            return f"(!{self._truth(operands[0])})"
+        left, right = map(self._truth if operator in _LOGIC else self.number, operands)
+        return f"({left} {_LOGIC.get(operator, operator)} {right})"
+
+    def _held(self, variable: Variable) -> Expression:
+        expression = variable.expression
+        low, high = self._span(expression)
+        if high > variable.high:
+            expression = Operation("min", (expression, variable.high))
+        if low < variable.low:
+            expression = Operation("max", (expression, variable.low))
+        return expression
+
+    def _span(self, expression: Expression) -> Span:
+        return rules.span(expression, self.spans)
+
+
+def _operators(expressions: Iterable[Expression]) -> Iterable[str]:
+    for expression in expressions:
+        if isinstance(expression, Operation):
+            yield expression.operator
+            yield from _operators(expression.operands)
+
+
+def _bare(text: str) -> str:
+    """Without its outer brackets. Of all that `number` prints, only a wholly bracketed text starts with one."""
+    return text[1:-1] if text.startswith("(") else text
