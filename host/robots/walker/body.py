@@ -1,0 +1,100 @@
+"""The walker's sensors, the reflex that turns them into the network's three inputs, and its counters."""
+
+from host.network.arithmetic import ONE
+from host.network.body import Actuator, Body, Sensor, Variable
+from host.robots.walker.model import IR_LEVELS, SCENARIOS, TOP_SPEED
+from host.robots.walker.network import leg_names
+
+DISTANCE_SENSORS = ("ir_front_left", "ir_side_left", "ir_front_right", "ir_side_right")
+SWITCHES = ("bumper_left", "whisker_left", "bumper_right", "whisker_right")
+STROKE = 256  # the progress of one leg that goes from front to back while fully down
+LONGEST_TRIAL = 30_000  # ticks, so that counts of ticks fit 16 bits
+
+
+def build_body(legs: int, near: float, back_ticks: int, turn_ticks: int) -> Body:
+    names = leg_names(legs)
+    return Body(
+        sensors=(
+            *(Sensor(name=name, kind="distance") for name in DISTANCE_SENSORS),
+            *(Sensor(name=name, kind="switch") for name in SWITCHES),
+        ),
+        actuators=tuple(Actuator(name=f"{leg}_{joint}", kind="servo") for leg in names for joint in ("swing", "lift")),
+        before=_reflex(round(near * ONE), back_ticks, turn_ticks),
+        after=(*_odometer(names), *_totals()),
+        counters=(
+            *(f"{scenario}_{what}" for scenario in SCENARIOS for what in ("progress", "ticks")),
+            "bumps",
+            "near_ticks",
+        ),
+    )
+
+
+def ideal_progress(legs: int) -> float:
+    """What the ideal gait adds to a progress counter in a tick."""
+    return STROKE * TOP_SPEED * legs / 2
+
+
+def _variable(name: str, rule: str, low: int = 0, high: int = ONE, start: int = 0) -> Variable:
+    return Variable(name=name, rule=rule, low=low, high=high, start=start)
+
+
+def _reflex(near: int, back_ticks: int, turn_ticks: int) -> tuple[Variable, ...]:
+    """One situation at a time, and one way of turning until the path is clear, or the robot dithers in corners."""
+    escape = back_ticks + turn_ticks
+    level = f"max(nearest, {round(IR_LEVELS[0] * ONE)})"
+    return (
+        _variable("left", "max(ir_front_left, ir_side_left)"),
+        _variable("nearest", "max(left, ir_front_right, ir_side_right)"),
+        # A side is 1 for left, -1 for right and 0 for neither.
+        _variable("touch", "1 if bumper_left or whisker_left else -(bumper_right or whisker_right)", -1, 1),
+        _variable("bumps", f"bumps + (touch and escape < {escape})", high=LONGEST_TRIAL),
+        _variable("escape", f"{escape} if touch else escape - 1", high=escape),
+        _variable(
+            "side",
+            f"touch if touch else side if escape or (side and nearest > {near * 3 // 4}) "
+            f"else 0 if nearest <= {near} else 1 if left == nearest else -1",
+            -1,
+            1,
+        ),
+        _variable("near_ticks", f"near_ticks + (nearest > {near})", high=LONGEST_TRIAL),
+        _variable("bumper", f"ONE if escape > {turn_ticks} else 0"),
+        _variable("ir_left", f"{level} if side > 0 and not bumper else 0"),
+        _variable("ir_right", f"{level} if side < 0 and not bumper else 0"),
+    )
+
+
+def _odometer(names: list[str]) -> tuple[Variable, ...]:
+    """The minimal simulation, cut down for a small chip: each joint goes half way to its command in a tick."""
+    left, right = names[: len(names) // 2], names[len(names) // 2 :]
+    most = STROKE * len(left)
+
+    def push(side: list[str]) -> str:
+        # Twice the backward travel, times how low the leg is half way through the tick.
+        strokes = (f"({leg}_at - {leg}_swing) * ({leg}_low + ({leg}_lift - {leg}_low >> 2))" for leg in side)
+        return f"{' + '.join(f'({stroke} >> 16)' for stroke in strokes)} + 16 >> 5"
+
+    pairs = (f"max({a}_low, {b}_low)" for side in (left, right) for a, b in (side[:2], side[-2:]))
+    return (
+        _variable("left_push", push(left), -most, most),
+        _variable("right_push", push(right), -most, most),
+        *(_variable(f"{leg}_at", f"{leg}_at + ({leg}_swing - {leg}_at >> 1)", start=ONE // 2) for leg in names),
+        *(_variable(f"{leg}_low", f"{leg}_low + ({leg}_lift - {leg}_low >> 1)", start=ONE // 2) for leg in names),
+        _variable("support", f"min({', '.join(pairs)})"),
+        _variable(
+            "gain",
+            "((-left_push if bumper or ir_right else left_push) + (-right_push if bumper or ir_left else right_push))"
+            " * support + 8192 >> 14",
+            -2 * most,
+            2 * most,
+        ),
+    )
+
+
+def _totals() -> list[Variable]:
+    tests = {"forward": "side == 0", "turn_left": "ir_right > 0", "turn_right": "ir_left > 0", "backward": "bumper > 0"}
+    totals = []
+    for scenario in SCENARIOS:
+        progress, ticks = f"{scenario}_progress", f"{scenario}_ticks"
+        totals.append(Variable(name=progress, rule=f"{progress} + (gain if {tests[scenario]} else 0)"))
+        totals.append(_variable(ticks, f"{ticks} + ({tests[scenario]})", high=LONGEST_TRIAL))
+    return totals
