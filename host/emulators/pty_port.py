@@ -1,0 +1,121 @@
+"""A serial port for an emulator to sit behind: a pty, under a path that survives unplugging. Linux only."""
+
+import contextlib
+import ctypes
+import os
+import selectors
+import tempfile
+import termios
+import threading
+import tty
+from pathlib import Path
+from typing import Self
+
+_IN_OPEN = 0x20
+_CONTROL_FLAGS = 2
+
+
+class PtyPort:
+    """One thread waits, reads and writes; any thread may wake it, unplug or plug."""
+
+    def __init__(self) -> None:
+        self._folder = tempfile.TemporaryDirectory(prefix="gapwalk-")
+        # Clients take a path with "usb" in it for a USB tower, and a random name could hold that.
+        while "usb" in self._folder.name.rpartition("-")[2]:
+            self._folder.cleanup()
+            self._folder = tempfile.TemporaryDirectory(prefix="gapwalk-")
+        self.path = str(Path(self._folder.name) / "port")
+        self._lock = threading.Lock()
+        self._libc = ctypes.CDLL(None, use_errno=True)
+        self._opens = self._libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
+        if self._opens < 0:
+            raise OSError(ctypes.get_errno(), "Cannot watch the emulated port: " + os.strerror(ctypes.get_errno()))
+        self._alarm = os.eventfd(0, os.EFD_NONBLOCK | os.EFD_CLOEXEC)
+        self._selector = selectors.EpollSelector()
+        self._selector.register(self._alarm, selectors.EVENT_READ)
+        self._selector.register(self._opens, selectors.EVENT_READ)
+        self._ends: tuple[int, int] | None = None
+        self._opened = False
+        self.plug()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.unplug()
+        self._selector.close()
+        os.close(self._alarm)
+        os.close(self._opens)
+        self._folder.cleanup()
+
+    def plug(self) -> None:
+        with self._lock:
+            if self._ends is None:
+                # Holding the client's end too keeps the pty raw, and readable, between clients.
+                ours, theirs = self._ends = os.openpty()
+                tty.setraw(theirs)
+                os.set_blocking(ours, False)
+                self._libc.inotify_add_watch(self._opens, os.fsencode(os.ttyname(theirs)), _IN_OPEN)
+                self._selector.register(ours, selectors.EVENT_READ)
+                os.symlink(os.ttyname(theirs), self.path)
+
+    def unplug(self) -> None:
+        """The path goes away, and a client that has it open gets errors."""
+        with self._lock:
+            if self._ends is not None:
+                os.unlink(self.path)
+                self._selector.unregister(self._ends[0])
+                for end in self._ends:
+                    os.close(end)
+                self._ends = None
+
+    def wait(self, seconds: float | None) -> None:
+        """Until a client opens the port or writes, or `wake` is called. None sets no limit."""
+        self._selector.select(seconds)
+        _drain(self._alarm)
+        self._note_opens()
+
+    def wake(self) -> None:
+        os.eventfd_write(self._alarm, 1)
+
+    def was_opened(self) -> bool:
+        """Whether a client has opened the port since the last call. It stands in for DTR, which a pty lacks."""
+        self._note_opens()
+        opened, self._opened = self._opened, False
+        return opened
+
+    def read(self) -> bytes:
+        """What has come, without waiting."""
+        with self._lock:
+            if self._ends is None:
+                return b""
+            data = _drain(self._ends[0])
+            if data:
+                _forget_parity(self._ends[1])
+            return data
+
+    def write(self, data: bytes) -> None:
+        """Bytes that nobody collects are lost, as on a wire."""
+        with self._lock, contextlib.suppress(BlockingIOError):
+            if data and self._ends is not None:
+                os.write(self._ends[0], data)
+
+    def _note_opens(self) -> None:
+        # An event is four integers, the second of them its kind. The end of a watch is one too.
+        kinds = memoryview(_drain(self._opens)).cast("I")[1::4]
+        self._opened |= _IN_OPEN in kinds
+
+
+def _drain(descriptor: int) -> bytes:
+    try:
+        return os.read(descriptor, 4096)
+    except BlockingIOError:
+        return b""
+
+
+def _forget_parity(terminal: int) -> None:
+    """A pty keeps PARODD but not PARENB, and would refuse the next client's odd parity with EINVAL."""
+    settings = termios.tcgetattr(terminal)
+    if settings[_CONTROL_FLAGS] & termios.PARODD:
+        settings[_CONTROL_FLAGS] &= ~termios.PARODD
+        termios.tcsetattr(terminal, termios.TCSANOW, settings)

@@ -1,0 +1,81 @@
+"""The runner's frames over a serial cable, to a board that starts in a bootloader.
+
+Opening the port resets an Arduino, and so does a power dip. The Mega's bootloader then stays for as long as bytes keep
+coming. So the host holds its frame back, after opening and whenever the board has fallen silent, until the firmware
+announces itself with a flag byte or the bootloader must have given up.
+"""
+
+import time
+from collections import deque
+
+from host.files import Model, validate
+from host.link.serial_framing import FLAG, Decoder, encode
+from host.link.serial_port import link_errors, open_serial
+from host.link.transport import Trace
+from host.target import Target
+
+_UNANSWERED_BEFORE_HOLDING = 4
+
+
+class Options(Model):
+    baud: int
+    start_seconds: float  # the longest that the bootloader waits if it hears nothing
+    linger_seconds: float  # and once it has heard something
+
+
+class SerialTransport:
+    reply_seconds = 0.25
+    poll_seconds = 0.2
+    silence_advice = "Check that the board has power and that this is its port, and run `gapwalk flash`."
+
+    def __init__(self, port: str, options: Options, longest_reply: int, trace: Trace) -> None:
+        self.boot_seconds = options.start_seconds + options.linger_seconds + 2
+        self._port, self._options, self._trace = port, options, trace
+        self._serial = open_serial(port, options.baud)
+        self._decoder = Decoder(longest_reply)
+        self._frames: deque[bytes] = deque()
+        self._held = b""
+        self._hold_until = time.monotonic() + options.start_seconds
+        self._unanswered = 0
+
+    def send(self, frame: bytes) -> None:
+        if self._unanswered >= _UNANSWERED_BEFORE_HOLDING:
+            self._unanswered = 0
+            self._hold_until = time.monotonic() + self._options.linger_seconds
+        self._held = encode(frame)
+        self._release()
+
+    def receive(self, seconds: float) -> bytes | None:
+        deadline = time.monotonic() + seconds
+        while not self._frames:
+            self._listen()
+            self._release()
+            if time.monotonic() >= deadline:
+                break
+        return self._frames.popleft() if self._frames else None
+
+    def close(self) -> None:
+        self._serial.close()
+
+    def _listen(self) -> None:
+        with link_errors(self._port):
+            data = self._serial.read(1)
+            data += self._serial.read(self._serial.in_waiting)
+        if data:
+            self._trace("received", data)
+            self._frames.extend(self._decoder.feed(data))
+        if FLAG in data:
+            self._hold_until, self._unanswered = 0, 0
+
+    def _release(self) -> None:
+        if self._held and time.monotonic() >= self._hold_until:
+            data, self._held = self._held, b""
+            self._unanswered += 1
+            self._trace("sent", data)
+            with link_errors(self._port):
+                self._serial.write(data)
+
+
+def open_transport(target: Target, port: str, trace: Trace) -> SerialTransport:
+    options = validate(Options, target.options("link"), f"Target {target.name}", within="link")
+    return SerialTransport(port, options, target.runner.reply_bytes if target.runner else 255, trace)

@@ -1,0 +1,63 @@
+"""Opening, reading and writing a serial port, with each way of failing told apart."""
+
+import contextlib
+import errno
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import serial
+
+from host.errors import BadInput, GapwalkError
+from host.link.transport import LinkLost
+
+PROCESSES = Path("/proc")
+_WRITE_SECONDS = 5
+
+
+def open_serial(port: str, baud: int, *, parity: str = serial.PARITY_NONE, read_seconds: float = 0.02) -> serial.Serial:
+    """Open the port for this process alone. On most Arduinos that resets the board."""
+    try:
+        return serial.Serial(
+            port, baud, parity=parity, timeout=read_seconds, write_timeout=_WRITE_SECONDS, exclusive=True
+        )
+    except OSError as error:
+        raise _explain(port, error) from error
+
+
+@contextlib.contextmanager
+def link_errors(port: str) -> Iterator[None]:
+    """Around reads and writes: a port that fails has been pulled out."""
+    try:
+        yield
+    except OSError as error:
+        raise LinkLost(f"The port {port} went away. Check the cable and the board's power.") from error
+
+
+def brltty_is_running() -> bool:
+    for name in PROCESSES.glob("[0-9]*/comm"):
+        with contextlib.suppress(OSError):
+            if name.read_bytes().strip() == b"brltty":
+                return True
+    return False
+
+
+def _explain(port: str, error: OSError) -> GapwalkError:
+    if error.errno in (errno.EBUSY, errno.EAGAIN):
+        return GapwalkError(
+            f"The port {port} is busy. Close the program that has it open, such as a serial monitor, "
+            "ModemManager or another gapwalk."
+        )
+    if error.errno in (errno.EACCES, errno.EPERM):
+        return GapwalkError(
+            f"You have no permission to open {port}. Join its group (on Debian: sudo usermod -aG dialout $USER), "
+            "then log out and in again."
+        )
+    if error.errno in (errno.ENOENT, errno.ENODEV, errno.ENXIO, errno.EIO) or not os.path.exists(port):
+        if brltty_is_running():
+            return LinkLost(
+                f"There is no port {port}, and brltty is running, which takes over some USB serial adapters. Unless "
+                "you use a braille display, remove it (sudo apt-get remove brltty) and plug the board in again."
+            )
+        return LinkLost(f"There is no port {port}. Plug the board in; `gapwalk doctor` lists the ports.")
+    return BadInput(f"{port} is not a serial port ({error}). `gapwalk doctor` lists the ports.")
