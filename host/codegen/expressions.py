@@ -1,7 +1,7 @@
 """Printing a body's rules in C, Java or NXC.
 
-The text calls four functions that the template defines on 32-bit integers: rule_min, rule_max, rule_abs and rule_isqrt
-(0 for a negative number). `functions` tells which are needed. Every name gets a prefix, so none can be a keyword.
+The text calls four functions that the template defines: rule_min, rule_max, rule_abs and rule_isqrt (0 for a negative
+number). In C, their names end in the 16 or 32 bits that they need. Every name gets a prefix, so none can be a keyword.
 """
 
 from collections.abc import Iterable, Mapping
@@ -26,10 +26,10 @@ class Dialect:
     shift: str = "({} >> {})"  # for a number that may be negative; must round down
 
 
-C = Dialect(truth_as_number="{}", widen="(int32_t){}")
+C = Dialect(call="rule_{}{bits}", truth_as_number="{}", widen="(int32_t){}")
 JAVA = Dialect()
 # NXC's >> rounds toward zero, so the template also defines rule_shift(value, bits).
-NXC = Dialect(shift="rule_shift({}, {})")
+NXC = Dialect(call="rule_{}{bits}", shift="rule_shift({}, {})")
 
 
 def fits_16_bits(span: Span) -> bool:
@@ -51,9 +51,14 @@ class Printer:
         return _bare(self.number(self._held(variable)))
 
     @property
+    def calls(self) -> list[tuple[str, int]]:
+        """Which of min, max, abs and isqrt the printed rules call, and on how many bits."""
+        parts = _operations(map(self._held, self._variables))
+        return sorted({(part.operator, self._bits(part)) for part in parts if part.operator in _CALLS})
+
+    @property
     def functions(self) -> set[str]:
-        """Which of min, max, abs and isqrt the printed rules call."""
-        return set(_operators(map(self._held, self._variables))) & set(_CALLS)
+        return {name for name, _ in self.calls}
 
     def number(self, expression: Expression) -> str:
         if isinstance(expression, int):
@@ -67,7 +72,8 @@ class Printer:
             return f"({self._truth(operands[0])} ? {self.number(operands[1])} : {self.number(operands[2])})"
         texts = [self.number(operand) for operand in operands]
         if operator in _CALLS:
-            return f"{self._dialect.call.format(operator)}({', '.join(map(_bare, texts))})"
+            function = self._dialect.call.format(operator, bits=self._bits(expression))
+            return f"{function}({', '.join(map(_bare, texts))})"
         if operator == ">>":
             # Shifting a 16-bit int by 16 or more is undefined.
             left = self._dialect.widen.format(texts[0]) if int(texts[1]) >= 16 else texts[0]
@@ -94,15 +100,18 @@ class Printer:
             expression = Operation("max", (expression, variable.low))
         return expression
 
+    def _bits(self, call: Operation) -> int:
+        return 16 if all(fits_16_bits(self._span(operand)) for operand in call.operands) else 32
+
     def _span(self, expression: Expression) -> Span:
         return rules.span(expression, self.spans)
 
 
-def _operators(expressions: Iterable[Expression]) -> Iterable[str]:
+def _operations(expressions: Iterable[Expression]) -> Iterable[Operation]:
     for expression in expressions:
         if isinstance(expression, Operation):
-            yield expression.operator
-            yield from _operators(expression.operands)
+            yield expression
+            yield from _operations(expression.operands)
 
 
 def _bare(text: str) -> str:

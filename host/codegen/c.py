@@ -1,0 +1,102 @@
+"""The numbers that the C templates print: tables, calibration as the runner applies it, and self-test vectors."""
+
+import random
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from host.calibration import Calibration, SensorSetup
+from host.controller import Controller
+from host.link.protocol import pack_int16
+from host.network.arithmetic import INT16_MAX, ONE
+from host.network.body import Body
+from host.network.description import Network
+from host.network.reference import Reference
+from host.target import Target
+
+BEAT_MS = 20  # actuators and time-outs are served at 50 Hz
+MOTOR_STILL_US, MOTOR_RANGE_US = 1500, 500
+SELF_TEST_STEPS = 48
+_RESULT_BYTES = 8
+
+
+class Table:
+    """Constants in flash. Old Mega bootloaders hang on "!!!", so a table that could hold it is stored XOR a mask."""
+
+    def __init__(self, name: str, values: Iterable[int], *, wide: bool = False) -> None:
+        values = list(values)
+        self.name = name
+        self._wide = wide or not all(0 <= value <= 0xFF for value in values)
+        self.type = "int16_t" if self._wide else "uint8_t"
+        masks = range(INT16_MAX + 1 if self._wide else 0x100)
+        self.mask = next((mask for mask in masks if self._is_harmless([value ^ mask for value in values])), 0)
+        self.stored = [value ^ self.mask for value in values]
+
+    def at(self, index: object) -> str:
+        read = f"CONTROLLER_{'WORD' if self._wide else 'BYTE'}({self.name}[{index}])"
+        return f"({read} ^ {self.mask})" if self.mask else read
+
+    def _is_harmless(self, values: list[int]) -> bool:
+        # Whatever the linker puts on either side.
+        return b"!!!" not in b"!!" + (pack_int16(values) if self._wide else bytes(values)) + b"!!"
+
+
+def slot_count(controller: Controller, target: Target) -> int:
+    """As many as the target allows and its `slot_bytes` of memory hold."""
+    assert target.runner is not None
+    each = 2 * len(controller.parameters) + 4 * len(controller.body.counters) + _RESULT_BYTES
+    return max(1, min(target.runner.slots, int(target.values.get("slot_bytes", INT16_MAX)) // each))
+
+
+def parameter_ranges(network: Network) -> tuple[list[tuple[int, int]], list[int]]:
+    """The distinct ranges, and which of them each parameter has."""
+    ends = [(parameter.low, parameter.high) for parameter in network.parameters]
+    numbers = {span: number for number, span in enumerate(dict.fromkeys(ends))}
+    return list(numbers), [numbers[span] for span in ends]
+
+
+@dataclass(frozen=True)
+class Drive:
+    centre_us: int
+    reach_us: int  # at the top of the output's range; negative if reversed
+    step_us: int  # the most in one beat; 0 for a motor, which has no limit
+
+
+def drives(body: Body, calibration: Calibration, target: Target) -> list[Drive]:
+    found = []
+    for actuator in body.actuators:
+        setup = calibration.actuators[actuator.name]
+        centre, reach = setup.centre_us, setup.range_us
+        if target.values.get("brick_motors"):
+            centre, reach = MOTOR_STILL_US, MOTOR_RANGE_US
+        step = setup.speed_us_per_s * BEAT_MS // 1000 if actuator.kind == "servo" else 0
+        found.append(Drive(centre, -reach if setup.reversed else reach, step))
+    return found
+
+
+def sensor_levels(body: Body, calibration: Calibration) -> list[SensorSetup]:
+    return [SensorSetup() if sensor.kind == "switch" else calibration.sensors[sensor.name] for sensor in body.sensors]
+
+
+def sensor_gains(levels: Iterable[SensorSetup]) -> list[tuple[int, int]]:
+    """What one raw count adds, whole and in 1024ths. Rounded up, so that the full level reads ONE."""
+    return [divmod(-(-ONE * 1024 // abs(level.full - level.zero)), 1024) for level in levels]
+
+
+def numbered(names: Iterable[str]) -> str:
+    return ", ".join(f"{number}:{name}" for number, name in enumerate(names))
+
+
+def self_test_vectors(controller: Controller) -> tuple[list[int], list[int]]:
+    """The inputs of all steps, and after each step a digest of the reference's neuron states and outputs."""
+    reference = Reference(controller.network, controller.parameters)
+    chance = random.Random(0)
+    inputs, digests = [], []
+    for _ in range(SELF_TEST_STEPS):
+        row = [chance.choice([0, ONE, -ONE, int(ONE * chance.random())]) for _ in controller.network.inputs]
+        outputs = reference.step(row)
+        digest = 0
+        for value in (*reference.states, *outputs):
+            digest = (31 * digest + value) & INT16_MAX
+        inputs += row
+        digests.append(digest)
+    return inputs, digests
