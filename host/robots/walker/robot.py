@@ -1,15 +1,21 @@
 """The walker as the rest of gapwalk sees it."""
 
 from collections.abc import Mapping
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
+from numpy.typing import ArrayLike
 from pydantic import Field
 
 from host.files import Model, validate
-from host.robots.base import Conditions, Parameters, Robot, Scores
+from host.robots.base import Conditions, Genomes, Parameters, Robot, Scores
 from host.robots.walker.body import build_body, ideal_progress
 from host.robots.walker.model import SCENARIOS
 from host.robots.walker.network import build_network
+
+if TYPE_CHECKING:
+    from host.robots.walker.minimal import MinimalWorld, Trace
 
 
 class Settings(Model):
@@ -34,8 +40,25 @@ class Walker(Robot):
         self.network = build_network(chosen.legs)
         self.body = build_body(chosen.legs, chosen.near, chosen.back_ticks, chosen.turn_ticks)
 
+    @cached_property
+    def _minimal(self) -> "MinimalWorld":
+        from host.robots.walker.minimal import MinimalWorld
+
+        return MinimalWorld(self.network, self.genes)
+
+    def decode(self, genomes: Genomes) -> Parameters:
+        return self._minimal.decode(genomes)
+
     def simulate(self, parameters: Parameters, conditions: Conditions) -> Scores:
-        raise NotImplementedError
+        chosen = self.settings
+        return self._minimal.simulate(parameters, conditions, self.sim_ticks, chosen.noise, chosen.stride_shaping)
+
+    def evaluate(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
+        return self._minimal.evaluate(parameters, conditions, self.settings.noise)
+
+    def trace(self, parameters: ArrayLike, seed: int = 0, ticks: int = 50) -> "Trace":
+        """One controller through the four scenarios in order, for `ticks` each, with nominal servos."""
+        return self._minimal.trace(np.array([parameters], np.int16), seed, ticks)
 
     def fitness(self, counters: Mapping[str, int]) -> float:
         """Progress as a share of the ideal gait's, less a penalty for each bump."""
