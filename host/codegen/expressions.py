@@ -74,12 +74,12 @@ class Printer:
         if operator in _CALLS:
             function = self._dialect.call.format(operator, bits=self._bits(expression))
             return f"{function}({', '.join(map(_bare, texts))})"
+        wide = self._dialect.widen.format(texts[0]) if fits_16_bits(self._span(operands[0])) else texts[0]
         if operator == ">>":
-            # Shifting a 16-bit int by 16 or more is undefined.
-            left = self._dialect.widen.format(texts[0]) if int(texts[1]) >= 16 else texts[0]
+            left = wide if int(texts[1]) >= 16 else texts[0]  # such a shift of a 16-bit int is undefined
             form = self._dialect.shift if self._span(operands[0])[0] < 0 else "({} >> {})"
             return form.format(left, texts[1])
-        left = texts[0] if fits_16_bits(self._span(expression)) else self._dialect.widen.format(texts[0])
+        left = texts[0] if fits_16_bits(self._span(expression)) else wide
         return f"({left} {operator} {texts[1]})"
 
     def _truth(self, expression: Expression) -> str:
@@ -93,12 +93,20 @@ class Printer:
 
     def _held(self, variable: Variable) -> Expression:
         expression = variable.expression
-        low, high = self._span(expression)
+        low, high = self._reach(expression)
         if high > variable.high:
             expression = Operation("min", (expression, variable.high))
         if low < variable.low:
             expression = Operation("max", (expression, variable.low))
         return expression
+
+    def _reach(self, expression: Expression) -> Span:
+        """As `_span`, but knowing that the running mean a + (b - a >> n) stays between a and b."""
+        match expression:
+            case Operation("+", (a, Operation(">>", (Operation("-", (b, again)), _)))) if again == a:
+                ends = (*self._span(a), *self._span(b))
+                return min(ends), max(ends)
+        return self._span(expression)
 
     def _bits(self, call: Operation) -> int:
         return 16 if all(fits_16_bits(self._span(operand)) for operand in call.operands) else 32

@@ -11,8 +11,8 @@ from dataclasses import dataclass, field
 from host.network.description import Network
 
 COUNTER = "i"
+MOST_TERMS_UNROLLED = 6
 _FEWEST_TURNS_UNROLLED = 8
-_MOST_TERMS_UNROLLED = 8
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Loop:
 
     def unrolls(self, statement: Statement) -> bool:
         """Whether writing each term out is worth its flash."""
-        return len(self.members) >= _FEWEST_TURNS_UNROLLED and statement.count <= _MOST_TERMS_UNROLLED
+        return len(self.members) >= _FEWEST_TURNS_UNROLLED and statement.count <= MOST_TERMS_UNROLLED
 
     def _index(self, role: str, values: list[int]) -> Index:
         if len(set(values)) == 1:
@@ -87,11 +87,6 @@ class Plan:
                 for number, neuron in enumerate(network.neurons)
             }
         )
-
-    @property
-    def has_rolled_sums(self) -> bool:
-        sums = ((loop, s) for loop in (*self.gates, *self.drives) for s, _ in loop.statements if "source" in s.indices)
-        return not all(loop.unrolls(statement) for loop, statement in sums)
 
     def _gate_work(self) -> Iterator[tuple[str, list[Statement]]]:
         """Gates with the same weights add up the terms that they have in common only once."""
