@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 from pydantic import Field
 
 from host.files import Model, validate
-from host.robots.base import Conditions, Genomes, Parameters, Robot, Scores
+from host.robots.base import Conditions, Genomes, Parameters, Plant, Robot, Scores
 from host.robots.walker.body import build_body, ideal_progress
 from host.robots.walker.model import SCENARIOS
 from host.robots.walker.network import build_network
+from host.robots.walker.simple_plant import SimplePlant
 
 if TYPE_CHECKING:
     from host.robots.walker.minimal import MinimalWorld, Trace
@@ -59,6 +60,9 @@ class Walker(Robot):
     def trace(self, parameters: ArrayLike, seed: int = 0, ticks: int = 50) -> "Trace":
         """One controller through the four scenarios in order, for `ticks` each, with nominal servos."""
         return self._minimal.trace(np.array([parameters], np.int16), seed, ticks)
+
+    def plant(self, seed: int, physics: bool = False) -> Plant:
+        return SimplePlant(self.legs, seed)
 
     def fitness(self, counters: Mapping[str, int]) -> float:
         """Progress as a share of the ideal gait's, less a penalty for each bump."""

@@ -1,0 +1,77 @@
+"""A quick walker for emulated boards: a disc in the arena, whose two sides move as their legs push."""
+
+import math
+import random
+from collections.abc import Iterator, Sequence
+
+from host.robots.walker import model
+from host.robots.walker.arena import HALF_WIDTH, POSTS, Pose
+
+RADIUS = 0.17  # metres, as are the next four
+TRACK = 0.3  # between the left and the right feet
+STRIDE = 0.09
+IR_RANGE = 0.4  # from the rim
+TOUCH_RANGE = 0.005
+IR_BEARINGS = tuple(map(math.radians, (15, 60, -15, -60)))  # in the order of the body's sensors
+_TICK_SECONDS = 0.1
+
+
+class SimplePlant:
+    def __init__(self, legs: int, seed: int) -> None:
+        self._chance = random.Random(seed)
+        self._joints = [0.5] * (2 * legs)  # each leg's swing, then its lift
+        self.put_back()
+
+    def put_back(self) -> None:
+        self.pose = Pose(0.0, 0.0, self._chance.uniform(-math.pi, math.pi))
+
+    def move(self, actuators: Sequence[float | None], seconds: float) -> None:
+        ticks = seconds / _TICK_SECONDS
+        share, most = 1 - (1 - model.RESPONSE) ** ticks, model.TOP_SPEED * ticks
+        before = self._joints
+        self._joints = after = [
+            at if goal is None else at + max(-most, min((goal - at) * share, most))
+            for at, goal in zip(before, actuators, strict=True)
+        ]
+        lows, per_side = after[1::2], len(after) // 4
+        pushes = [(was - at) * low for was, at, low in zip(before[::2], after[::2], lows, strict=True)]
+        support = min(max(lows[leg : leg + 2]) for leg in (0, per_side - 2, per_side, 2 * per_side - 2))
+        # Half the legs of a side are down at a time.
+        scale = STRIDE * support / (per_side / 2)
+        self._travel(scale * sum(pushes[:per_side]), scale * sum(pushes[per_side:]))
+
+    def sense(self) -> Sequence[float]:
+        levels = [max(0.0, 1 - (self._sight(bearing) - RADIUS) / IR_RANGE) for bearing in IR_BEARINGS]
+        switches = [0.0] * 4  # left bumper and whisker, then right
+        for gap, direction in self._surfaces(self.pose.x, self.pose.y):
+            bearing = math.remainder(direction - self.pose.heading, math.tau)
+            if gap < TOUCH_RANGE and abs(bearing) < math.pi / 2:
+                switches[2 * (bearing < 0) + (abs(bearing) > math.pi / 4)] = 1.0
+        return [*(min(level, 1.0) for level in levels), *switches]
+
+    def _travel(self, left: float, right: float) -> None:
+        x, y, heading = self.pose
+        heading += (right - left) / TRACK
+        x, y = x + math.cos(heading) * (left + right) / 2, y + math.sin(heading) * (left + right) / 2
+        for gap, direction in self._surfaces(x, y):
+            if gap < 0:
+                x, y = x + gap * math.cos(direction), y + gap * math.sin(direction)
+        self.pose = Pose(x, y, heading)
+
+    def _surfaces(self, x: float, y: float) -> Iterator[tuple[float, float]]:
+        """The gap from the rim to each wall and post, and the direction in which it lies."""
+        for quarter, outward in enumerate((x, y, -x, -y)):
+            yield HALF_WIDTH - outward - RADIUS, quarter * math.pi / 2
+        for post in POSTS:
+            yield math.hypot(post.x - x, post.y - y) - post.radius - RADIUS, math.atan2(post.y - y, post.x - x)
+
+    def _sight(self, bearing: float) -> float:
+        """How far a ray from the robot's middle gets."""
+        x, y, heading = self.pose
+        dx, dy = math.cos(heading + bearing), math.sin(heading + bearing)
+        nearest = min((math.copysign(HALF_WIDTH, step) - at) / step for at, step in ((x, dx), (y, dy)) if step)
+        for post in POSTS:
+            along, aside = (post.x - x) * dx + (post.y - y) * dy, (post.y - y) * dx - (post.x - x) * dy
+            if not post.is_low and along > 0 and abs(aside) < post.radius:
+                nearest = min(nearest, along - math.sqrt(post.radius**2 - aside**2))
+        return nearest
