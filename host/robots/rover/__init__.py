@@ -1,0 +1,1 @@
+"""Goosen's LEGO rover."""

@@ -1,0 +1,44 @@
+"""One rover with a real one's flaws, for an emulated board to drive."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from host.robots.rover import motion
+from host.robots.rover.arena import Floor
+from host.robots.rover.simulation import World
+
+
+class RoverPlant:
+    """It moves in whole steps of `step_seconds`, and stands still while neither motor has a signal."""
+
+    def __init__(self, floor: Floor, world: World, step_seconds: float, seed: int) -> None:
+        self._floor, self._world, self._step_seconds = floor, world, step_seconds
+        self._rng = np.random.default_rng(seed)
+        self.put_back()
+
+    @property
+    def position(self) -> tuple[float, float]:
+        return float(self._fleet[motion.X]), float(self._fleet[motion.Y])
+
+    def move(self, actuators: Sequence[float | None], seconds: float) -> None:
+        left, right = actuators
+        if left is None and right is None:
+            return
+        fleet = self._fleet
+        fleet[motion.POWER_LEFT] = 0 if left is None else 2 * left - 1
+        fleet[motion.POWER_RIGHT] = 0 if right is None else 2 * right - 1
+        self._steps_due += seconds / self._step_seconds
+        while self._steps_due > 0.999:
+            self._steps_due -= 1
+            fleet[motion.BUMPER] = 0
+            motion.advance(fleet, 1, self._world.grid, self._world.chassis)
+
+    def sense(self) -> Sequence[float]:
+        read = self._fleet.item
+        return read(motion.LIGHT_LEFT), read(motion.LIGHT_RIGHT), read(motion.BUMPER)
+
+    def put_back(self) -> None:
+        start = motion.draw_starts(self._floor, self._rng, 1)
+        self._fleet = motion.place(start, 0, self._world.grid, self._world.chassis)
+        self._steps_due = 0.0

@@ -1,0 +1,95 @@
+"""Whole trials on the batched kernel. They count as body.py does, and a test holds them to it."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy import float32 as single
+from numpy.typing import NDArray
+
+from host.network.arithmetic import ONE
+from host.network.kernel import Block, Wiring, start, step
+from host.network.lanes import LANES
+from host.robots.base import Parameters
+from host.robots.rover.body import UNREWARDED_TICKS
+from host.robots.rover.chassis import Chassis
+from host.robots.rover.motion import BUMPER, COS, LIGHT_LEFT, POWER_LEFT, SIN, Fleet, Grid, X, Y, advance, place
+
+Tallies = NDArray[np.int32]  # flat, like a fleet
+_FORWARD, _BACKWARD, _BUMPS, _UNREWARDED = range(0, 4 * LANES, LANES)
+
+
+class World(NamedTuple):
+    grid: Grid
+    chassis: Chassis
+    steps: int  # of the chassis in a tick
+    power_levels: int
+
+
+@njit(cache=True, _nrt=False)
+def _count(left: NDArray[np.int16], right: NDArray[np.int16], fleet: Fleet, tallies: Tallies) -> None:
+    for i in range(LANES):
+        pace = np.int32(math.sqrt(max(np.float64(left[i]) * np.float64(right[i]), 0.0)))
+        bumped, unrewarded = fleet[BUMPER + i] > 0, tallies[_UNREWARDED + i]
+        tallies[_FORWARD + i] += pace * ((left[i] > 0) & (unrewarded == 0))
+        tallies[_BACKWARD + i] += pace * (left[i] < 0)
+        tallies[_BUMPS + i] += bumped
+        tallies[_UNREWARDED + i] = max(unrewarded - 1, UNREWARDED_TICKS * bumped)
+        fleet[BUMPER + i] = 0
+
+
+@njit(cache=True, _nrt=False, error_model="numpy")
+def _tick(wiring: Wiring, block: Block, world: World, fleet: Fleet, lanes: int, tallies: Tallies) -> None:
+    for side in range(2):
+        dark = block[wiring.inputs + side]
+        for i in range(LANES):
+            dark[i] = ONE - np.int32(fleet[LIGHT_LEFT + side * LANES + i] * single(ONE))
+    step(wiring, block)
+    _count(block[wiring.outputs[0]], block[wiring.outputs[1]], fleet, tallies)
+    levels = single(world.power_levels)
+    for side in range(2):
+        outputs = block[wiring.outputs[side]]
+        for i in range(LANES):
+            power = single(outputs[i]) * single(2 / ONE)
+            level = single(np.int32(power * levels + np.copysign(single(0.5), power)))
+            fleet[POWER_LEFT + side * LANES + i] = level / levels
+    for _ in range(world.steps):
+        advance(fleet, lanes, world.grid, world.chassis)
+
+
+@njit(cache=True, nogil=True)
+def run_trials(
+    first: int,
+    last: int,
+    wiring: Wiring,
+    parameters: Parameters,
+    world: World,
+    starts: NDArray[np.float64],
+    ticks: int,
+    counters: NDArray[np.int32],
+) -> None:
+    """Fill counters[counter, individual]. There is a start for each individual, or one for all."""
+    for base in range(first, last, LANES):
+        lanes = min(LANES, last - base)
+        block, fleet = start(wiring, parameters, base), place(starts, base, world.grid, world.chassis)
+        tallies = np.zeros(4 * LANES, np.int32)
+        for _ in range(ticks):
+            _tick(wiring, block, world, fleet, lanes, tallies)
+        for counter in range(len(counters)):
+            for i in range(lanes):
+                counters[counter, base + i] = tallies[counter * LANES + i]
+
+
+@njit(cache=True)
+def trace_trial(
+    wiring: Wiring, parameters: Parameters, world: World, starts: NDArray[np.float64], ticks: int
+) -> NDArray[np.float64]:
+    """The first individual's x, y, heading and bumper, with a column for each tick."""
+    block, fleet = start(wiring, parameters, 0), place(starts, 0, world.grid, world.chassis)
+    tallies, trace = np.zeros(4 * LANES, np.int32), np.empty((4, ticks))
+    for tick in range(ticks):
+        trace[0, tick], trace[1, tick] = fleet[X], fleet[Y]
+        trace[2, tick], trace[3, tick] = math.atan2(fleet[SIN], fleet[COS]), fleet[BUMPER]
+        _tick(wiring, block, world, fleet, 1, tallies)
+    return trace
