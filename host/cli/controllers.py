@@ -1,5 +1,53 @@
 """evaluate, replay"""
 
 from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
 
-COMMANDS: list[Callable[..., None]] = []
+import typer
+
+from host.cli.common import ControllerArgument, JsonOption, show
+
+
+def evaluate(
+    controller: ControllerArgument,
+    world: Annotated[
+        str, typer.Option(help="sim, or another of the robot's simulated worlds: physics, model.")
+    ] = "sim",
+    seed: Annotated[int, typer.Option(min=0, help="Another seed gives other trials.")] = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Score a controller on fresh trials."""
+    from host.controller import load_controller
+    from host.evolution.evaluation import robot_of, score
+
+    loaded = load_controller(controller)
+    robot = robot_of(loaded, controller if controller.is_dir() else controller.parent)
+    scores = score(loaded, robot, world, seed)
+    emulated = world in robot.emulated_worlds
+    width = max(map(len, scores))
+    lines = [f"{name:<{width}}  {value:.5g}{'  (emulated)' if emulated else ''}" for name, value in scores.items()]
+    data = {"world": world, "emulated": emulated, "scores": scores, "worst": min(scores.values())}
+    show(as_json, data, "\n".join(lines))
+
+
+def replay(
+    controller: ControllerArgument,
+    inputs: Annotated[Path, typer.Option(help="CSV: a header, then a row of integer inputs for each tick.")],
+    as_json: JsonOption = False,
+) -> None:
+    """Step the reference from reset, and print its outputs as CSV."""
+    from host.controller import load_controller
+    from host.evolution import replay as replaying
+
+    loaded = load_controller(controller)
+    names, ticks = loaded.network.output_names, replaying.replay(loaded, inputs)
+    if as_json:
+        show(as_json, {"names": names, "outputs": list(ticks)}, "")
+        return
+    print(*names, sep=",")
+    for outputs in ticks:
+        print(*outputs, sep=",")
+
+
+COMMANDS: list[Callable[..., None]] = [evaluate, replay]

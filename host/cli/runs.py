@@ -1,5 +1,149 @@
 """init, evolve, resume, export"""
 
-from collections.abc import Callable
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
-COMMANDS: list[Callable[..., None]] = []
+import typer
+
+from host.cli.common import CalibrationOption, JsonOption, PortOption, TraceOption, progress_bar, show
+from host.errors import BadInput
+
+if TYPE_CHECKING:
+    from host.evolution.hookup import Hookup
+    from host.evolution.session import Outcome
+
+RunArgument = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder.")]
+WorkersOption = Annotated[
+    int | None, typer.Option(min=1, max=1024, help="Cores to use; the result is the same. Default: all.")
+]
+GenerationsOption = Annotated[
+    int | None, typer.Option(help="Generations in all: cuts the schedule, or lengthens its last epoch.")
+]
+ScheduleOption = Annotated[str | None, typer.Option(help="The whole schedule, like 55sim,5robot or 4x(10sim,5robot).")]
+RobotTargetOption = Annotated[str | None, typer.Option("--target", help="The board for robot generations.")]
+
+
+def init(
+    preset: Annotated[str, typer.Argument(metavar="PRESET", help="A built-in experiment, such as octopod.")],
+    as_json: JsonOption = False,
+) -> None:
+    """Print a commented experiment file."""
+    from host.files import read_text
+    from host.robots.catalog import presets
+
+    if preset.lower() not in presets():
+        raise BadInput(f"There is no preset {preset!r}. Choose one of {', '.join(presets())}.")
+    text = read_text(presets()[preset.lower()])
+    show(as_json, {"experiment": text}, text.rstrip())
+
+
+def evolve(
+    experiment: Annotated[str, typer.Argument(metavar="PRESET|FILE", help="A preset or an experiment file.")],
+    out: Annotated[Path, typer.Option(help="A new folder for the run.")],
+    seed: Annotated[int | None, typer.Option(help="Fixes the result. Default: the experiment's.")] = None,
+    generations: GenerationsOption = None,
+    workers: WorkersOption = None,
+    schedule: ScheduleOption = None,
+    target: RobotTargetOption = None,
+    port: PortOption = None,
+    calibration: CalibrationOption = None,
+    start_from: Annotated[Path | None, typer.Option(help="An earlier run, or a controller file.")] = None,
+    trace: TraceOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Evolve a controller, and write it to best.json in the run's folder."""
+    from host.evolution import session
+    from host.evolution.experiment import load_experiment
+
+    settings = load_experiment(experiment, seed=seed, schedule=schedule).with_generations(generations)
+    hookup = _hookup(target, port, calibration)
+    with _resumable(out):
+        outcome = session.evolve(
+            settings, out, workers=workers, hookup=hookup, start_from=start_from, trace=trace, progress=progress_bar
+        )
+    _show(outcome, out, as_json)
+
+
+def resume(
+    run: RunArgument,
+    generations: GenerationsOption = None,
+    extend: Annotated[str | None, typer.Option(help="A schedule to add at the end, like 500sim,2robot.")] = None,
+    schedule: ScheduleOption = None,
+    seed: Annotated[int | None, typer.Option(hidden=True)] = None,  # so that it is refused with a reason
+    workers: WorkersOption = None,
+    target: RobotTargetOption = None,
+    port: PortOption = None,
+    calibration: CalibrationOption = None,
+    trace: TraceOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Continue or extend a run. It remembers its target, port and calibration until you give others."""
+    from host.evolution import session
+
+    with _resumable(run):
+        outcome = session.resume(
+            run,
+            generations=generations,
+            schedule=schedule,
+            extend=extend,
+            seed=seed,
+            workers=workers,
+            hookup=_hookup(target, port, calibration),
+            trace=trace,
+            progress=progress_bar,
+        )
+    _show(outcome, run, as_json)
+
+
+def export(run: RunArgument) -> None:
+    """Print every evaluation of a run as CSV."""
+    from host.evolution.export import write_csv
+    from host.evolution.history import open_history
+
+    with open_history(run) as history:
+        write_csv(history, sys.stdout)
+
+
+def _hookup(target: str | None, port: str | None, calibration: Path | None) -> "Hookup":
+    from host.evolution.hookup import Hookup
+
+    return Hookup(target, port, os.fspath(calibration) if calibration else None)
+
+
+@contextmanager
+def _resumable(run: Path) -> Iterator[None]:
+    from host.evolution.history import is_run
+
+    try:
+        yield
+    except KeyboardInterrupt:
+        if is_run(run):
+            print(f'Interrupted. To go on: gapwalk resume "{run}"', file=sys.stderr)
+        raise
+
+
+def _show(outcome: "Outcome", run: Path, as_json: bool) -> None:
+    from host.controller import BEST
+
+    origin = outcome.best.origin
+    assert origin is not None
+    data = {
+        "generations": outcome.generations,
+        "robot_steps": outcome.robot_steps,
+        "seconds": outcome.seconds,
+        "best": str(run / BEST),
+        **origin.model_dump(include={"fitness", "world", "emulated"}),
+    }
+    world = origin.world + (", emulated" if origin.emulated else "")
+    text = (
+        f"{outcome.generations:,} generations; {outcome.robot_steps:,} robot steps in {outcome.seconds:.1f} s\n"
+        f"{run / BEST} scores {origin.fitness:.5g} ({world})"
+    )
+    show(as_json, data, text)
+
+
+COMMANDS: list[Callable[..., None]] = [init, evolve, resume, export]

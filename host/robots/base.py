@@ -57,6 +57,7 @@ class Robot(ABC):
     sim_ticks: int = 200  # of one simulated trial
     robot_ticks: int = 200  # of one trial on the robot
     worlds: tuple[str, ...] = ("sim",)  # what `simulate` and `evaluate` accept
+    emulated_worlds: tuple[str, ...] = ()  # those of them that stand in for the robot, and are labelled emulated
 
     @property
     def genes(self) -> Genes:

@@ -8,6 +8,8 @@ from typing import Any
 from host.errors import BadInput
 from host.files import read_toml
 from host.robots.base import Robot
+from host.robots.user import UserRobot
+from host.usercode import is_reference
 
 _FOLDER = Path(__file__).parent
 
@@ -20,9 +22,13 @@ def load_robot(table: Mapping[str, Any]) -> Robot:
     """Build the robot of an experiment's [robot] table: its `kind`, and that kind's settings."""
     settings = dict(table)
     kind = settings.pop("kind", None)
+    if is_reference(kind):
+        return UserRobot(kind, settings)
     kinds = sorted(path.parent.name for path in _FOLDER.glob("*/robot.py"))
     if kind not in kinds:
-        raise BadInput(f"There is no robot of kind {kind!r}. Choose one of {', '.join(kinds)}.")
+        raise BadInput(
+            f"robot.kind = {kind!r} names no robot. Choose one of {', '.join(kinds)}, or your own as 'file.py:Class'."
+        )
     robot: Robot = importlib.import_module(f"host.robots.{kind}.robot").ROBOT(**settings)
     return robot
 

@@ -1,0 +1,17 @@
+"""Every random number follows from the seed, a purpose and a generation, so no result depends on what ran before."""
+
+from enum import IntEnum
+
+import numpy as np
+
+
+class Purpose(IntEnum):
+    OPTIMISER = 1
+    SIMULATION = 2
+    CHOICE = 3  # of the best controller
+    EVALUATION = 4  # of a finished controller
+
+
+def generator(seed: int, purpose: Purpose, generation: int = 0) -> np.random.Generator:
+    # One integer seeds a generator more quickly than a list does.
+    return np.random.Generator(np.random.PCG64(seed << 32 | generation << 4 | purpose))

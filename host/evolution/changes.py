@@ -1,0 +1,65 @@
+"""A run's experiment.toml, and which of its settings may change before a resume."""
+
+import zlib
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from host.errors import BadInput
+from host.evolution.experiment import Experiment, load_experiment
+from host.evolution.history import History
+from host.evolution.schedule import ROBOT
+from host.files import write_text
+from host.robots.base import Robot
+from host.usercode import is_reference, split
+
+SETTINGS = "experiment.toml"
+CHANGEABLE = "name, the generations of the schedule that have not begun, [trials], and the path to a Python file"
+
+
+def write_settings(folder: Path, experiment: Experiment) -> None:
+    comment = f"# `gapwalk resume` reads this file. These may change:\n# {CHANGEABLE}.\n"
+    write_text(folder / SETTINGS, comment + tomlkit.dumps(experiment.model_dump(mode="json", exclude_none=True)))
+
+
+def read_settings(history: History) -> Experiment:
+    path = history.folder / SETTINGS
+    return load_experiment(path.resolve()) if path.exists() else history.experiment
+
+
+def check_changes(history: History, wanted: Experiment) -> None:
+    stored = history.experiment
+    refused = [
+        f"{key} ({old!r} to {new!r})"
+        for key, (old, new) in stored.differences(wanted).items()
+        if key not in ("name", "schedule") and not key.startswith("trials.") and not _moved(old, new)
+    ]
+    if refused:
+        raise BadInput(
+            f"A run cannot change {', '.join(refused)}. Undo that in the options or in {history.folder / SETTINGS}, "
+            f"or begin a new run with --start-from. These may change: {CHANGEABLE}, and --workers, --target, --port "
+            "and --calibration."
+        )
+    done = history.completed
+    begun = done + any(history.trials(range(done, done + 1)))
+    if begun and (len(wanted.plan) < begun or wanted.plan.fitted(begun) != stored.plan.fitted(begun)):
+        raise BadInput(
+            f"The run has already begun with {stored.plan.fitted(begun)}, so its schedule cannot become "
+            f"{wanted.schedule}. Keep those {begun} generations; --extend adds more."
+        )
+
+
+def shaping_generations(experiment: Experiment) -> int:
+    return experiment.plan.count(lambda world: world != ROBOT)
+
+
+def fingerprint(robot: Robot) -> int:
+    """Of all that gives a stored genome and a stored counter their meaning."""
+    genes = robot.genes
+    parts = (robot.network.model_dump_json(), robot.body.counters, genes.count, float(genes.low), float(genes.high))
+    return zlib.crc32(repr(parts).encode())
+
+
+def _moved(old: Any, new: Any) -> bool:
+    return is_reference(old) and is_reference(new) and split(old)[1] == split(new)[1]

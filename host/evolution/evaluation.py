@@ -1,0 +1,36 @@
+"""Scoring a finished controller."""
+
+from pathlib import Path
+
+import numpy as np
+
+from host.controller import Controller
+from host.errors import BadInput
+from host.evolution.chance import Purpose, generator
+from host.robots.base import Conditions, Robot
+from host.robots.catalog import load_robot
+from host.usercode import anchor
+
+
+def robot_of(controller: Controller, folder: Path) -> Robot:
+    """A user's Python file is looked for relative to `folder`."""
+    kind = anchor(controller.robot.get("kind"), folder)
+    robot = load_robot({**controller.robot, "kind": kind})
+    if robot.network != controller.network:
+        raise BadInput(
+            f"This controller's network is not the one that the robot {kind} has now, so its simulation cannot score "
+            "it. Use the robot's code as it was when the controller was evolved."
+        )
+    return robot
+
+
+def score(controller: Controller, robot: Robot, world: str, seed: int) -> dict[str, float]:
+    """On trials that no run has seen."""
+    if world not in robot.worlds:
+        raise BadInput(
+            f"This robot has no simulated world {world!r}. Choose one of {', '.join(robot.worlds)}; "
+            "`gapwalk trial` scores on the robot."
+        )
+    parameters = np.array([controller.parameters], dtype=np.int16)
+    named = robot.evaluate(parameters, Conditions(generator(seed, Purpose.EVALUATION), world))
+    return {name: float(scores[0]) for name, scores in named.items()}

@@ -1,0 +1,103 @@
+"""The experiment file: a robot, an optimiser, a schedule and a seed."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, field_validator
+
+from host.errors import BadInput
+from host.evolution.optimisers import complete_settings
+from host.evolution.schedule import MAX_GENERATIONS, ROBOT, Schedule
+from host.files import Model, check_format, read_toml, validate
+from host.robots.base import Robot
+from host.robots.catalog import presets
+from host.trials.settings import TrialSettings
+from host.usercode import anchor
+
+FORMAT = 1
+MAX_SEED = 2**63 - 1
+_USER_CODE = {"robot": "kind", "optimiser": "kind", "trials": "measure"}
+
+
+class Experiment(Model):
+    format: Literal[1] = 1
+    name: str = Field(default="experiment", max_length=255)
+    seed: int = Field(default=1, ge=0, le=MAX_SEED)
+    schedule: str = Field(max_length=100_000)
+    robot: dict[str, Any]
+    optimiser: dict[str, Any] = {}  # with every default filled in, once it is built
+    trials: TrialSettings = TrialSettings()
+
+    @field_validator("schedule")
+    @classmethod
+    def _check_schedule(cls, text: str) -> str:
+        Schedule.parse(text)
+        return text
+
+    @property
+    def plan(self) -> Schedule:
+        return Schedule.parse(self.schedule)
+
+    def changed(self, **changes: Any) -> "Experiment":
+        return build_experiment(merged(self.model_dump(), changes), "The options", Path.cwd())
+
+    def with_generations(self, total: int | None) -> "Experiment":
+        if total is None:
+            return self
+        if not 1 <= total <= MAX_GENERATIONS:
+            raise BadInput(f"--generations is {total}. Give a number from 1 to {MAX_GENERATIONS:,}.")
+        return self.changed(schedule=str(self.plan.fitted(total)))
+
+    def check_worlds(self, robot: Robot) -> None:
+        known = (*robot.worlds, ROBOT)
+        for world, _ in self.plan.epochs:
+            if world not in known:
+                raise BadInput(f"The schedule names the world {world!r}. This robot has {', '.join(known)}.")
+
+    def differences(self, other: "Experiment") -> dict[str, tuple[Any, Any]]:
+        """Each key that differs, as `table.key`, with both values."""
+        mine, theirs = dict(self._flat()), dict(other._flat())
+        return {key: (mine.get(key), theirs.get(key)) for key in mine | theirs if mine.get(key) != theirs.get(key)}
+
+    def _flat(self) -> Iterator[tuple[str, Any]]:
+        for name, value in self.model_dump(mode="json").items():
+            if isinstance(value, dict):
+                yield from ((f"{name}.{key}", inner) for key, inner in value.items())
+            else:
+                yield name, value
+
+
+def load_experiment(source: str | Path, folder: Path = Path(), **changes: Any) -> Experiment:
+    """Read a preset by name, or a file relative to `folder`. `changes` replace keys of the file."""
+    path = presets().get(str(source).lower(), folder / source)
+    if not path.is_file():
+        raise BadInput(
+            f"{source} is neither a preset nor an experiment file. Choose one of {', '.join(presets())}, "
+            "or write a file: gapwalk init octopod > experiment.toml"
+        )
+    experiment = build_experiment({"name": path.stem, **read_toml(path)}, path, path.parent)
+    return experiment.changed(**changes)
+
+
+def build_experiment(data: Mapping[str, Any], source: object, folder: Path) -> Experiment:
+    """Validate the keys. Users' Python files are looked for relative to `folder`."""
+    check_format(data.get("format"), FORMAT, source)
+    data = dict(data)
+    for table, key in _USER_CODE.items():
+        if isinstance(data.get(table), dict) and key in data[table]:
+            data[table] = {**data[table], key: anchor(data[table][key], folder)}
+    experiment = validate(Experiment, data, source)
+    return experiment.model_copy(update={"optimiser": complete_settings(experiment.optimiser, source)})
+
+
+def merged(data: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """None changes nothing. A table is merged key by key, unless it names another `kind`."""
+    result = dict(data)
+    for key, new in changes.items():
+        old = result.get(key)
+        if isinstance(new, dict) and isinstance(old, dict) and new.get("kind", old.get("kind")) == old.get("kind"):
+            result[key] = old | new
+        elif new is not None:
+            result[key] = new
+    return result

@@ -1,0 +1,41 @@
+"""Every evaluation of a run as CSV."""
+
+import csv
+from typing import TextIO
+
+from host.evolution.history import History
+from host.evolution.schedule import ROBOT
+
+COLUMNS = ("generation", "individual", "world", "fitness", "emulated", "simulated", "target")
+
+
+def write_csv(history: History, file: TextIO) -> None:
+    """A robot trial also has the same genome's simulated score, the target, and a column for each counter."""
+    counters = list(dict.fromkeys(name for trial in history.trials() for name in trial.counters))
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow([*COLUMNS, *(f"counter_{name}" if name in COLUMNS else name for name in counters)])
+
+    def write_trials(number: int) -> None:
+        for trial in history.trials(range(number, number + 1)):
+            if trial.fitness is not None:
+                scores = (trial.fitness, int(trial.emulated), trial.simulated)
+                counted = (trial.counters.get(name) for name in counters)
+                writer.writerow([number, trial.individual, ROBOT, *scores, as_text(trial.target), *counted])
+
+    padding = [None] * (2 + len(counters))
+    done = 0
+    for number, world, emulated, fitness, *_ in history.generations():
+        if world == ROBOT:
+            write_trials(number)
+        else:
+            scores = enumerate(fitness.tolist())
+            writer.writerows(
+                [number, individual, world, score, int(emulated), *padding] for individual, score in scores
+            )
+        done = number + 1
+    write_trials(done)  # of a generation that was interrupted
+
+
+def as_text(cell: str) -> str:
+    """Keep a spreadsheet from taking a user's text for a formula."""
+    return "'" + cell if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

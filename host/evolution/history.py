@@ -1,0 +1,144 @@
+"""Reading a run: a folder with run.sqlite, experiment.toml and, once it has ended, best.json."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from host.errors import BadInput, GapwalkError
+from host.evolution.experiment import Experiment
+from host.files import check_format, validate
+from host.robots.base import Genomes, Scores
+
+FORMAT = 1
+DATABASE = "run.sqlite"
+STORED_FLOAT = "<f8"
+_PAGE = 50  # generations to a query, so that a slow reader never holds up the writer
+
+
+class Generation(NamedTuple):
+    number: int
+    world: str
+    emulated: bool
+    fitness: Scores  # NaN where an individual had no trial
+    told: Scores  # what the optimiser was told: the fitness, or ranks if some had no trial
+    digest: int | None  # of the genomes, for optimisers that resume by replay
+
+
+class Trial(NamedTuple):
+    """One trial on the robot."""
+
+    generation: int
+    individual: int
+    fitness: float | None  # None: the operator skipped it
+    simulated: float  # the same genome on fresh simulated trials
+    emulated: bool
+    target: str
+    counters: dict[str, int]
+    genome: Genomes
+
+
+class Checkpoint(NamedTuple):
+    """The last finished generation, before the optimiser is told its scores."""
+
+    generation: int
+    population: Genomes
+    rng_state: dict[str, Any]
+
+
+class History:
+    def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
+        self.folder, self._database = folder, database
+
+    @property
+    def experiment(self) -> Experiment:
+        return validate(Experiment, self.fact("experiment"), f"The run {self.folder} is damaged")
+
+    @property
+    def versions(self) -> dict[str, str]:
+        return dict(self.fact("versions"))
+
+    @property
+    def completed(self) -> int:
+        return int(self._rows("SELECT coalesce(max(number) + 1, 0) FROM generations")[0][0])
+
+    def fact(self, name: str) -> Any:
+        rows = self._rows("SELECT value FROM facts WHERE name = ?", name)
+        return json.loads(rows[0][0]) if rows else None
+
+    def generations(self, first: int = 0) -> Iterator[Generation]:
+        while rows := self._rows("SELECT * FROM generations WHERE number >= ? ORDER BY number LIMIT ?", first, _PAGE):
+            for number, world, emulated, fitness, told, digest in rows:
+                yield Generation(number, world, bool(emulated), _floats(fitness), _floats(told or fitness), digest)
+            first = rows[-1][0] + 1
+
+    def trials(self, generations: range | None = None) -> Iterator[Trial]:
+        """Includes those of an unfinished generation."""
+        span = range(self.completed + 1) if generations is None else generations
+        query = "SELECT DISTINCT generation FROM trials WHERE generation >= ? AND generation < ? ORDER BY 1"
+        for (generation,) in self._rows(query, span.start, span.stop):
+            for row in self._rows("SELECT * FROM trials WHERE generation = ? ORDER BY individual", generation):
+                _, individual, fitness, simulated, emulated, target, counters, genome = row
+                measured = json.loads(counters)
+                yield Trial(
+                    generation, individual, fitness, simulated, bool(emulated), target, measured, _floats(genome)
+                )
+
+    def checkpoint(self) -> Checkpoint | None:
+        for generation, size, population, rng_state in self._rows("SELECT * FROM checkpoint"):
+            return Checkpoint(generation, _floats(population).reshape(size, -1), json.loads(rng_state))
+        return None
+
+    def start(self) -> Genomes | None:
+        """The genomes that the run began from, if it was given any."""
+        for size, genomes in self._rows("SELECT * FROM start"):
+            return _floats(genomes).reshape(size, -1)
+        return None
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
+        with explained(self.folder):
+            return self._database.execute(query, values).fetchall()
+
+
+def is_run(folder: Path) -> bool:
+    return (folder / DATABASE).is_file()
+
+
+@contextmanager
+def open_history(folder: Path) -> Iterator[History]:
+    """Safe while the run is being written."""
+    with closing(connect(folder)) as database:
+        yield History(folder, database)
+
+
+def connect(folder: Path) -> sqlite3.Connection:
+    if not is_run(folder):
+        raise BadInput(f"{folder} is not a run: it has no {DATABASE}. Give the --out folder of `gapwalk evolve`.")
+    with explained(folder):
+        database = sqlite3.connect(folder / DATABASE, timeout=60)
+        version = database.execute("PRAGMA user_version").fetchone()[0]
+    check_format(version, FORMAT, f"The run {folder}")
+    if version < 1:
+        raise BadInput(f"{folder / DATABASE} is empty or not gapwalk's. Restore it from a copy.")
+    return database
+
+
+@contextmanager
+def explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise GapwalkError(
+            f"Cannot use {folder / DATABASE}: {error}. Check that the disk has room and can be written; "
+            "`gapwalk resume` then goes on from what was stored."
+        ) from error
+    except sqlite3.DatabaseError as error:
+        raise BadInput(f"{folder / DATABASE} is damaged: {error}. Restore it from a copy.") from error
+
+
+def _floats(blob: bytes) -> Genomes:
+    return np.frombuffer(blob, STORED_FLOAT).astype(np.float64)

@@ -1,0 +1,165 @@
+"""The [optimiser] table, and the ask/tell optimisers that it can name. None of them knows a world."""
+
+from collections.abc import Mapping
+from typing import Any, Literal, Protocol, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from host.errors import BadInput, import_extra
+from host.files import Model, validate
+from host.robots.base import Genes, Genomes, Scores
+from host.usercode import blame, is_reference, load_object, require_numbers, split
+
+MAX_POPULATION = 100_000
+MAX_POPULATION_GENES = 20_000_000  # population times genes
+
+
+class Optimiser(Protocol):
+    def ask(self) -> Genomes:
+        """The genomes of the next generation, a row each."""
+
+    def tell(self, scores: Scores) -> None:
+        """Their scores, in order; higher is better. Scores of different generations may be on different scales."""
+
+
+class Settings(Model):
+    population: int = Field(default=100, ge=2, le=MAX_POPULATION)
+
+    def build(self, genes: Genes, rng: np.random.Generator, start: Genomes | None) -> Optimiser:
+        raise NotImplementedError
+
+
+class TournamentSettings(Settings):
+    kind: Literal["tournament"] = "tournament"
+    mutation_rate: float = Field(default=0.02, ge=0, le=1)
+    mutation_sd: float = Field(default=18, ge=0, le=1e6)
+    elites: int = Field(default=1, ge=0)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.elites >= self.population:
+            raise ValueError(f"elites ({self.elites}) must be fewer than the population ({self.population})")
+        return self
+
+    def build(self, genes: Genes, rng: np.random.Generator, start: Genomes | None) -> Optimiser:
+        from host.evolution.genetic import Tournament
+
+        return Tournament(self, genes, rng, start)
+
+
+class TruncationSettings(Settings):
+    kind: Literal["truncation"] = "truncation"
+    population: int = Field(default=20, ge=2, le=MAX_POPULATION)
+    survivors: int = Field(default=10, ge=1)
+    mutation_rate: float = Field(default=0.05, ge=0, le=1)
+    mutation_sd: float = Field(default=0.3, ge=0, le=1e6)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.survivors >= self.population:
+            raise ValueError(f"survivors ({self.survivors}) must be fewer than the population ({self.population})")
+        return self
+
+    def build(self, genes: Genes, rng: np.random.Generator, start: Genomes | None) -> Optimiser:
+        from host.evolution.genetic import Truncation
+
+        return Truncation(self, genes, rng, start)
+
+
+class CmaesSettings(Settings):
+    kind: Literal["cmaes"] = "cmaes"
+    population: int = Field(default=100, ge=4, le=MAX_POPULATION)
+    sigma: float = Field(default=0.2, gt=0, le=10)  # the first step size, as a share of the genes' range
+
+    def build(self, genes: Genes, rng: np.random.Generator, start: Genomes | None) -> Optimiser:
+        return Cmaes(self, genes, rng, start)
+
+
+KINDS: dict[str, type[Settings]] = {
+    "tournament": TournamentSettings,
+    "truncation": TruncationSettings,
+    "cmaes": CmaesSettings,
+}
+
+
+class Cmaes:
+    """Searches freely, in units of the genes' range. The robot sees bounded genes clipped."""
+
+    def __init__(self, settings: CmaesSettings, genes: Genes, rng: np.random.Generator, start: Genomes | None) -> None:
+        self._genes, self._span = genes, genes.high - genes.low
+        self._search = import_extra("cmaes", "cmaes").CMA(
+            mean=np.full(genes.count, 0.5) if start is None else (start[0] - genes.low) / self._span,
+            sigma=settings.sigma,
+            population_size=settings.population,
+            seed=int(rng.integers(2**31)),
+        )
+        self._asked: list[Genomes] = []
+
+    def ask(self) -> Genomes:
+        self._asked = [self._search.ask() for _ in range(self._search.population_size)]
+        shares = np.array(self._asked)
+        return self._genes.low + self._span * (shares.clip(0, 1) if self._genes.bounded else shares)
+
+    def tell(self, scores: Scores) -> None:
+        self._search.tell(list(zip(self._asked, -scores, strict=True)))
+
+
+class UserOptimiser:
+    """Builds `Class(genes, rng, **settings)`, with `start=` if there is one, and checks what it asks."""
+
+    def __init__(self, table: Mapping[str, Any], genes: Genes, rng: np.random.Generator, start: Genomes | None) -> None:
+        settings = dict(table) if start is None else {**table, "start": start}
+        self._reference, self._genes = settings.pop("kind"), genes
+        kind = load_object(self._reference)
+        with blame(self._reference):
+            self._optimiser = kind(genes, rng, **settings)
+            self._ask, self._tell = self._optimiser.ask, self._optimiser.tell
+
+    def ask(self) -> Genomes:
+        who = f"{split(self._reference)[1]}.ask"
+        with blame(self._reference):
+            asked = self._ask()
+            population = len(asked) if hasattr(asked, "__len__") else 1
+        _check_size(population, self._genes)
+        genomes = require_numbers(asked, (population, self._genes.count), who)
+        return genomes.clip(self._genes.low, self._genes.high) if self._genes.bounded else genomes
+
+    def tell(self, scores: Scores) -> None:
+        with blame(self._reference):
+            self._tell(scores.copy())
+
+
+def complete_settings(table: Mapping[str, Any], source: object) -> dict[str, Any]:
+    """Validate the table and fill in its defaults, so that a stored run does not depend on them."""
+    if is_reference(table.get("kind")):
+        return dict(table)
+    settings = _settings(table, source).model_dump()
+    return {"kind": settings.pop("kind"), **settings}
+
+
+def build_optimiser(
+    table: Mapping[str, Any], genes: Genes, rng: np.random.Generator, start: Genomes | None = None
+) -> Optimiser:
+    """`start` holds genomes to begin from, the best first."""
+    if is_reference(table.get("kind")):
+        return UserOptimiser(table, genes, rng, start)
+    settings = _settings(table, "The experiment")
+    _check_size(settings.population, genes)
+    return settings.build(genes, rng, start)
+
+
+def _settings(table: Mapping[str, Any], source: object) -> Settings:
+    kind = table.get("kind", "tournament")
+    if not isinstance(kind, str) or kind not in KINDS:
+        raise BadInput(
+            f"{source}: optimiser.kind = {kind!r} names no optimiser. Choose one of {', '.join(KINDS)}, "
+            "or your own as 'file.py:Class'."
+        )
+    return validate(KINDS[kind], table, source, within="optimiser")
+
+
+def _check_size(population: int, genes: Genes) -> None:
+    most = min(MAX_POPULATION, MAX_POPULATION_GENES // genes.count)
+    if not 1 <= population <= most:
+        raise BadInput(f"The population is {population:,}. With {genes.count} genes it must be from 1 to {most:,}.")

@@ -1,0 +1,146 @@
+"""Starting and resuming runs. All that can be checked is checked before a run is created or changed."""
+
+import os
+import platform
+import time
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import asdict, dataclass
+from importlib import metadata
+from pathlib import Path
+
+from host.controller import BEST, Controller
+from host.errors import BadInput
+from host.evolution import changes
+from host.evolution.chance import Purpose, generator
+from host.evolution.experiment import Experiment
+from host.evolution.hookup import Hookup, connect_robot
+from host.evolution.loop import Loop, Progress, RobotWorld, silent
+from host.evolution.optimisers import Optimiser, build_optimiser
+from host.evolution.origins import choose_best, starting_genomes
+from host.evolution.schedule import ROBOT
+from host.evolution.store import Store, create_store, open_store, require_unused
+from host.robots.base import Genomes, Robot
+from host.robots.catalog import load_robot
+from host.robots.user import UserRobot
+from host.usercode import is_reference
+
+_NO_HOOKUP = Hookup()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    best: Controller
+    generations: int  # of the whole run
+    robot_steps: int  # in this call, without the trials that shortlist for the robot and choose the best
+    seconds: float
+    loop_seconds: float  # without starting up and choosing the best
+
+
+def evolve(
+    experiment: Experiment,
+    folder: Path,
+    *,
+    workers: int | None = None,
+    hookup: Hookup = _NO_HOOKUP,
+    start_from: Path | None = None,
+    trace: bool = False,
+    progress: Progress = silent,
+) -> Outcome:
+    began = time.perf_counter()
+    require_unused(folder)
+    hookup, workers = hookup.checked(), workers or all_cores()
+    robot = prepare_robot(experiment)
+    start = starting_genomes(start_from, robot) if start_from else None
+    if is_reference(experiment.optimiser["kind"]):
+        _optimiser(experiment, robot, start).ask()  # a rehearsal
+    optimiser = _optimiser(experiment, robot, start)
+    facts = {
+        "experiment": experiment.model_dump(mode="json"),
+        "hookup": asdict(hookup),
+        "versions": versions(),
+        "fingerprint": changes.fingerprint(robot),
+        # Genomes from an earlier run are past the need for shaping.
+        "shaping_generations": 0 if start_from else changes.shaping_generations(experiment),
+    }
+    with _connection(experiment, 0, robot, hookup, trace) as world, create_store(folder, facts, start) as store:
+        changes.write_settings(folder, experiment)
+        return _finish(
+            Loop(experiment, robot, optimiser, store, workers), store, robot, world, progress, workers, began
+        )
+
+
+def resume(
+    folder: Path,
+    *,
+    generations: int | None = None,
+    schedule: str | None = None,
+    extend: str | None = None,
+    seed: int | None = None,
+    workers: int | None = None,
+    hookup: Hookup = _NO_HOOKUP,
+    trace: bool = False,
+    progress: Progress = silent,
+) -> Outcome:
+    """`generations` and `schedule` are those of the whole run. `extend` is a schedule to add at its end."""
+    began = time.perf_counter()
+    workers = workers or all_cores()
+    with open_store(folder) as store:
+        experiment = changes.read_settings(store).changed(schedule=schedule, seed=seed).with_generations(generations)
+        if extend is not None:
+            experiment = experiment.changed(schedule=f"{experiment.schedule},{extend}")
+        changes.check_changes(store, experiment)
+        hookup = Hookup(**store.fact("hookup")).updated(hookup.checked())
+        robot = prepare_robot(experiment)
+        if changes.fingerprint(robot) != store.fact("fingerprint"):
+            raise BadInput(
+                f"The network, genes or counters of {experiment.robot['kind']} have changed since {folder} began. "
+                "Undo that, or begin a new run with --start-from."
+            )
+        loop = Loop(experiment, robot, _optimiser(experiment, robot, store.start()), store, workers)
+        with _connection(experiment, store.completed, robot, hookup, trace) as world:
+            # The file goes first: after a kill between the two, the next resume takes it as an edit.
+            changes.write_settings(folder, experiment)
+            store.set_facts({"experiment": experiment.model_dump(mode="json"), "hookup": asdict(hookup)})
+            return _finish(loop, store, robot, world, progress, workers, began)
+
+
+def prepare_robot(experiment: Experiment) -> Robot:
+    robot = load_robot(experiment.robot)
+    experiment.check_worlds(robot)
+    if isinstance(robot, UserRobot):
+        robot.rehearse()
+    return robot
+
+
+def all_cores() -> int:
+    return os.cpu_count() or 1
+
+
+def versions() -> dict[str, str]:
+    return {"python": platform.python_version()} | {
+        name: metadata.version(name) for name in ("gapwalk", "numpy", "numba")
+    }
+
+
+def _optimiser(experiment: Experiment, robot: Robot, start: Genomes | None) -> Optimiser:
+    return build_optimiser(experiment.optimiser, robot.genes, generator(experiment.seed, Purpose.OPTIMISER), start)
+
+
+def _connection(
+    experiment: Experiment, done: int, robot: Robot, hookup: Hookup, trace: bool
+) -> AbstractContextManager[RobotWorld | None]:
+    """Opened before the first generation, so that a wrong port does not show only after a long simulated epoch."""
+    needed = any(epoch.world == ROBOT for epoch in experiment.plan.remaining(done))
+    return connect_robot(hookup, experiment, robot, trace) if needed else nullcontext()
+
+
+def _finish(
+    loop: Loop, store: Store, robot: Robot, world: RobotWorld | None, progress: Progress, workers: int, began: float
+) -> Outcome:
+    loop_began = time.perf_counter()
+    loop.run(world, Path(store.fact("hookup")["target"] or "").name, progress)
+    loop_seconds = time.perf_counter() - loop_began
+    with progress("Choosing the best"):
+        best = choose_best(store, robot, workers)
+    best.save(store.folder / BEST)
+    return Outcome(best, store.completed, loop.robot_steps, time.perf_counter() - began, loop_seconds)

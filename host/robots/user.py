@@ -1,0 +1,106 @@
+"""A user's robot, wrapped so that whatever it gets wrong is refused by name."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from host.errors import BadInput
+from host.network.body import RUNNER_COUNTERS, Body
+from host.network.description import Network
+from host.robots.base import Conditions, Genes, Genomes, Parameters, Plant, Robot, Scores
+from host.usercode import blame, load_object, require_numbers, split
+
+_REHEARSED = 3  # individuals
+
+
+class UserRobot(Robot):
+    def __init__(self, reference: str, settings: Mapping[str, Any]) -> None:
+        self._reference, self._name = reference, split(reference)[1]
+        kind = load_object(reference)
+        if not (isinstance(kind, type) and issubclass(kind, Robot)):
+            raise BadInput(f"{reference} is not a robot. Make it a subclass of gapwalk.Robot.")
+        with blame(reference):
+            self._robot = robot = kind(**settings)
+            self.network, self.body, self._genes = robot.network, robot.body, robot.genes
+            self.sim_ticks, self.robot_ticks = robot.sim_ticks, robot.robot_ticks
+            self.worlds, self.emulated_worlds = robot.worlds, robot.emulated_worlds
+            self._check_description()
+        self._low, self._high = np.array([(each.low, each.high) for each in self.network.parameters]).T
+
+    @property
+    def genes(self) -> Genes:
+        return self._genes
+
+    def decode(self, genomes: Genomes) -> Parameters:
+        with blame(self._reference):
+            returned = self._robot.decode(genomes.copy())
+        parameters = require_numbers(returned, (len(genomes), len(self._low)), f"{self._name}.decode")
+        outside = ((parameters < self._low) | (parameters > self._high)).any(axis=0)
+        if outside.any():
+            name = self.network.parameters[outside.argmax()].name
+            raise BadInput(f"{self._name}.decode put parameter {name} outside its declared range. Clip it.")
+        return parameters.astype(np.int16)
+
+    def simulate(self, parameters: Parameters, conditions: Conditions) -> Scores:
+        with blame(self._reference):
+            scores = self._robot.simulate(parameters.copy(), conditions)
+        return require_numbers(scores, (len(parameters),), f"{self._name}.simulate")
+
+    def evaluate(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
+        with blame(self._reference):
+            named = self._robot.evaluate(parameters.copy(), conditions)
+        who = f"{self._name}.{'simulate' if type(self._robot).evaluate is Robot.evaluate else 'evaluate'}"
+        if not (isinstance(named, dict) and named):
+            raise BadInput(f"{who} returned {named!r:.60}. It must return a dict of names and scores.")
+        return {str(name): require_numbers(scores, (len(parameters),), who) for name, scores in named.items()}
+
+    def fitness(self, counters: Mapping[str, int]) -> float:
+        with blame(self._reference):
+            score = self._robot.fitness(counters)
+        return float(require_numbers(score, (), f"{self._name}.fitness"))
+
+    def plant(self, seed: int, physics: bool = False) -> Plant | None:
+        with blame(self._reference):
+            plant = self._robot.plant(seed, physics)
+        return None if plant is None else _UserPlant(plant, self._reference, len(self.body.sensors))
+
+    def rehearse(self) -> None:
+        """Call everything that a run will call, so that a mistake shows before anything is stored or flashed."""
+        rng = np.random.default_rng(0)
+        parameters = self.decode(rng.uniform(self.genes.low, self.genes.high, (_REHEARSED, self.genes.count)))
+        self.simulate(parameters, Conditions(rng, progress=0.0))
+        self.evaluate(parameters, Conditions(rng))
+        self.fitness(dict.fromkeys((*RUNNER_COUNTERS, *self.body.counters), 0) | {"ticks": self.robot_ticks})
+
+    def _check_description(self) -> None:
+        if not isinstance(self.network, Network):
+            raise TypeError("network must be what NetworkBuilder.build() returns")
+        if not isinstance(self.body, Body):
+            raise TypeError("body must be a Body")
+        self.body.check(self.network)
+        if not (self.genes.count > 0 and self.genes.low < self.genes.high):
+            raise ValueError("genes must have a count above 0, and a low below their high")
+        if not all(isinstance(ticks, int) and ticks > 0 for ticks in (self.sim_ticks, self.robot_ticks)):
+            raise ValueError("sim_ticks and robot_ticks must be whole numbers above 0")
+        if "sim" not in self.worlds:
+            raise ValueError('worlds must include "sim"')
+
+
+class _UserPlant:
+    def __init__(self, plant: Plant, reference: str, sensors: int) -> None:
+        self._plant, self._reference, self._sensors = plant, reference, sensors
+        self.sense()  # a first mistake shows here, and not in an emulator's thread
+
+    def move(self, actuators: Sequence[float | None], seconds: float) -> None:
+        with blame(self._reference):
+            self._plant.move(actuators, seconds)
+
+    def sense(self) -> Sequence[float]:
+        with blame(self._reference):
+            readings = self._plant.sense()
+        return require_numbers(readings, (self._sensors,), f"{type(self._plant).__name__}.sense").clip(0, 1).tolist()
+
+    def put_back(self) -> None:
+        with blame(self._reference):
+            self._plant.put_back()

@@ -1,0 +1,85 @@
+"""Users' own Python, which an experiment names as "file.py:Name"."""
+
+import importlib.util
+import sys
+import traceback
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from host.errors import BadInput, GapwalkError
+
+
+def is_reference(text: object) -> bool:
+    return isinstance(text, str) and text.rpartition(":")[0].lower().endswith(".py")
+
+
+def split(reference: str) -> tuple[Path, str]:
+    file, _, name = reference.rpartition(":")
+    return Path(file.replace("\\", "/")), name.strip()
+
+
+def anchor(value: Any, folder: Path) -> Any:
+    """Make a reference that is relative to `folder` absolute. Any other value passes unchanged."""
+    if not is_reference(value):
+        return value
+    file, name = split(value)
+    return f"{(folder / file).resolve()}:{name}"
+
+
+def load_object(reference: str) -> Any:
+    file, name = split(reference)
+    if not file.is_file():
+        raise BadInput(
+            f"{name} should be in {file}, which is missing. Put the file back, or correct its path where it is "
+            "named: in the experiment file, in a run's experiment.toml, or in a controller file."
+        )
+    # The name has no dots and differs for each file, so that it hides no real module.
+    module_name = f"gapwalk_user_{zlib.crc32(bytes(file)):08x}"
+    spec = importlib.util.spec_from_file_location(module_name, file)
+    if spec is None:
+        raise BadInput(f"{file} is not a Python file. Its name must end in .py.")
+    module = sys.modules[module_name] = importlib.util.module_from_spec(spec)
+    if str(file.parent) not in sys.path:
+        sys.path.append(str(file.parent))  # lets it import the files beside it
+    with blame(reference):
+        # Cached bytecode would miss an edit made within the same second.
+        exec(compile(file.read_bytes(), str(file), "exec"), vars(module))
+    if not hasattr(module, name):
+        raise BadInput(f"{file} defines no {name}. Correct the name after the colon.")
+    return getattr(module, name)
+
+
+@contextmanager
+def blame(reference: str) -> Iterator[None]:
+    """Turn an exception in the user's code into a message that names their file and line."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        file, name = split(reference)
+        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)]
+        where = f"{name} ({file}, line {lines[-1]})" if lines else f"{name} ({file})"
+        if isinstance(error, GapwalkError):
+            raise BadInput(f"{where}: {error}") from error
+        raise BadInput(f"{where} failed with {type(error).__name__}: {error}. Correct it and try again.") from error
+
+
+def require_numbers(returned: object, shape: tuple[int, ...], who: str) -> NDArray[np.float64]:
+    """What a user's function returned, as a fresh array of finite numbers of the given shape."""
+    try:
+        values = np.array(returned, dtype=np.float64, order="C")
+    except (TypeError, ValueError):
+        values = None
+    if returned is None or values is None:
+        raise BadInput(f"{who} returned {returned!r:.60}. It must return numbers, in the shape {shape}.")
+    if values.shape != shape:
+        raise BadInput(f"{who} returned the wrong shape, {values.shape}. It must return the shape {shape}.")
+    if not np.isfinite(values).all():
+        what = "NaN" if np.isnan(values).any() else "infinity"
+        raise BadInput(f"{who} returned {what}. Make it return finite numbers; look for a division by zero.")
+    return values
