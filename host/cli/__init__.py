@@ -1,5 +1,6 @@
 """The `gapwalk` command. Command modules import heavy libraries inside their functions only."""
 
+import signal
 import sys
 from collections.abc import Callable
 
@@ -22,6 +23,7 @@ def make_app(*commands: Callable[..., None], about: str | None = None) -> typer.
 
 def run(app: typer.Typer) -> None:
     """Turn failures into a message and an exit code."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it, too, stops the motors
     try:
         app()
     except GapwalkError as error:

@@ -1,6 +1,7 @@
 """Arguments and output that commands share."""
 
 import json
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,9 @@ PortOption = Annotated[
     str | None, typer.Option("--port", help="The robot's port, or `emulated`. Default: the one match by USB id.")
 ]
 CalibrationOption = Annotated[Path | None, typer.Option("--calibration", help="A file of pins and levels.")]
+RobotOption = Annotated[
+    str | None, typer.Option("--robot", help="A preset or an experiment file. Default: the target's usual robot.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 TraceOption = Annotated[bool, typer.Option("--trace", help="Log the bytes on the wire to standard error.")]
 
@@ -24,11 +28,16 @@ def show(as_json: bool, data: Mapping[str, object], text: str) -> None:
 
 @contextmanager
 def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
-    """Gives a function to call with (done, total). The bar goes to standard error."""
+    """Gives a function to call with (done, total). The bar goes to standard error; a log gets one line."""
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import Progress
 
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        print(f"{description}...", file=sys.stderr, flush=True)
+        yield lambda done, total: None
+        return
+    with Progress(console=console, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(escape(description), total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from host.cli.common import CalibrationOption, JsonOption, PortOption, TraceOption, progress_bar, show
+from host.cli.common import CalibrationOption, JsonOption, PortOption, TraceOption, show
+from host.cli.terminal import Terminal
 from host.errors import BadInput
 
 if TYPE_CHECKING:
@@ -63,7 +64,7 @@ def evolve(
     hookup = _hookup(target, port, calibration)
     with _resumable(out):
         outcome = session.evolve(
-            settings, out, workers=workers, hookup=hookup, start_from=start_from, trace=trace, progress=progress_bar
+            settings, out, workers=workers, hookup=hookup, start_from=start_from, operator=Terminal(trace)
         )
     _show(outcome, out, as_json)
 
@@ -93,8 +94,7 @@ def resume(
             seed=seed,
             workers=workers,
             hookup=_hookup(target, port, calibration),
-            trace=trace,
-            progress=progress_bar,
+            operator=Terminal(trace),
         )
     _show(outcome, run, as_json)
 

@@ -47,7 +47,7 @@ def generate(controller: Controller, target: Target, calibration: Calibration | 
     lowest = tuple(parameter.low for parameter in controller.network.parameters)
     blank = controller.model_copy(update={"name": "", "origin": None, "genome": (), "parameters": lowest})
     build_id = zlib.crc32(repr(render(blank, build_id=0, controller_id=0)).encode())
-    controller_id = zlib.crc32(protocol.pack_int16(controller.parameters))
+    controller_id = protocol.controller_id(controller.parameters)
     files = render(controller, build_id=build_id, controller_id=controller_id)
     return Firmware(controller, target, calibration, files, build_id, controller_id)
 

@@ -7,12 +7,18 @@ from pathlib import Path
 from typing import Self
 
 from host.calibration import load_calibration
+from host.codegen.firmware import generate
 from host.controller import Controller
+from host.emulators.base import Bench
+from host.emulators.launch import make_bench
 from host.errors import BadInput
 from host.evolution.experiment import Experiment
-from host.evolution.loop import RobotWorld
 from host.robots.base import Robot
 from host.target import load_target, target_names
+from host.trials.board import open_board
+from host.trials.measuring import Measure
+from host.trials.operator import Operator
+from host.trials.world import RobotWorld, check_trial_length
 
 
 @dataclass(frozen=True)
@@ -39,21 +45,31 @@ class Hookup:
 
 
 @contextmanager
-def connect_robot(hookup: Hookup, experiment: Experiment, robot: Robot, trace: bool) -> Iterator[RobotWorld]:
+def connect_robot(hookup: Hookup, experiment: Experiment, robot: Robot, operator: Operator) -> Iterator[RobotWorld]:
     """Build and flash if the board needs it, and open the link."""
-    from host.trials.world import open_robot_world
-
     if hookup.target is None:
         raise BadInput(
             "The schedule has robot generations, so name the board with --target (see `gapwalk targets`). "
             "To try it without a robot, add --port emulated."
         )
-    # If this image is flashed, the robot must not walk off by itself on an untested controller.
+    check_trial_length(robot)
+    settings, target = experiment.trials, load_target(hookup.target)
+    measure = Measure(settings.measure, operator)
+    calibration = load_calibration(Path(hookup.calibration) if hookup.calibration else None)
+    firmware = generate(idle_controller(experiment, robot), target, calibration)
+
+    def bench() -> Bench:
+        return make_bench(target, robot.body, calibration, robot.plant(experiment.seed, settings.emulated_physics))
+
+    with open_board(target, hookup.port, bench, operator) as board:
+        if not board.holds(firmware, any_controller=True):
+            board.flash(firmware)
+        yield RobotWorld(board, robot, settings, measure, calibration.low_battery_mv)
+
+
+def idle_controller(experiment: Experiment, robot: Robot) -> Controller:
+    """Parameters as near to zero as they go, so that a board left alone does not walk off untested."""
     still = tuple(min(max(0, parameter.low), parameter.high) for parameter in robot.network.parameters)
-    controller = Controller(
+    return Controller(
         name=experiment.name, robot=experiment.robot, parameters=still, network=robot.network, body=robot.body
     )
-    calibration = load_calibration(Path(hookup.calibration) if hookup.calibration else None)
-    target = load_target(hookup.target)
-    with open_robot_world(robot, controller, target, hookup.port, calibration, experiment.trials, trace=trace) as world:
-        yield world

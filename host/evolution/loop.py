@@ -2,9 +2,7 @@
 
 import time
 import zlib
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager, nullcontext
-from typing import Any, Protocol
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -18,25 +16,11 @@ from host.evolution.optimisers import Optimiser
 from host.evolution.schedule import ROBOT, Epoch
 from host.evolution.store import Store
 from host.robots.base import Conditions, Genomes, Robot, Scores
+from host.trials.operator import Operator
+from host.trials.world import Order, RobotWorld, Round
 
 SAVE_SECONDS = 1.0
 _REPORT_SECONDS = 0.1
-
-# Given a description, it opens a display and gives a function to call with (done, total).
-Progress = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
-
-
-def silent(description: str) -> AbstractContextManager[Callable[[int, int], None]]:
-    return nullcontext(lambda done, total: None)
-
-
-class RobotWorld(Protocol):
-    @property
-    def emulated(self) -> bool: ...
-
-    def run(
-        self, pending: Sequence[tuple[int, Any]], record: Callable[[int, float | None, Mapping[str, int]], None]
-    ) -> None: ...
 
 
 class Loop:
@@ -51,7 +35,7 @@ class Loop:
         self.robot_steps = 0
         self._restore()
 
-    def run(self, world: RobotWorld | None, target: str, progress: Progress) -> None:
+    def run(self, world: RobotWorld | None, target: str, operator: Operator) -> None:
         plan = self._experiment.plan
         for epoch in plan.remaining(self._store.completed):
             if epoch.world == ROBOT:
@@ -60,7 +44,7 @@ class Loop:
                     self._run_on_robot(number, world, target)
             else:
                 label = f"{epoch.world} (emulated)" if epoch.world in self._robot.emulated_worlds else epoch.world
-                with progress(f"Evolving in {label}") as report:
+                with operator.progress(f"Evolving in {label}") as report:
                     self._simulate(epoch, lambda done: report(done, len(plan)))
 
     def _restore(self) -> None:
@@ -118,8 +102,9 @@ class Loop:
 
         # In the population's order, so that a mutant follows its parent and can be sent as a difference.
         chosen = sorted(best_first(simulated)[: self._experiment.trials.best].tolist())
-        if pending := [(individual, parameters[individual]) for individual in chosen if individual not in trials]:
-            world.run(pending, record)
+        pending = {i: tuple(parameters[i].tolist()) for i in chosen if i not in trials}
+        order = self._store.fact("order")
+        world.run(Round(number, pending, record, self._remember, order and Order(*order), len(trials)))
 
         fitness = np.full(len(genomes), np.nan)
         for individual, trial in trials.items():
@@ -129,6 +114,9 @@ class Loop:
         self._unsaved.append(Generation(number, ROBOT, emulated, fitness, told, self._digest(genomes)))
         self._save(genomes)
         self._optimiser.tell(told)
+
+    def _remember(self, order: Order) -> None:
+        self._store.set_facts({"order": order})
 
     def _save(self, genomes: Genomes) -> None:
         rng_state = dict(self._genetic.rng.bit_generator.state) if self._genetic else {}

@@ -14,7 +14,7 @@ from host.evolution import changes
 from host.evolution.chance import Purpose, generator
 from host.evolution.experiment import Experiment
 from host.evolution.hookup import Hookup, connect_robot
-from host.evolution.loop import Loop, Progress, RobotWorld, silent
+from host.evolution.loop import Loop
 from host.evolution.optimisers import Optimiser, build_optimiser
 from host.evolution.origins import choose_best, starting_genomes
 from host.evolution.schedule import ROBOT
@@ -22,9 +22,11 @@ from host.evolution.store import Store, create_store, open_store, require_unused
 from host.robots.base import Genomes, Robot
 from host.robots.catalog import load_robot
 from host.robots.user import UserRobot
+from host.trials.operator import Operator
+from host.trials.world import RobotWorld
 from host.usercode import is_reference
 
-_NO_HOOKUP = Hookup()
+_NO_HOOKUP, _NOBODY = Hookup(), Operator()
 
 
 @dataclass(frozen=True)
@@ -43,8 +45,7 @@ def evolve(
     workers: int | None = None,
     hookup: Hookup = _NO_HOOKUP,
     start_from: Path | None = None,
-    trace: bool = False,
-    progress: Progress = silent,
+    operator: Operator = _NOBODY,
 ) -> Outcome:
     began = time.perf_counter()
     require_unused(folder)
@@ -62,10 +63,10 @@ def evolve(
         # Genomes from an earlier run are past the need for shaping.
         "shaping_generations": 0 if start_from else changes.shaping_generations(experiment),
     }
-    with _connection(experiment, 0, robot, hookup, trace) as world, create_store(folder, facts, start) as store:
+    with _connection(experiment, 0, robot, hookup, operator) as world, create_store(folder, facts, start) as store:
         changes.write_settings(folder, experiment)
         return _finish(
-            Loop(experiment, robot, optimiser, store, workers), store, robot, world, progress, workers, began
+            Loop(experiment, robot, optimiser, store, workers), store, robot, world, operator, workers, began
         )
 
 
@@ -78,8 +79,7 @@ def resume(
     seed: int | None = None,
     workers: int | None = None,
     hookup: Hookup = _NO_HOOKUP,
-    trace: bool = False,
-    progress: Progress = silent,
+    operator: Operator = _NOBODY,
 ) -> Outcome:
     """`generations` and `schedule` are those of the whole run. `extend` is a schedule to add at its end."""
     began = time.perf_counter()
@@ -97,11 +97,11 @@ def resume(
                 "Undo that, or begin a new run with --start-from."
             )
         loop = Loop(experiment, robot, _optimiser(experiment, robot, store.start()), store, workers)
-        with _connection(experiment, store.completed, robot, hookup, trace) as world:
+        with _connection(experiment, store.completed, robot, hookup, operator) as world:
             # The file goes first: after a kill between the two, the next resume takes it as an edit.
             changes.write_settings(folder, experiment)
             store.set_facts({"experiment": experiment.model_dump(mode="json"), "hookup": asdict(hookup)})
-            return _finish(loop, store, robot, world, progress, workers, began)
+            return _finish(loop, store, robot, world, operator, workers, began)
 
 
 def prepare_robot(experiment: Experiment) -> Robot:
@@ -127,20 +127,20 @@ def _optimiser(experiment: Experiment, robot: Robot, start: Genomes | None) -> O
 
 
 def _connection(
-    experiment: Experiment, done: int, robot: Robot, hookup: Hookup, trace: bool
+    experiment: Experiment, done: int, robot: Robot, hookup: Hookup, operator: Operator
 ) -> AbstractContextManager[RobotWorld | None]:
     """Opened before the first generation, so that a wrong port does not show only after a long simulated epoch."""
     needed = any(epoch.world == ROBOT for epoch in experiment.plan.remaining(done))
-    return connect_robot(hookup, experiment, robot, trace) if needed else nullcontext()
+    return connect_robot(hookup, experiment, robot, operator) if needed else nullcontext()
 
 
 def _finish(
-    loop: Loop, store: Store, robot: Robot, world: RobotWorld | None, progress: Progress, workers: int, began: float
+    loop: Loop, store: Store, robot: Robot, world: RobotWorld | None, operator: Operator, workers: int, began: float
 ) -> Outcome:
     loop_began = time.perf_counter()
-    loop.run(world, Path(store.fact("hookup")["target"] or "").name, progress)
+    loop.run(world, Path(store.fact("hookup")["target"] or "").name, operator)
     loop_seconds = time.perf_counter() - loop_began
-    with progress("Choosing the best"):
+    with operator.progress("Choosing the best"):
         best = choose_best(store, robot, workers)
     best.save(store.folder / BEST)
     return Outcome(best, store.completed, loop.robot_steps, time.perf_counter() - began, loop_seconds)

@@ -93,6 +93,12 @@ def checksum(parameter_sets: Iterable[Iterable[int]]) -> int:
     return crc(b"".join(map(pack_int16, parameter_sets)))
 
 
+def controller_id(parameters: Iterable[int]) -> int:
+    """Its low half is the checksum, so a host can start a baked-in controller that it has no file for."""
+    data = pack_int16(parameters)
+    return binascii.crc32(data) & 0xFFFF0000 | crc(data)
+
+
 def seal(sequence: int, code: int, payload: bytes = b"") -> bytes:
     content = bytes([sequence, code]) + payload
     return content + struct.pack("<H", crc(content))

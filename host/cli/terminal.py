@@ -1,0 +1,61 @@
+"""The operator at a terminal. All of it goes to standard error."""
+
+import select
+import shutil
+import sys
+import time
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
+
+from host.cli.common import progress_bar
+from host.trials.operator import Operator, Wish
+
+_KEYS = {"p": Wish.PAUSE, "r": Wish.REPEAT, "s": Wish.SKIP}
+_ERASE_LINE = "\r\x1b[K"
+
+
+class Terminal(Operator):
+    def __init__(self, trace: bool = False) -> None:
+        self._tracing, self._began = trace, time.monotonic()
+        self._live = sys.stderr.isatty()
+        self._watched, self._shown_at = "", 0.0
+
+    def progress(self, description: str) -> AbstractContextManager[Callable[[int, int], None]]:
+        return progress_bar(description)
+
+    def trace(self, direction: str, data: bytes) -> None:
+        if self._tracing:
+            self.tell(f"{time.monotonic() - self._began:9.3f} {direction:<8} {data.hex(' ')}")
+
+    def tell(self, message: str) -> None:
+        print(_ERASE_LINE * self._live + message, file=sys.stderr, flush=True)
+
+    def status(self, line: str) -> None:
+        """A line that the next one replaces."""
+        if self._live and time.monotonic() - self._shown_at > 0.2:
+            self._shown_at = time.monotonic()
+            print(_ERASE_LINE + line[: shutil.get_terminal_size().columns - 1], end="", file=sys.stderr, flush=True)
+
+    def watch(self, trial: str, counters: Mapping[str, int], seconds_left: float) -> Wish:
+        left = f"{int(seconds_left // 60)}:{int(seconds_left % 60):02} left"
+        if trial != self._watched:
+            self._watched = trial
+            keys = " Type p, r or s and Enter to pause, repeat or skip." if sys.stdin.isatty() else ""
+            self.tell(f"{trial} is running; {left}.{keys}")
+        self.status(", ".join([left, *(f"{name} {value}" for name, value in counters.items())]))
+        # Piped lines are answers to questions, never keys.
+        if sys.stdin.isatty() and line_is_waiting():
+            return _KEYS.get(sys.stdin.readline().strip().lower(), Wish.GO_ON)
+        return Wish.GO_ON
+
+    def answer(self, question: str) -> str:
+        self.tell(question)
+        return sys.stdin.readline() or super().answer("The input has ended.")
+
+
+def line_is_waiting() -> bool:
+    if sys.platform == "win32":
+        import msvcrt
+
+        return msvcrt.kbhit()
+    return bool(select.select([sys.stdin], [], [], 0)[0])

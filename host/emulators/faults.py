@@ -1,0 +1,44 @@
+"""A wire that misbehaves, for an emulator's Bench."""
+
+import random
+import time
+from collections import Counter
+
+FAULTS = ("lose", "drop", "corrupt", "repeat_byte", "repeat", "delay")
+
+
+class FaultyWire:
+    """Damages the given share of the bursts that pass. A burst is a frame, or a piece of one. Order is kept."""
+
+    def __init__(self, share: float, seed: int, delay_seconds: float = 0.3) -> None:
+        self.done: Counter[str] = Counter()  # each fault, and "none"
+        self._share, self._delay_seconds = share, delay_seconds
+        self._random = random.Random(seed)
+        self._held, self._held_until = b"", 0.0
+
+    def __call__(self, data: bytes) -> bytes:
+        if data:
+            fault = self._random.choice(FAULTS) if self._random.random() < self._share else "none"
+            self.done[fault] += 1
+            self._held += self._damage(fault, data)
+        if time.monotonic() < self._held_until:
+            return b""
+        arrived, self._held = self._held, b""
+        return arrived
+
+    def _damage(self, fault: str, data: bytes) -> bytes:
+        at = self._random.randrange(len(data))
+        match fault:
+            case "lose":
+                return b""
+            case "drop":
+                return data[:at] + data[at + 1 :]
+            case "corrupt":
+                return data[:at] + bytes([data[at] ^ self._random.randrange(1, 256)]) + data[at + 1 :]
+            case "repeat_byte":
+                return data[: at + 1] + data[at:]
+            case "repeat":
+                return data + data
+            case "delay":
+                self._held_until = time.monotonic() + self._random.uniform(0, self._delay_seconds)
+        return data

@@ -1,0 +1,92 @@
+"""Following one started trial to its end."""
+
+import random
+import time
+from collections.abc import Callable, Mapping, Sequence
+from enum import Enum
+
+from host.link.protocol import State
+from host.network.body import RUNNER_COUNTERS
+from host.trials.board import Board
+from host.trials.operator import Wish
+from host.trials.runner import Result
+
+WATCH_SECONDS = 3  # of silence, after which a tethered robot stops
+_LOOK_SECONDS = 0.1
+
+
+class Void(Enum):
+    """Why a trial gave no score. None of these is ever taken for a low one."""
+
+    RESET = "the board was reset. Check its power, and give servos a supply of their own"
+    LOW_BATTERY = "the battery fell below low_battery_mv. Charge or change it"
+    POWER_DIP = "the servo driver lost power. Check the servos' supply"
+    HOST_GONE = "the robot stopped because it heard nothing from this computer. Check the cable"
+    BUTTON = "the robot was stopped"
+
+
+_VOID_STATES = {
+    State.IDLE: Void.RESET,
+    State.STOPPED: Void.BUTTON,
+    State.HOST_GONE: Void.HOST_GONE,
+    State.POWER_DIP: Void.POWER_DIP,
+}
+
+# Given the counters so far, and the seconds that this trial still needs.
+Watcher = Callable[[Mapping[str, int], float], Wish]
+
+
+def new_token(board: Board, last: int | None = None) -> int:
+    """Not the board's last, or START would do nothing and the old counters would be taken for new ones."""
+    last = board.runner().fetch(0).token if last is None else last
+    return (last + random.randrange(0xFFFE)) % 0xFFFF + 1
+
+
+def watch_seconds(board: Board) -> int:
+    return WATCH_SECONDS if board.limits.tethered else 0
+
+
+def named(result: Result, names: Sequence[str]) -> dict[str, int]:
+    counts = (result.ticks, result.missed_deadlines, *result.counters)
+    return dict(zip((*RUNNER_COUNTERS, *names), counts, strict=False))
+
+
+class Follower:
+    def __init__(self, board: Board, ticks: int, counter_names: Sequence[str], low_battery_mv: int) -> None:
+        self._board, self._ticks, self._names, self._low_battery_mv = board, ticks, counter_names, low_battery_mv
+
+    @property
+    def trial_seconds(self) -> float:
+        runner = self._board.runner()
+        return self._ticks * runner.greeting.tick_ms / 1000 / runner.connection.speed
+
+    def follow(self, token: int, slot: int, due: float, watcher: Watcher) -> dict[str, int] | Void | Wish:
+        """The counters, why there are none, or the operator's REPEAT or SKIP. `due` is when it should end."""
+        runner = self._board.runner()
+        poll_seconds = runner.connection.transport.poll_seconds / runner.connection.speed
+        counters: dict[str, int] = {}
+        # Infrared is slow and the robot may be out of sight, so an untethered one is left alone until it is due.
+        ask_at = 0.0 if self._board.limits.tethered else due
+        while True:
+            wish = watcher(counters, max(due - time.monotonic(), 0))
+            if wish in (Wish.REPEAT, Wish.SKIP):
+                runner.stop()
+                return wish
+            if (wait := ask_at - time.monotonic()) > 0:
+                time.sleep(min(wait, _LOOK_SECONDS))
+                continue
+            result = runner.fetch(slot)
+            if result.token != token:
+                return Void.RESET
+            if result.state in _VOID_STATES:
+                return _VOID_STATES[result.state]
+            if result.ticks and 0 < result.lowest_mv < self._low_battery_mv:
+                if result.state != State.DONE:
+                    runner.stop()
+                return Void.LOW_BATTERY
+            counters = named(result, self._names)
+            if result.state == State.DONE:
+                return counters
+            left = self.trial_seconds * (1 - result.ticks / self._ticks)
+            due = time.monotonic() + left
+            ask_at = time.monotonic() + (poll_seconds if self._board.limits.tethered else max(left, poll_seconds))

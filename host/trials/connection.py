@@ -1,0 +1,127 @@
+"""Questions and answers over a link that loses frames and gets unplugged. Every command is safe to repeat."""
+
+import random
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+from host.errors import GapwalkError
+from host.link import protocol
+from host.link.protocol import Command, Status
+from host.link.transport import LinkLost, NoReply, Transport
+
+_QUICKEST_REPLY_SECONDS = 0.1
+_SILENT_REPLIES = 5  # before the robot counts as away
+_REOPEN_SECONDS = 0.5
+
+
+class Greeting(NamedTuple):
+    version: int
+    build_id: int
+    controller_id: int
+    slots: int
+    counters: int
+    sensors: int
+    actuators: int
+    tick_ms: int
+
+
+class Connection:
+    """Opens the port once, since that resets most Arduinos, and again only if it went away."""
+
+    def __init__(self, opener: Callable[[], Transport], speed: float, tell: Callable[[str], None]) -> None:
+        self.speed = speed  # of the robot's clock against ours
+        self.patience_seconds = 0.0  # how long to wait for a robot that is away
+        self._opener, self._tell = opener, tell
+        self.transport = opener()
+        self._is_open = True
+        # A late reply to an earlier host must not look like one to us.
+        self._sequence = random.randrange(256)
+        self._build_id: int | None = None
+
+    def close(self) -> None:
+        if self._is_open:
+            self._is_open = False
+            self.transport.close()
+
+    def greet(self, seconds: float | None = None) -> Greeting | None:
+        """None if nothing answers. From then on, only a robot with the same build is talked to."""
+        answer = self._exchange(Command.GREET, b"", seconds or self.transport.boot_seconds)
+        if answer is None or not answer[1]:
+            return None
+        if answer[1][0] != protocol.VERSION or len(answer[1]) != protocol.GREETING.size:
+            raise GapwalkError(
+                f"The robot speaks protocol {answer[1][0]} and this gapwalk {protocol.VERSION}. "
+                "Run `gapwalk flash --force`."
+            )
+        greeting = Greeting(*protocol.GREETING.unpack(answer[1]))
+        if self._build_id not in (None, greeting.build_id):
+            raise GapwalkError(
+                f"The robot that came back has build {greeting.build_id:08x}, not {self._build_id:08x}. "
+                "Connect the first robot, or run the command again to flash this one."
+            )
+        self._build_id = greeting.build_id
+        return greeting
+
+    def ask(self, command: Command, arguments: bytes = b"") -> tuple[int, bytes]:
+        """The status and the results. After a long silence or a lost port, the robot is greeted again first."""
+        give_up = None
+        while True:
+            failure: GapwalkError
+            try:
+                if give_up is None or self._meet_again():
+                    answer = self._exchange(command, arguments, _SILENT_REPLIES * self.transport.reply_seconds)
+                    if answer is not None:
+                        return answer
+                failure = self.silence()
+            except LinkLost as error:
+                self.close()
+                failure = error
+                time.sleep(_REOPEN_SECONDS)
+            if give_up is None:
+                give_up = time.monotonic() + self.patience_seconds
+                if self.patience_seconds:
+                    self._tell(f"{failure} Waiting for up to {self.patience_seconds:.0f} s.")
+            if time.monotonic() >= give_up:
+                raise failure
+
+    def try_once(self, command: Command) -> bool:
+        """For the way out: no waiting for a robot that is away, and no errors."""
+        try:
+            answer = self._is_open and self._exchange(command, b"", 3 * self.transport.reply_seconds)
+        except GapwalkError:
+            return False
+        return bool(answer and answer[0] == Status.OK)
+
+    def silence(self) -> NoReply:
+        return NoReply(f"The robot does not answer. {self.transport.silence_advice}")
+
+    def _meet_again(self) -> bool:
+        if not self._is_open:
+            self.transport = self._opener()
+            self._is_open = True
+        if self.greet() is None:
+            return False
+        self._tell("The robot is back.")
+        return True
+
+    def _exchange(self, command: Command, arguments: bytes, seconds: float) -> tuple[int, bytes] | None:
+        self._sequence = (self._sequence + 1) % 256
+        frame = protocol.seal(self._sequence, command, arguments)
+        slowest = self.transport.reply_seconds
+        wait = max(slowest / self.speed, min(slowest, _QUICKEST_REPLY_SECONDS))
+        deadline = time.monotonic() + seconds
+        while time.monotonic() < deadline:
+            self.transport.send(frame)
+            if answer := self._reply(wait):
+                return answer
+            wait = min(2 * wait, slowest)
+        return None
+
+    def _reply(self, seconds: float) -> tuple[int, bytes] | None:
+        deadline = time.monotonic() + seconds
+        while (left := deadline - time.monotonic()) > 0:
+            reply = protocol.unseal(self.transport.receive(left) or b"")
+            if reply is not None and reply[0] == self._sequence:
+                return reply[1:]
+        return None

@@ -1,0 +1,35 @@
+"""The controllers that this computer has flashed. A board knows its build id, but not the names of its counters."""
+
+from pathlib import Path
+
+import platformdirs
+
+from host.codegen.firmware import Firmware
+from host.controller import Controller, load_controller
+from host.target import Target
+
+
+def remember(firmware: Firmware) -> None:
+    firmware.controller.save(_path(f"{firmware.build_id:08x}"))
+
+
+def recall(build_id: int) -> Controller | None:
+    """A controller with that build's network and body. Its parameters may be others."""
+    return _load(_path(f"{build_id:08x}"))
+
+
+def remember_emulated(firmware: Firmware) -> None:
+    """`--port emulated` starts a blank board each time, so this stands in for its flash memory."""
+    firmware.controller.save(_path(f"emulated-{firmware.target.name}"))
+
+
+def recall_emulated(target: Target) -> Controller | None:
+    return _load(_path(f"emulated-{target.name}"))
+
+
+def _path(name: str) -> Path:
+    return platformdirs.user_cache_path("gapwalk", ensure_exists=True) / f"flashed-{name}.json"
+
+
+def _load(path: Path) -> Controller | None:
+    return load_controller(path) if path.is_file() else None

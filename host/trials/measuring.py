@@ -1,0 +1,50 @@
+"""A trial's score: from its counters, typed in, or from the user's function."""
+
+import math
+from dataclasses import dataclass
+
+from host.trials.operator import Operator, Wish
+from host.trials.settings import TYPED
+from host.usercode import blame, load_object, require_numbers, split
+
+_WISHES = {"r": Wish.REPEAT, "s": Wish.SKIP}
+
+
+@dataclass(frozen=True)
+class FinishedTrial:
+    """What a `measure` function is given. It returns the score, or None to have the trial repeated."""
+
+    generation: int
+    individual: int
+    counters: dict[str, int]
+    fitness: float  # from the counters
+    started: float  # as time.time(), to look the walk up in a tracker's log
+    ended: float
+
+
+class Measure:
+    def __init__(self, source: str | None, operator: Operator) -> None:
+        self._source, self._operator = source, operator
+        self._function = None if source in (None, TYPED) else load_object(str(source))
+
+    def __call__(self, trial: FinishedTrial) -> float | Wish:
+        if self._source is None:
+            return trial.fitness
+        if self._function is None:
+            return self._typed()
+        with blame(self._source):
+            score = self._function(trial)
+        return Wish.REPEAT if score is None else float(require_numbers(score, (), split(self._source)[1]))
+
+    def _typed(self) -> float | Wish:
+        while True:
+            text = self._operator.answer("Type the measured score (r repeats the trial, s skips it):").strip().lower()
+            if text in _WISHES:
+                return _WISHES[text]
+            try:
+                score = float(text.replace(",", "."))
+            except ValueError:
+                score = math.nan
+            if math.isfinite(score):
+                return score
+            self._operator.tell(f"{text!r} is not a number. Write it like 12.5, with no unit.")

@@ -1,0 +1,98 @@
+"""The runner's commands, as methods."""
+
+import struct
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from host.errors import GapwalkError
+from host.link import protocol
+from host.link.protocol import Command, State, Status
+from host.trials.connection import Connection, Greeting
+
+
+class Result(NamedTuple):
+    token: int
+    state: State
+    ticks: int
+    missed_deadlines: int
+    lowest_mv: int
+    counters: tuple[int, ...]  # all of them only when the state is DONE
+
+
+class Runner:
+    def __init__(self, connection: Connection, greeting: Greeting) -> None:
+        self.connection, self.greeting = connection, greeting
+
+    def load(self, slot: int, runs: bytes) -> None:
+        self._order(Command.LOAD, bytes([slot]) + runs)
+
+    def copy(self, slot: int, source: int) -> None:
+        self._order(Command.COPY, bytes([slot, source]))
+
+    def start(self, token: int, slots: range, ticks: int, checksum: int, watch: int, pause: int) -> bool:
+        """False if the slots do not have that checksum, so that nothing ran."""
+        arguments = protocol.START.pack(token, slots.start, len(slots), ticks, checksum, watch, pause)
+        return self._order(Command.START, arguments, allowed=Status.WRONG_CHECKSUM) is not None
+
+    def fetch(self, slot: int) -> Result:
+        counters: tuple[int, ...] = ()
+        while True:
+            reply = self._results(Command.FETCH, bytes([slot, len(counters)]))
+            token, state, *counts = protocol.RESULT.unpack_from(reply)
+            counters += _numbers("i", reply[protocol.RESULT.size :])
+            # A finished slot changes only by a reset, and then it is no longer DONE.
+            if state != State.DONE or len(counters) >= self.greeting.counters:
+                ticks, missed_deadlines, lowest_mv = counts
+                return Result(token, State(state), ticks, missed_deadlines, lowest_mv, counters)
+
+    def step(self, slot: int, number: int, inputs: Sequence[int]) -> tuple[int, ...]:
+        def part(first: int) -> tuple[int, ...]:
+            arguments = protocol.STEP.pack(slot, number, first) + protocol.pack_int16(inputs)
+            return _numbers("h", self._results(Command.STEP, arguments))
+
+        return _gather(self.greeting.actuators, part)
+
+    def sense(self) -> tuple[int, tuple[int, ...]]:
+        """The battery in mV, and each sensor's raw reading."""
+        battery_mv = 0
+
+        def part(first: int) -> tuple[int, ...]:
+            nonlocal battery_mv
+            battery_mv, *readings = _numbers("H", self._results(Command.SENSE, bytes([first])))
+            return tuple(readings)
+
+        readings = _gather(self.greeting.sensors, part)
+        return battery_mv, readings
+
+    def pose(self, actuator: int, microseconds: int) -> None:
+        self._order(Command.POSE, protocol.POSE.pack(actuator, microseconds))
+
+    def stop(self) -> None:
+        self._order(Command.STOP, b"")
+
+    def _results(self, command: Command, arguments: bytes) -> bytes:
+        return self._order(command, arguments) or b""
+
+    def _order(self, command: Command, arguments: bytes, allowed: Status = Status.OK) -> bytes | None:
+        status, results = self.connection.ask(command, arguments)
+        if status == Status.BUSY:
+            # An earlier host has left a trial running.
+            self.stop()
+            status, results = self.connection.ask(command, arguments)
+        if status not in (Status.OK, allowed):
+            raise GapwalkError(
+                f"The robot refused the command {command.name} with status {status}. It may have been reset: "
+                "check its power and try again."
+            )
+        return results if status == Status.OK else None
+
+
+def _numbers(letter: str, data: bytes) -> tuple[int, ...]:
+    return tuple(number for (number,) in struct.iter_unpack("<" + letter, data))
+
+
+def _gather(count: int, part: Callable[[int], tuple[int, ...]]) -> tuple[int, ...]:
+    numbers: tuple[int, ...] = ()
+    while len(numbers) < count:
+        numbers += part(len(numbers))
+    return numbers

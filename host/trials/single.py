@@ -1,0 +1,33 @@
+"""One trial of the controller that a board has baked in."""
+
+import time
+from collections.abc import Mapping, Sequence
+
+from host.errors import GapwalkError
+from host.link import protocol
+from host.trials.attempt import Follower, Void, new_token, watch_seconds
+from host.trials.board import Board
+from host.trials.operator import Wish
+
+_PATIENCE_SECONDS = 120  # for a rover to be carried back into sight
+
+
+def run_baked_in(board: Board, ticks: int, counter_names: Sequence[str], low_battery_mv: int) -> dict[str, int]:
+    runner = board.runner()
+    runner.connection.patience_seconds = _PATIENCE_SECONDS
+    follower = Follower(board, ticks, counter_names, low_battery_mv)
+
+    def watcher(counters: Mapping[str, int], left: float) -> Wish:
+        return board.operator.watch("Trial", counters, left)
+
+    outcome: dict[str, int] | Void | Wish = Wish.REPEAT
+    while outcome is Wish.REPEAT:
+        runner.copy(0, protocol.BAKED_IN)
+        token, checksum = new_token(board), runner.greeting.controller_id & 0xFFFF
+        started = runner.start(token, range(1), ticks, checksum, watch_seconds(board), 0)
+        outcome = (
+            follower.follow(token, 0, time.monotonic() + follower.trial_seconds, watcher) if started else Void.RESET
+        )
+    if not isinstance(outcome, dict):
+        raise GapwalkError(f"The trial is void: {outcome.value if isinstance(outcome, Void) else 'it was skipped'}.")
+    return outcome

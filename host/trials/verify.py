@@ -1,0 +1,50 @@
+"""Comparing a board's network with the reference, bit for bit."""
+
+import random
+from collections.abc import Iterator
+
+from host.controller import Controller
+from host.errors import GapwalkError
+from host.link import protocol
+from host.network.arithmetic import ONE
+from host.network.reference import Reference
+from host.trials.board import Board
+
+_HELD_STEPS = 5  # long enough for slow neurons and gates to answer an input
+
+
+def verify(board: Board, controller: Controller, steps: int) -> None:
+    """Steps the baked-in controller with no motion. Raises at the first output that differs."""
+    runner, network = board.runner(), controller.network
+    greeting = runner.greeting
+    shape = (len(controller.body.sensors), len(network.outputs))
+    if (greeting.sensors, greeting.actuators) != shape:
+        raise GapwalkError(
+            f"The board holds another robot's controller, with {greeting.sensors} sensors and {greeting.actuators} "
+            f"outputs in place of {shape[0]} and {shape[1]}. Run `gapwalk flash`."
+        )
+    is_same = greeting.controller_id == protocol.controller_id(controller.parameters)
+    runner.copy(0, protocol.BAKED_IN)
+    reference = Reference(network, controller.parameters)
+    with board.operator.progress("Verifying") as report:
+        for number, inputs in zip(range(steps), _inputs(len(network.inputs)), strict=False):
+            outputs = zip(network.output_names, runner.step(0, number, inputs), reference.step(inputs), strict=True)
+            for name, found, expected in outputs:
+                if found != expected:
+                    cause = "computes otherwise with the same parameters" if is_same else "holds another controller"
+                    raise GapwalkError(
+                        f"At step {number}, signal {name} is {found} on the board and {expected} in the reference. "
+                        f"The board {cause}. Run `gapwalk flash`{' --force' if is_same else ''}."
+                    )
+            report(number + 1, steps)
+    if not is_same:
+        raise GapwalkError(
+            f"The outputs agree for {steps} steps, but the board holds other parameters. Run `gapwalk flash`."
+        )
+
+
+def _inputs(count: int) -> Iterator[list[int]]:
+    chance = random.Random(0)
+    while True:
+        inputs = [chance.choice((0, 0, ONE, chance.randint(0, ONE), chance.randint(-ONE, ONE))) for _ in range(count)]
+        yield from [inputs] * _HELD_STEPS

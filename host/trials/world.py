@@ -1,0 +1,165 @@
+"""The robot as a world: each parameter set gets one good trial, stored before the next one starts."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from host.errors import BadInput, GapwalkError
+from host.link import protocol
+from host.robots.base import Robot
+from host.trials.attempt import Follower, Void, new_token, watch_seconds
+from host.trials.board import Board
+from host.trials.measuring import FinishedTrial, Measure
+from host.trials.operator import Wish
+from host.trials.settings import TrialSettings
+from host.trials.slots import ParameterSet, Slots
+
+_LOAD_ATTEMPTS = 10
+
+
+class Order(NamedTuple):
+    """One START. Stored first, so that a later host can collect what a brick finished while nobody listened."""
+
+    generation: int
+    token: int
+    first_slot: int
+    individuals: list[int]  # in the order of their slots
+
+
+@dataclass
+class Round:
+    """The trials that a generation still needs, and where their results go."""
+
+    generation: int
+    pending: dict[int, ParameterSet]  # by individual
+    record: Callable[[int, float | None, Mapping[str, int]], None]  # individual, fitness (None: skipped), counters
+    remember: Callable[[Order], None]
+    underway: Order | None = None
+    done_before: int = 0
+    voided: Counter[int] = field(default_factory=Counter)
+
+    def __post_init__(self) -> None:
+        self._total = self.done_before + len(self.pending)
+
+    def label(self, individual: int) -> str:
+        number = self._total - len(self.pending) + 1
+        return f"Generation {self.generation}, trial {number} of {self._total} (individual {individual})"
+
+    def finish(self, individual: int, fitness: float | None, counters: Mapping[str, int]) -> None:
+        self.record(individual, fitness, counters)
+        del self.pending[individual]
+
+
+class RobotWorld:
+    def __init__(self, board: Board, robot: Robot, settings: TrialSettings, measure: Measure, low_battery_mv: int):
+        self.emulated = board.emulated
+        self._board, self._robot, self._settings, self._measure = board, robot, settings, measure
+        self._operator, self._runner = board.operator, board.runner()
+        self._runner.connection.patience_seconds = settings.patience_seconds
+        self._slots = Slots(self._runner, board.limits.request_bytes)
+        self._follower = Follower(board, robot.robot_ticks, robot.body.counters, low_battery_mv)
+        self._token: int | None = None
+        self._paused = False
+        self._rested_at = 0.0
+
+    def run(self, round_: Round) -> None:
+        order = round_.underway
+        if order and order.generation == round_.generation and self._runner.fetch(0).token == order.token:
+            self._collect(round_, order, inherited=True)
+        while round_.pending:
+            count = self._runner.greeting.slots if self._settings.untethered else 1
+            individuals = list(round_.pending)[:count]
+            if self._wait_for_operator(round_, individuals[0]):
+                self._collect(round_, self._start(round_, individuals), inherited=False)
+
+    def _wait_for_operator(self, round_: Round, individual: int) -> bool:
+        time.sleep(max(self._rested_at - time.monotonic(), 0))
+        if not (self._paused or self._settings.pause):
+            return True
+        question = f"{round_.label(individual)} is next. Put the robot in place and press Enter (s skips it)."
+        if self._operator.answer(question).strip().lower() == "s":
+            round_.finish(individual, None, {})
+            return False
+        self._paused = False
+        return True
+
+    def _start(self, round_: Round, individuals: list[int]) -> Order:
+        settings, runner = self._settings, self._runner
+        pause = protocol.PAUSE_FOR_BUTTON if settings.pause else settings.rest_seconds
+        # The slots of one START are neighbours.
+        choices = range(len(individuals) if len(individuals) > 1 else runner.greeting.slots)
+        for _ in range(_LOAD_ATTEMPTS):
+            places = self._slots.place([round_.pending[i] for i in individuals], choices, set(round_.pending.values()))
+            token = new_token(self._board, self._token)
+            ordered = [individual for _, individual in sorted(zip(places, individuals, strict=True))]
+            order = Order(round_.generation, token, min(places), ordered)
+            round_.remember(order)
+            checksum = protocol.checksum(round_.pending[individual] for individual in ordered)
+            slots = range(min(places), max(places) + 1)
+            if runner.start(token, slots, self._robot.robot_ticks, checksum, watch_seconds(self._board), pause):
+                self._token = token
+                return order
+            self._slots.forget()  # the board was reset on the way
+        raise GapwalkError("The board keeps losing the parameters that it is sent. Check its power, then resume.")
+
+    def _collect(self, round_: Round, order: Order, inherited: bool) -> None:
+        seconds = self._follower.trial_seconds + self._settings.rest_seconds / self._runner.connection.speed
+        began, started = time.monotonic(), time.time()
+        for position, individual in enumerate(order.individuals):
+            if individual not in round_.pending:
+                continue
+
+            def watcher(counters: Mapping[str, int], left: float, individual: int = individual) -> Wish:
+                to_come = (len(round_.pending) - 1) * seconds
+                wish = self._operator.watch(round_.label(individual), counters, left + to_come)
+                self._paused |= wish is Wish.PAUSE
+                return wish
+
+            due = 0.0 if inherited else began + self._follower.trial_seconds + position * seconds
+            outcome = self._follower.follow(order.token, order.first_slot + position, due, watcher)
+            if inherited and not isinstance(outcome, dict | Wish):
+                return  # the earlier host stopped it on its way out
+            if not self._settle(round_, individual, outcome, started):
+                break
+        self._rested_at = time.monotonic() + self._settings.rest_seconds / self._runner.connection.speed
+
+    def _settle(self, round_: Round, individual: int, outcome: dict[str, int] | Void | Wish, started: float) -> bool:
+        """Gives whether later slots of the same START can still finish."""
+        label = round_.label(individual)
+        if isinstance(outcome, Void):
+            self._void(round_, individual, outcome)
+            return False
+        score: float | Wish = outcome if isinstance(outcome, Wish) else 0.0
+        if isinstance(outcome, dict):
+            fitness = self._robot.fitness(outcome)
+            score = self._measure(FinishedTrial(round_.generation, individual, outcome, fitness, started, time.time()))
+            if not isinstance(score, Wish):
+                round_.finish(individual, score, outcome)
+                counters = ", ".join(f"{name} {value}" for name, value in outcome.items())
+                self._operator.tell(f"{label}: {score:.5g}{' (emulated)' if self.emulated else ''}; {counters}")
+                return True
+        if score is Wish.SKIP:
+            round_.finish(individual, None, {})
+        self._operator.tell(f"{label}: {'skipped' if score is Wish.SKIP else 'to be repeated'}")
+        return False
+
+    def _void(self, round_: Round, individual: int, reason: Void) -> None:
+        message = f"{round_.label(individual)} is void: {reason.value}."
+        if reason is Void.RESET:
+            self._slots.forget()
+        if reason is Void.BUTTON:
+            self._paused = True  # whoever stopped it may have their hands on it
+        else:
+            round_.voided[individual] += 1
+        if round_.voided[individual] >= self._settings.attempts:
+            raise GapwalkError(
+                f"{message} That was attempt {round_.voided[individual]}. `gapwalk resume` goes on here."
+            )
+        self._operator.tell(f"{message} It will be repeated.")
+
+
+def check_trial_length(robot: Robot) -> None:
+    if robot.robot_ticks > protocol.MAX_TICKS:
+        raise BadInput(f"robot_ticks is {robot.robot_ticks:,}, and the limit is {protocol.MAX_TICKS:,}. Lower it.")
