@@ -1,0 +1,60 @@
+"""The runner's frames to a leJOS RCX. When they go unanswered, it looks who is there and starts the program."""
+
+import time
+from collections import deque
+
+from host.link.rcx_framing import FRAME_REPLY, Decoder, frame_block, frame_reply_length
+from host.link.rcx_listener import DEAF_ADVICE, identify, start_program, wrong_firmware
+from host.link.rcx_tower import OUT_OF_SIGHT, Tower, check_port, find_ports
+from host.link.transport import Trace
+from host.target import Target
+
+__all__ = ["check_port", "find_ports", "open_transport"]
+
+_UNANSWERED_BEFORE_LOOKING = 2
+
+
+class InfraredTransport:
+    reply_seconds = 2.0
+    boot_seconds = 15.0
+    poll_seconds = 2.0
+
+    def __init__(self, tower: Tower) -> None:
+        self.silence_advice = f"{OUT_OF_SIGHT} {DEAF_ADVICE}"
+        self._tower = tower
+        self._decoder = Decoder(frame_reply_length)
+        self._frames: deque[bytes] = deque()
+        self._unanswered = 0
+
+    def send(self, frame: bytes) -> None:
+        if self._unanswered >= _UNANSWERED_BEFORE_LOOKING:
+            self._unanswered = 0
+            self._look()
+        self._unanswered += 1
+        self._decoder.clear()
+        self._tower.tell(frame_block(frame))
+
+    def receive(self, seconds: float) -> bytes | None:
+        deadline = time.monotonic() + seconds
+        while not self._frames:
+            replies = self._decoder.feed(self._tower.read(deadline - time.monotonic()))
+            self._frames.extend(reply[2:] for reply in replies if reply[0] == FRAME_REPLY)
+            if not self._frames and time.monotonic() >= deadline:
+                return None
+        self._unanswered, self.silence_advice = 0, OUT_OF_SIGHT
+        return self._frames.popleft()
+
+    def close(self) -> None:
+        self._tower.close()
+
+    def _look(self) -> None:
+        found = identify(self._tower, rounds=1)
+        if found == "lejos":
+            self.silence_advice = "The RCX has a firmware, but gapwalk's program does not start. Run `gapwalk flash`."
+            start_program(self._tower)
+        elif found not in ("lejos runner", "silent"):
+            raise wrong_firmware(found, "lejos", self._tower.port)
+
+
+def open_transport(target: Target, port: str, trace: Trace) -> InfraredTransport:
+    return InfraredTransport(Tower(port, trace))
