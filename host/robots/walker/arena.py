@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
+from host.robots.drawing import Line, circle
+
 HALF_WIDTH = 1.5
-WALL_HEIGHT = 0.2
 
 
 class Post(NamedTuple):
@@ -25,3 +26,8 @@ POSTS = (
     Post(-0.70, -0.45, 0.15, is_low=False),
     Post(0.40, -0.75, 0.10, is_low=True),
 )
+
+
+def scenery() -> list[Line]:
+    walls = [(HALF_WIDTH * x, HALF_WIDTH * y) for x, y in ((1, 1), (-1, 1), (-1, -1), (1, -1), (1, 1))]
+    return [walls, *(circle(post.x, post.y, post.radius) for post in POSTS)]

@@ -6,33 +6,26 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import Field
 
-from host.files import Model, validate
+from host.errors import import_extra
+from host.files import validate
 from host.robots.base import Conditions, Genomes, Parameters, Plant, Robot, Scores
 from host.robots.walker.body import build_body, ideal_progress
 from host.robots.walker.model import SCENARIOS
 from host.robots.walker.network import build_network
+from host.robots.walker.settings import Settings
 from host.robots.walker.simple_plant import SimplePlant
 
 if TYPE_CHECKING:
     from host.robots.walker.minimal import MinimalWorld, Trace
+    from host.robots.walker.physics.world import PhysicsWorld
 
 
-class Settings(Model):
-    legs: int = Field(default=8, ge=4, le=12, multiple_of=2)
-    stride_shaping: bool = True
-    noise: bool = True
-    sim_ticks: int = Field(default=200, ge=40, le=3000)
-    robot_ticks: int = Field(default=200, ge=1, le=30_000)
-    near: float = Field(default=0.25, ge=0.01, le=0.99)
-    back_ticks: int = Field(default=20, ge=1, le=600)
-    turn_ticks: int = Field(default=20, ge=0, le=600)
-    bump_penalty: float = Field(default=0.01, ge=0)
+PHYSICS = "physics"
 
 
 class Walker(Robot):
-    worlds = ("sim", "physics")
+    worlds = ("sim", PHYSICS)
 
     def __init__(self, **settings: Any) -> None:
         self.settings = chosen = validate(Settings, settings, "The experiment", within="robot")
@@ -47,22 +40,43 @@ class Walker(Robot):
 
         return MinimalWorld(self.network, self.genes)
 
+    @cached_property
+    def _physics(self) -> "PhysicsWorld":
+        from host.robots.walker.physics.world import PhysicsWorld
+
+        return PhysicsWorld(self.network, self.legs, self.settings.physics)
+
+    def check_world(self, world: str) -> None:
+        if world == PHYSICS:
+            import_extra("mujoco", "physics")
+
     def decode(self, genomes: Genomes) -> Parameters:
         return self._minimal.decode(genomes)
 
     def simulate(self, parameters: Parameters, conditions: Conditions) -> Scores:
+        if conditions.world == PHYSICS:
+            return self._physics.simulate(parameters, conditions, self.sim_ticks)
         chosen = self.settings
         return self._minimal.simulate(parameters, conditions, self.sim_ticks, chosen.noise, chosen.stride_shaping)
 
     def evaluate(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
+        if conditions.world == PHYSICS:
+            return self._physics.evaluate(parameters, conditions)
         return self._minimal.evaluate(parameters, conditions, self.settings.noise)
+
+    def measure(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
+        return self._physics.measure(parameters, conditions) if conditions.world == PHYSICS else {}
 
     def trace(self, parameters: ArrayLike, seed: int = 0, ticks: int = 50) -> "Trace":
         """One controller through the four scenarios in order, for `ticks` each, with nominal servos."""
         return self._minimal.trace(np.array([parameters], np.int16), seed, ticks)
 
     def plant(self, seed: int, physics: bool = False) -> Plant:
-        return SimplePlant(self.legs, seed)
+        if not physics:
+            return SimplePlant(self.legs, seed)
+        from host.robots.walker.physics.plant import PhysicsPlant, build_model
+
+        return PhysicsPlant(build_model(self.legs, self.settings.physics, in_arena=True), seed)
 
     def fitness(self, counters: Mapping[str, int]) -> float:
         """Progress as a share of the ideal gait's, less a penalty for each bump."""

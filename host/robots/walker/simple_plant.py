@@ -4,7 +4,8 @@ import math
 import random
 from collections.abc import Iterator, Sequence
 
-from host.robots.walker import model
+from host.robots.drawing import Line, Sketch, placed
+from host.robots.walker import arena, model
 from host.robots.walker.arena import HALF_WIDTH, POSTS, Pose
 
 RADIUS = 0.17  # metres, as are the next four
@@ -14,6 +15,7 @@ IR_RANGE = 0.4  # from the rim
 TOUCH_RANGE = 0.005
 IR_BEARINGS = tuple(map(math.radians, (15, 60, -15, -60)))  # in the order of the body's sensors
 _TICK_SECONDS = 0.1
+_OUTLINE = ((-0.13, -0.05), (0.12, -0.05), (RADIUS, 0.0), (0.12, 0.05), (-0.13, 0.05))
 
 
 class SimplePlant:
@@ -48,6 +50,19 @@ class SimplePlant:
             if gap < TOUCH_RANGE and abs(bearing) < math.pi / 2:
                 switches[2 * (bearing < 0) + (abs(bearing) > math.pi / 4)] = 1.0
         return [*(min(level, 1.0) for level in levels), *switches]
+
+    def scenery(self) -> Sequence[Line]:
+        return arena.scenery()
+
+    def sketch(self) -> Sketch:
+        per_side = len(self._joints) // 4
+        legs, feet = [], []
+        for leg, (swing, low) in enumerate(zip(self._joints[::2], self._joints[1::2], strict=True)):
+            side, hip = 1 if leg < per_side else -1, 0.1 - 0.2 * (leg % per_side) / (per_side - 1)
+            legs.append(placed([(hip, 0.05 * side), (hip + (swing - 0.5) * STRIDE, 0.12 * side)], *self.pose))
+            if low > 0.5:
+                feet.append(legs[-1][-1])
+        return Sketch(self.pose[:2], placed(_OUTLINE, *self.pose), legs, feet)
 
     def _travel(self, left: float, right: float) -> None:
         x, y, heading = self.pose
