@@ -4,7 +4,7 @@ import importlib
 import pkgutil
 from pathlib import Path
 from types import ModuleType
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field
 
@@ -53,7 +53,7 @@ class Target(Model):
     folders: tuple[Path, ...]  # searched for templates before firmware_templates/, a user's folder first
     description: str
     robot: str = "octopod"  # the preset that an emulator drives when none is named
-    usb_ids: tuple[str, ...] = ()  # as "2341:0042"
+    usb_ids: tuple[Annotated[str, Field(pattern=r"^[0-9a-fA-F]{4}:[0-9a-fA-F]{4}$")], ...] = ()
     files: dict[str, str]  # generated file to its template
     values: dict[str, Any] = {}  # for the templates
     memory: Memory | None = None

@@ -1,5 +1,80 @@
 """calibrate, doctor, targets"""
 
 from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
 
-COMMANDS: list[Callable[..., None]] = []
+import typer
+
+from host.cli.common import JsonOption, PortOption, RobotOption, TargetOption, TraceOption, show
+from host.cli.terminal import Terminal
+
+
+def calibrate(
+    target: TargetOption,
+    out: Annotated[Path, typer.Option(help="The calibration file to write or bring up to date.")] = Path(
+        "calibration.toml"
+    ),
+    port: PortOption = None,
+    robot: RobotOption = None,
+    only: Annotated[list[str] | None, typer.Option(help="Just this sensor or actuator. May be repeated.")] = None,
+    trace: TraceOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Set each servo's centre, range and direction and each sensor's levels, step by step."""
+    from host.bench.calibrating import Calibrator
+    from host.calibration import load_calibration
+    from host.emulators.launch import make_bench
+    from host.evolution.experiment import load_experiment
+    from host.evolution.hookup import idle_controller
+    from host.robots.catalog import load_robot
+    from host.target import load_target
+    from host.trials.board import open_board
+
+    board_kind = load_target(target)
+    experiment = load_experiment(robot or board_kind.robot)
+    subject = load_robot(experiment.robot)
+    before = load_calibration(out if out.exists() else None)
+    with open_board(
+        board_kind, port, lambda: make_bench(board_kind, subject.body, before, subject.plant(0)), Terminal(trace)
+    ) as board:
+        Calibrator(board, idle_controller(experiment, subject), before, out).run(only or [])
+    text = f"Wrote {out}{' (emulated)' if board.emulated else ''}. Give it as --calibration to flash, trial and evolve."
+    show(as_json, {"calibration": str(out), "emulated": board.emulated}, text)
+
+
+def doctor(
+    target: Annotated[str | None, typer.Option(help="Check this one alone, and exit with 1 on a problem.")] = None,
+    udev: Annotated[bool, typer.Option("--udev", help="Print udev rules that let you open the boards.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Check compilers, ports and permissions, and give the remedy for each finding."""
+    from host.bench import doctor as checks
+    from host.target import load_target, target_names
+
+    chosen = [load_target(name) for name in ([target] if target else target_names())]
+    if udev:
+        show(as_json, {"udev": checks.udev_rules(chosen)}, checks.udev_rules(chosen))
+        return
+    findings = [*checks.examine_computer(), *(finding for each in chosen for finding in checks.examine(each))]
+    lines = [f"{state:<8}{subject:<13} {check:<8} {text}".rstrip() for subject, check, state, text in findings]
+    show(as_json, {"findings": [finding._asdict() for finding in findings]}, "\n".join(lines))
+    if target and any(finding.state == "problem" for finding in findings):
+        raise typer.Exit(1)
+
+
+def targets(as_json: JsonOption = False) -> None:
+    """List the boards and languages that gapwalk writes firmware for."""
+    from host.target import load_target, target_names
+
+    rows = {
+        each.name: {"description": each.description, "builds": bool(each.toolchain), "flashes": bool(each.flash)}
+        for each in map(load_target, target_names())
+    }
+    lines = [
+        f"{name:<13} {row['description']}{'' if row['builds'] else ' (sources only)'}" for name, row in rows.items()
+    ]
+    show(as_json, {"targets": rows}, "\n".join(lines))
+
+
+COMMANDS: list[Callable[..., None]] = [calibrate, doctor, targets]

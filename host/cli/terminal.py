@@ -30,7 +30,7 @@ class Terminal(Operator):
     def tell(self, message: str) -> None:
         print(_ERASE_LINE * self._live + message, file=sys.stderr, flush=True)
 
-    def status(self, line: str) -> None:
+    def _status(self, line: str) -> None:
         """A line that the next one replaces."""
         if self._live and time.monotonic() - self._shown_at > 0.2:
             self._shown_at = time.monotonic()
@@ -42,18 +42,25 @@ class Terminal(Operator):
             self._watched = trial
             keys = " Type p, r or s and Enter to pause, repeat or skip." if sys.stdin.isatty() else ""
             self.tell(f"{trial} is running; {left}.{keys}")
-        self.status(", ".join([left, *(f"{name} {value}" for name, value in counters.items())]))
+        self._status(", ".join([left, *(f"{name} {value}" for name, value in counters.items())]))
         # Piped lines are answers to questions, never keys.
-        if sys.stdin.isatty() and line_is_waiting():
+        if sys.stdin.isatty() and _line_is_waiting():
             return _KEYS.get(sys.stdin.readline().strip().lower(), Wish.GO_ON)
         return Wish.GO_ON
 
-    def answer(self, question: str) -> str:
+    def answer(self, question: str, meanwhile: Callable[[], str | None] = lambda: None) -> str:
         self.tell(question)
-        return sys.stdin.readline() or super().answer("The input has ended.")
+        if line := meanwhile():
+            self.tell(line)
+        while sys.stdin.isatty() and not _line_is_waiting():
+            if (newer := meanwhile()) and newer != line and self._live:
+                # Rewrite the line above, and leave the cursor where the operator is typing.
+                print(f"\x1b7\x1b[A{_ERASE_LINE}{(line := newer)}\x1b8", end="", file=sys.stderr, flush=True)
+            time.sleep(0.1)
+        return (sys.stdin.readline() or super().answer("The input has ended.")).strip()
 
 
-def line_is_waiting() -> bool:
+def _line_is_waiting() -> bool:
     if sys.platform == "win32":
         import msvcrt
 

@@ -10,7 +10,7 @@ import platformdirs
 from serial.tools import list_ports
 
 from host.errors import BadInput, GapwalkError
-from host.link.serial_port import brltty_is_running
+from host.link.serial_port import BRLTTY_ADVICE, brltty_is_running
 from host.link.transport import LinkLost
 from host.target import Target
 
@@ -40,7 +40,7 @@ def find_port(target: Target) -> str:
     if others := serial_ports():
         advice += f" Serial ports with other ids, as clones and adapters have: {', '.join(sorted(others))}."
     if brltty_is_running():
-        advice += " brltty is running and may have taken the port; see `gapwalk doctor`."
+        advice += f" {BRLTTY_ADVICE}"
     raise LinkLost(f"No port has the USB id of a {target.name}. {advice}")
 
 

@@ -12,6 +12,10 @@ from host.errors import BadInput, GapwalkError
 from host.link.transport import LinkLost
 
 PROCESSES = Path("/proc")
+BRLTTY_ADVICE = (
+    "brltty is running, which takes over some USB serial adapters. Unless you use a braille display, remove it "
+    "(sudo apt-get remove brltty) and plug the board in again."
+)
 _WRITE_SECONDS = 5
 
 
@@ -42,6 +46,13 @@ def brltty_is_running() -> bool:
     return False
 
 
+def no_permission(port: str) -> GapwalkError:
+    return GapwalkError(
+        f"You have no permission to open {port}. Join its group (on Debian: sudo usermod -aG dialout $USER), "
+        "then log out and in again."
+    )
+
+
 def _explain(port: str, error: OSError) -> GapwalkError:
     if error.errno in (errno.EBUSY, errno.EAGAIN):
         return GapwalkError(
@@ -49,15 +60,9 @@ def _explain(port: str, error: OSError) -> GapwalkError:
             "ModemManager or another gapwalk."
         )
     if error.errno in (errno.EACCES, errno.EPERM):
-        return GapwalkError(
-            f"You have no permission to open {port}. Join its group (on Debian: sudo usermod -aG dialout $USER), "
-            "then log out and in again."
-        )
+        return no_permission(port)
     if error.errno in (errno.ENOENT, errno.ENODEV, errno.ENXIO, errno.EIO) or not os.path.exists(port):
         if brltty_is_running():
-            return LinkLost(
-                f"There is no port {port}, and brltty is running, which takes over some USB serial adapters. Unless "
-                "you use a braille display, remove it (sudo apt-get remove brltty) and plug the board in again."
-            )
+            return LinkLost(f"There is no port {port}. {BRLTTY_ADVICE}")
         return LinkLost(f"There is no port {port}. Plug the board in; `gapwalk doctor` lists the ports.")
     return BadInput(f"{port} is not a serial port ({error}). `gapwalk doctor` lists the ports.")

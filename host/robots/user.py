@@ -19,7 +19,7 @@ class UserRobot(Robot):
         self._reference, self._name = reference, split(reference)[1]
         kind = load_object(reference)
         if not (isinstance(kind, type) and issubclass(kind, Robot)):
-            raise BadInput(f"{reference} is not a robot. Make it a subclass of gapwalk.Robot.")
+            raise BadInput(f"{reference} is not a robot. Make it a subclass of host.api.Robot.")
         with blame(reference):
             self._robot = robot = kind(**settings)
             self.network, self.body, self._genes = robot.network, robot.body, robot.genes

@@ -38,7 +38,7 @@ class Measure:
 
     def _typed(self) -> float | Wish:
         while True:
-            text = self._operator.answer("Type the measured score (r repeats the trial, s skips it):").strip().lower()
+            text = self._operator.answer("Type the measured score (r repeats the trial, s skips it):").lower()
             if text in _WISHES:
                 return _WISHES[text]
             try:

@@ -31,5 +31,6 @@ class Operator:
         """Called several times a second during a trial. The time is that of the whole generation."""
         return Wish.GO_ON
 
-    def answer(self, question: str) -> str:
-        raise GapwalkError(f"{question} Nobody is at a terminal to answer. Run `gapwalk resume` at one.")
+    def answer(self, question: str, meanwhile: Callable[[], str | None] = lambda: None) -> str:
+        """`meanwhile` is called again and again until the answer comes, and may give a line to show."""
+        raise GapwalkError(f"{question} Nobody is there to answer. Go on at a terminal; what is done is stored.")

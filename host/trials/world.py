@@ -79,7 +79,7 @@ class RobotWorld:
         if not (self._paused or self._settings.pause):
             return True
         question = f"{round_.label(individual)} is next. Put the robot in place and press Enter (s skips it)."
-        if self._operator.answer(question).strip().lower() == "s":
+        if self._operator.answer(question).lower() == "s":
             round_.finish(individual, None, {})
             return False
         self._paused = False

@@ -1,0 +1,57 @@
+"""The public Python API. Everything else in `host` may change between releases. See docs/own-robot.md."""
+
+from pathlib import Path
+
+from host.controller import Controller, load_controller
+from host.errors import BadInput, GapwalkError
+from host.evolution import session
+from host.evolution.experiment import load_experiment
+from host.evolution.hookup import Hookup
+from host.network.arithmetic import ONE
+from host.network.body import Actuator, Body, Sensor, Variable
+from host.network.builder import NetworkBuilder
+from host.network.kernel import Batch
+from host.robots.base import Conditions, Genes, Plant, Robot
+from host.trials.measuring import FinishedTrial
+
+__all__ = [
+    "ONE",
+    "Actuator",
+    "BadInput",
+    "Batch",
+    "Body",
+    "Conditions",
+    "Controller",
+    "FinishedTrial",
+    "GapwalkError",
+    "Genes",
+    "NetworkBuilder",
+    "Plant",
+    "Robot",
+    "Sensor",
+    "Variable",
+    "evolve",
+    "load_controller",
+]
+
+
+def evolve(
+    experiment: str | Path,
+    out: str | Path,
+    *,
+    seed: int | None = None,
+    schedule: str | None = None,
+    workers: int | None = None,
+    target: str | None = None,
+    port: str | None = None,
+    calibration: str | Path | None = None,
+    start_from: str | Path | None = None,
+) -> Controller:
+    """`gapwalk evolve`, with no output and no operator. Returns the best controller."""
+    return session.evolve(
+        load_experiment(experiment, seed=seed, schedule=schedule),
+        Path(out),
+        workers=workers,
+        hookup=Hookup(target, port, str(calibration) if calibration else None),
+        start_from=Path(start_from) if start_from else None,
+    ).best

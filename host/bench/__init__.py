@@ -1,0 +1,1 @@
+"""Tools for setting a robot up: calibration, and checks of the computer."""
