@@ -34,7 +34,7 @@ class Calibrator:
         self._document = tomlkit.parse(read_text(path) if path.exists() else "format = 1\n")
 
     def run(self, only: Sequence[str]) -> Calibration:
-        names = [part.name for part in (*self._body.actuators, *self._body.sensors)]
+        names = [*self._calibration.actuators, *self._calibration.sensors]
         for name in set(only) - set(names):
             raise BadInput(f"This robot has no part {name!r}. It has {', '.join(names)}.")
         self._save()

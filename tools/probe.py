@@ -1,0 +1,64 @@
+"""A robot whose counters depend on its parameters alone, so that a result shows which genome it belongs to."""
+
+import numpy as np
+
+from host.api import ONE, Actuator, Batch, Body, NetworkBuilder, Robot, Sensor, Variable
+from host.network.body import Tally
+from host.network.reference import Reference
+
+
+class Treadmill:
+    """Counts the times that the robot sets off."""
+
+    def __init__(self):
+        self.walks, self.moving = 0, False
+
+    def move(self, actuators, seconds):
+        moving = any(command is not None for command in actuators)
+        self.walks += moving and not self.moving
+        self.moving = moving
+
+    def sense(self):
+        return [0.5]
+
+    def put_back(self):
+        pass
+
+
+class Probe(Robot):
+    sim_ticks = 5
+
+    def __init__(self, robot_ticks=10, neurons=4):
+        self.robot_ticks = robot_ticks
+        net = NetworkBuilder(["light"])  # which no neuron listens to
+        for i in range(neurons):
+            net.neuron(f"n{i}", net.bias(f"b{i}", -1, 1), net.rate(f"r{i}", 0.2, 1))
+            for j in range(neurons):
+                net.connect(f"n{j}", f"n{i}", net.weight(f"w{j}_{i}", -1.5, 1.5))
+        net.output("left", "n0")
+        net.output("right", "n1")
+        self.network = net.build()
+        self.body = Body(
+            sensors=[Sensor(name="light", kind="light")],
+            actuators=[Actuator(name="left", kind="motor"), Actuator(name="right", kind="motor")],
+            after=[Variable(name=f"{side}_sum", rule=f"{side}_sum + {side}") for side in ("left", "right")],
+            counters=["left_sum", "right_sum"],
+        )
+
+    def simulate(self, parameters, conditions):
+        batch = Batch(self.network, parameters)
+        outputs = np.mean([batch.step([0]) for _ in range(self.sim_ticks)], axis=0)
+        return (outputs[:, 0] - outputs[:, 1]) / ONE + conditions.rng.normal(0, 0.01, len(parameters))
+
+    def fitness(self, counters):
+        return (counters["left_sum"] - counters["right_sum"]) / ONE / counters["ticks"]
+
+    def plant(self, seed, physics=False):
+        return Treadmill()
+
+    def expected(self, parameters):
+        """The counters that a trial must give."""
+        reference, tally = Reference(self.network, parameters), Tally(self.network, self.body)
+        for _ in range(self.robot_ticks):
+            tally.count(reference.step(tally.sense([0])))
+        return tally.counters
