@@ -1,8 +1,15 @@
 """For the tests of the bricks' wires, which need no robot behind them."""
 
+from contextlib import closing
 from pathlib import Path
 
 from host.emulators.base import Bench
+from host.link import protocol
+from host.link.protocol import Command, Status
+from host.link.rcx_framing import FRAME_BLOCK, FRAME_REPLY, TOGGLE, Opcode, open_block
+from host.link.transport import no_trace
+from host.toolchain.image import Image
+from host.trials.connection import Connection
 
 BRICKOS = Path("/usr/lib/brickos/brickOS.srec")
 
@@ -25,3 +32,56 @@ def losing(*numbers):
 
 def no_progress(done, total):
     pass
+
+
+def image_of(folder, data):
+    path = folder / "program"
+    path.write_bytes(data)
+    return Image(path, len(data), 0)
+
+
+class Parrot:
+    """In a runner's place. It answers any command with the first arguments, and leaves on EXIT."""
+
+    speed = 1.0
+
+    def __init__(self, send):
+        self.send, self.running, self.image = send, False, None
+
+    def start(self, image):
+        self.running, self.image = True, image
+
+    def deliver(self, frame):
+        if (request := protocol.unseal(frame)) is not None:
+            sequence, command, arguments = request
+            known = command in list(Command)
+            self.reply(protocol.seal(sequence, Status.OK if known else Status.BAD_REQUEST, arguments[:20]))
+            self.running = command != Command.EXIT
+
+    def reply(self, frame):
+        self.send(frame)
+
+    def stop(self):
+        self.running = False
+
+    close = stop
+
+
+class RcxParrot(Parrot):
+    def deliver(self, message):
+        if message[0] & ~TOGGLE == Opcode.BLOCK:
+            number, data = open_block(message)
+            if number == FRAME_BLOCK:
+                super().deliver(data[1 : 1 + data[0]])
+
+    def reply(self, frame):
+        self.send(bytes([FRAME_REPLY, len(frame)]) + frame)
+
+
+def connect(link, port):
+    """As the host's commands do, with the short waits that an emulator allows."""
+    return closing(Connection(lambda: link.open_transport(None, port, no_trace), 20.0, lambda news: None))
+
+
+def repeats(connection, words=b"polly"):
+    return connection.ask(Command.SENSE, words) == (Status.OK, words[:20])

@@ -3,7 +3,7 @@
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Protocol, TypeVar
 
@@ -35,6 +35,10 @@ class Program(Protocol):
     def close(self) -> None: ...
 
 
+# Takes the function through which the program sends its messages.
+MakeProgram = Callable[[Callable[[bytes], None]], Program]
+
+
 class EmulatedBrick(ABC):
     def __init__(self) -> None:
         self.pty = PtyPort()
@@ -42,6 +46,7 @@ class EmulatedBrick(ABC):
         self.lock = threading.Lock()  # held during `exchange`
         self.failure: Exception | None = None
         self._heard_at = float("-inf")
+        self._plugged = True
         self._stopping = False
 
     @abstractmethod
@@ -57,10 +62,20 @@ class EmulatedBrick(ABC):
         return time.monotonic() - self._heard_at
 
     def unplug(self) -> None:
-        self.pty.unplug()
+        with self.lock:
+            self._plugged = False
+            self.pty.unplug()
 
     def plug(self) -> None:
-        self.pty.plug()
+        with self.lock:
+            self._plugged = True
+            self.pty.plug()
+
+    def hang_up(self) -> None:
+        """The host's open port fails, and can be opened again. Call it with the lock held."""
+        if self._plugged:
+            self.pty.unplug()
+            self.pty.plug()
 
     def serve(self) -> None:
         try:

@@ -115,6 +115,7 @@ class EmulatedRcx(EmulatedBrick):
     def __init__(self, bench: Bench, boot: Boot, installed: RcxFirmware | None) -> None:
         super().__init__()
         self.in_sight = True
+        self.echoes = True  # the USB tower does not
         self.wire_bytes = 0  # sent by the tower or the brick; an echo takes no time of its own
         self.firmware = installed
         self.image: bytes | None = None  # the last firmware that was downloaded
@@ -147,6 +148,8 @@ class EmulatedRcx(EmulatedBrick):
             self._drop_firmware()
         self.wire_bytes += len(from_host) + len(answer)
         answer = self._bench.to_host(answer if self.in_sight else b"")
+        if not self.echoes:
+            return answer
         return from_host + (answer if self.quiet_seconds < TOWER_AWAKE_SECONDS else b"")
 
     def switch_off(self) -> None:

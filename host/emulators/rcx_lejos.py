@@ -1,11 +1,10 @@
 """An RCX with leJOS. Its side of a download follows leJOS 3's main.c, including where that falls silent."""
 
 from collections import deque
-from collections.abc import Callable
 from contextlib import AbstractContextManager
 
 from host.emulators.base import Bench
-from host.emulators.brick_port import Program
+from host.emulators.brick_port import MakeProgram
 from host.emulators.brick_program import BrickProgram, check_tools
 from host.emulators.rcx import VERSIONS, EmulatedRcx, Receiver, emulate_rcx, reply_to
 from host.link.rcx_framing import LEJOS_MAGIC, PROGRAM_KEY, TOGGLE, BlockStatus, Opcode, encode, open_block
@@ -15,7 +14,7 @@ __all__ = ["check_tools", "emulate"]
 
 
 class Lejos:
-    def __init__(self, make_program: Callable[[Callable[[bytes], None]], Program]) -> None:
+    def __init__(self, make_program: MakeProgram) -> None:
         self._sent: deque[bytes] = deque()
         self.program = make_program(self._sent.append)
         self.speed = self.program.speed

@@ -4,7 +4,7 @@ import time
 from collections import deque
 
 from host.link.rcx_framing import FRAME_REPLY, Decoder, frame_block, frame_reply_length
-from host.link.rcx_listener import DEAF_ADVICE, identify, start_program, wrong_firmware
+from host.link.rcx_listener import DEAF_ADVICE, PROBE_REPLY, identify, start_program, wrong_firmware
 from host.link.rcx_tower import OUT_OF_SIGHT, Tower, check_port, find_ports
 from host.link.transport import Trace
 from host.target import Target
@@ -25,6 +25,7 @@ class InfraredTransport:
         self._decoder = Decoder(frame_reply_length)
         self._frames: deque[bytes] = deque()
         self._unanswered = 0
+        self._probed = True  # a flasher may just have
 
     def send(self, frame: bytes) -> None:
         if self._unanswered >= _UNANSWERED_BEFORE_LOOKING:
@@ -37,17 +38,20 @@ class InfraredTransport:
     def receive(self, seconds: float) -> bytes | None:
         deadline = time.monotonic() + seconds
         while not self._frames:
-            replies = self._decoder.feed(self._tower.read(deadline - time.monotonic()))
-            self._frames.extend(reply[2:] for reply in replies if reply[0] == FRAME_REPLY)
+            for reply in self._decoder.feed(self._tower.read(deadline - time.monotonic())):
+                # A late answer to `identify` would pass for a refusal.
+                if reply[0] == FRAME_REPLY and not (self._probed and reply[2:] == PROBE_REPLY):
+                    self._frames.append(reply[2:])
             if not self._frames and time.monotonic() >= deadline:
                 return None
-        self._unanswered, self.silence_advice = 0, OUT_OF_SIGHT
+        self._unanswered, self._probed, self.silence_advice = 0, False, OUT_OF_SIGHT
         return self._frames.popleft()
 
     def close(self) -> None:
         self._tower.close()
 
     def _look(self) -> None:
+        self._probed = True
         found = identify(self._tower, rounds=1)
         if found == "lejos":
             self.silence_advice = "The RCX has a firmware, but gapwalk's program does not start. Run `gapwalk flash`."

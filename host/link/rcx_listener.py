@@ -23,8 +23,9 @@ Listener = Literal["lejos", "lejos runner", "brickos", "lego", "none", "silent"]
 
 DEAF_ADVICE = "If it runs another leJOS program, end that: hold Run and press On-Off."
 _ROUNDS = 3
-_RUNNER_SECONDS = 2 * ANSWER_SECONDS
 _NO_COMMAND = 0
+PROBE_REPLY = protocol.seal(0, protocol.Status.BAD_REQUEST)
+_RUNNER_SECONDS = 2 * ANSWER_SECONDS
 # brickOS ignores the ROM's messages. In its own protocol this asks for long range, and the next acknowledges it.
 _BRICKOS_PROBE = bytes.fromhex("f1 04 00 80 06 01 7b")
 _BRICKOS_ANSWER = bytes.fromhex("f1 03 80 00 00 73")

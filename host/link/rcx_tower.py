@@ -35,7 +35,7 @@ def check_port(port: str) -> None:
 class Tower:
     def __init__(self, port: str, trace: Trace = no_trace) -> None:
         self.port, self._trace = port, trace
-        is_usb = Path(os.path.realpath(port)).name.startswith(USB_TOWER_NAME)
+        is_usb = any(Path(path).name.startswith(USB_TOWER_NAME) for path in (port, os.path.realpath(port)))
         self._device = _UsbTower(port) if is_usb else _SerialTower(port)
         self._toggle = 0
 

@@ -1,0 +1,88 @@
+"""An NXT with leJOS: its menu, which hangs where the real one does, or a program in the menu's place."""
+
+import struct
+from contextlib import AbstractContextManager
+
+from nxt.telegram import Opcode
+
+from host.emulators.base import Bench, Wire
+from host.emulators.brick_port import MakeProgram, serving
+from host.emulators.brick_program import BrickProgram, check_tools
+from host.emulators.nxt import EmulatedNxt, read_name
+from host.link.nxt_framing import TELEGRAM_BYTES
+from host.target import Target
+
+__all__ = ["check_tools", "emulate"]
+
+_LONGEST_READ = TELEGRAM_BYTES - 6
+
+
+class LejosNxt(EmulatedNxt):
+    versions = bytes([2, 1, 3, 1])
+    storage_bytes = 150_000
+    most_files = 30
+
+    def __init__(self, bench: Bench, make_program: MakeProgram) -> None:
+        super().__init__(bench, make_program)
+        self.commands[Opcode.DIRECT_START_PROGRAM] = self._start
+        self.hung = False
+        self._menu_is_away = False
+
+    def reset(self) -> None:
+        self.hung = False
+        super().reset()
+
+    def hang_up(self) -> None:
+        self._menu_is_away = self.program.running
+        self.sent.clear()
+        super().hang_up()
+
+    def serve_messages(self, messages: list[bytes]) -> list[bytes]:
+        if self._menu_is_away:
+            return self._serve_program(messages)
+        replies = []
+        for telegram in messages:
+            self.hung |= len(telegram) > TELEGRAM_BYTES
+            reply = [] if self.hung else self.answer(telegram)
+            if self._menu_is_away:
+                return []
+            replies += [] if self.hung else reply
+        return replies
+
+    def read(self, arguments: bytes) -> bytes:
+        self.hung |= struct.unpack("<BH", arguments)[1] > _LONGEST_READ
+        return super().read(arguments)
+
+    def delete(self, arguments: bytes) -> bytes:
+        name = read_name(arguments)
+        self.hung |= name in list(self.files)[len(name) :]
+        return super().delete(arguments)
+
+    def _start(self, arguments: bytes) -> bytes:
+        if (name := read_name(arguments)) in self.files:
+            self.program.start(self.files[name])
+            self.hang_up()
+        else:
+            self.hung = True
+        return b""
+
+    def _serve_program(self, messages: list[bytes]) -> list[bytes]:
+        if not self.program.running and not self.sent:
+            self.hang_up()
+            return []
+        for packet in _carry(messages, self.bench.to_robot):
+            self.program.deliver(packet)
+        return _carry([self.sent.popleft() for _ in range(len(self.sent))], self.bench.to_host)
+
+
+def _carry(packets: list[bytes], wire: Wire) -> list[bytes]:
+    """An empty packet is a goodbye, which a wire can neither make nor lose."""
+    arrived = [late] if (late := wire(b"")) else []
+    for packet in packets:
+        if not packet or (packet := wire(packet)):
+            arrived.append(packet)
+    return arrived
+
+
+def emulate(target: Target, bench: Bench) -> AbstractContextManager[LejosNxt]:
+    return serving(LejosNxt(bench, lambda send: BrickProgram(target, bench, send)))
