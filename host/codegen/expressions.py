@@ -29,7 +29,7 @@ class Dialect:
 C = Dialect(call="rule_{}{bits}", truth_as_number="{}", widen="(int32_t){}")
 JAVA = Dialect()
 # NXC's >> rounds toward zero, so the template also defines rule_shift(value, bits).
-NXC = Dialect(call="rule_{}{bits}", shift="rule_shift({}, {})")
+NXC = Dialect(shift="rule_shift({}, {})")
 
 
 def fits_16_bits(span: Span) -> bool:
