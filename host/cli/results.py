@@ -1,5 +1,62 @@
 """study, report"""
 
+import sys
 from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
 
-COMMANDS: list[Callable[..., None]] = []
+import typer
+
+from host.cli.common import JsonOption, progress_bar, show
+from host.errors import BadInput, GapwalkError
+
+
+def study(
+    file: Annotated[str, typer.Argument(metavar="FILE", help="A study file, or a shipped one: jakobi, goosen.")],
+    out: Annotated[Path | None, typer.Option(help="The study's folder. Default: FILE's name, with -results.")] = None,
+    workers: Annotated[int | None, typer.Option(min=1, max=1024, help="Local processes. Default: one a core.")] = None,
+    scheduler: Annotated[str | None, typer.Option(help="Run on the Dask cluster at this address instead.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Run conditions times seeds, and compare the conditions. The same command continues an unfinished study."""
+    from host.files import write_text
+    from host.study.session import run_study
+
+    if scheduler and workers:
+        raise BadInput("--workers counts local processes, and a cluster has its own. Give it or --scheduler.")
+    out = out or Path(f"{Path(file).stem}-results")
+    try:
+        folder = run_study(file, out, workers, scheduler, progress_bar, _say)
+    except KeyboardInterrupt:
+        _say("Interrupted. Finished runs are kept; run the same command to go on.")
+        raise
+
+    from host.study.summary import summarise
+    from host.study.tables import as_csv, as_text
+
+    summary = summarise(folder)
+    write_text(out / "runs.csv", as_csv(summary))
+    show(as_json, summary.as_json(), as_text(summary))
+    _say(f'For pictures: gapwalk report "{out}"')
+    if summary.failures:
+        raise GapwalkError(f"{len(summary.failures)} of the runs failed. Remove the cause and run the command again.")
+
+
+def report(
+    folder: Annotated[Path, typer.Argument(metavar="RUN", help="The folder of a run or a study.")],
+    out: Annotated[Path | None, typer.Option(help="The page to write. Default: report.html in that folder.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write one self-contained HTML page about a run or a study."""
+    from host.report.page import write_report
+
+    with progress_bar("Drawing"):
+        page = write_report(folder, out)
+    show(as_json, {"report": str(page)}, f"The report is {page}")
+
+
+def _say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+COMMANDS: list[Callable[..., None]] = [study, report]

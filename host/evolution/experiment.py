@@ -54,6 +54,7 @@ class Experiment(Model):
         for world, _ in self.plan.epochs:
             if world not in known:
                 raise BadInput(f"The schedule names the world {world!r}. This robot has {', '.join(known)}.")
+            robot.check_world(world)
 
     def differences(self, other: "Experiment") -> dict[str, tuple[Any, Any]]:
         """Each key that differs, as `table.key`, with both values."""

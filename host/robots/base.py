@@ -81,6 +81,14 @@ class Robot(ABC):
         """Judge individuals thoroughly, on fresh trials. An individual is as good as the lowest of its scores."""
         return {"fitness": np.mean([self.simulate(parameters, conditions) for _ in range(10)], axis=0)}
 
+    def measure(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
+        """Figures in physical units, if this world has any, for people and studies to read. They steer nothing."""
+        return {}
+
+    def check_world(self, world: str) -> None:
+        """Raise GapwalkError if one of `worlds` cannot run here, so that a run fails at its start."""
+        return None
+
     def plant(self, seed: int, physics: bool = False) -> Plant | None:
         """What an emulated board drives. With None, its sensors wander at random."""
         return None

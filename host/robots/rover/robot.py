@@ -32,7 +32,7 @@ class Settings(Model):
     sim_ticks: int = Field(default=500, ge=1, le=MAX_TICKS)
     robot_ticks: int = Field(default=300, ge=1, le=MAX_TICKS)
     tick_ms: int = Field(default=150, ge=20, le=400)  # a longer step could carry the rover out of the grid
-    first_genes: float = Field(default=4, gt=0, le=GENE_LIMIT)
+    first_genes: float = Field(default=3, gt=0, le=GENE_LIMIT)
     input_gain: float = Field(default=8, ge=-60, le=60)
     arena: Arena = Arena()
     emulated: Flaws = Flaws()

@@ -1,0 +1,54 @@
+"""Fitness by generation, thinned to what a plot can show. Goosen et al. plot the mean of the ten best."""
+
+from itertools import groupby
+
+import numpy as np
+
+from host.evolution.history import Generation, History
+from host.files import Model
+
+TOP = 10
+_POINTS = 300
+
+
+class Stretch(Model):
+    """Consecutive generations in one world. A point is the mean over a few of them."""
+
+    world: str
+    emulated: bool
+    first: int
+    last: int
+    generations: tuple[float, ...]
+    best: tuple[float, ...]
+    top: tuple[float, ...]
+
+    @property
+    def label(self) -> str:
+        return world_label(self.world, self.emulated)
+
+
+def world_label(world: str, emulated: bool) -> str:
+    return f"{world} (emulated)" if emulated and world != "emulated" else world
+
+
+def top_mean(generation: Generation, count: int) -> float:
+    """NaN if no individual had a trial."""
+    tried = generation.fitness[~np.isnan(generation.fitness)]
+    return float(np.sort(tried)[-count:].mean()) if len(tried) else np.nan
+
+
+def fitness_curve(history: History) -> list[Stretch]:
+    width = max(1, history.completed // _POINTS)
+    stretches = []
+    for (world, emulated), generations in groupby(history.generations(), lambda each: (each.world, each.emulated)):
+        rows = np.array([(each.number, top_mean(each, 1), top_mean(each, TOP)) for each in generations])
+        scored = rows[~np.isnan(rows[:, 1])]
+        # A short epoch keeps all its generations.
+        parts = min(len(scored), max(len(scored) // width, 20))
+        points = np.array([part.mean(axis=0) for part in np.array_split(scored, parts)]) if parts else scored
+        numbers, best, top = map(tuple, points.T.tolist())
+        first, last = int(rows[0, 0]), int(rows[-1, 0])
+        stretches.append(
+            Stretch(world=world, emulated=emulated, first=first, last=last, generations=numbers, best=best, top=top)
+        )
+    return stretches

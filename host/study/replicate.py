@@ -1,0 +1,127 @@
+"""One run of a study. A job carries all that it needs and a result all that is kept, so workers share no disk."""
+
+import tempfile
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from host.controller import Controller
+from host.errors import BadInput, GapwalkError
+from host.evolution import session
+from host.evolution.chance import Purpose, generator
+from host.evolution.experiment import Experiment
+from host.evolution.history import History, open_history
+from host.evolution.hookup import Hookup
+from host.files import Model
+from host.robots.base import Conditions, Parameters, Robot
+from host.robots.catalog import load_robot
+from host.study.curve import Stretch, fitness_curve, top_mean
+from host.study.design import WORST, Measure
+from host.usercode import is_reference, split
+
+
+class Job(NamedTuple):
+    condition: str
+    experiment: Experiment  # with its seed
+    measures: dict[str, Measure]
+    target: str | None
+    sources: dict[tuple[str, str], bytes]  # the user's Python file for each table and key that names one
+
+
+class Result(Model):
+    format: Literal[1] = 1
+    values: dict[str, float | None]  # None: the measure does not apply to this run
+    curve: tuple[Stretch, ...]
+    versions: dict[str, str]
+
+
+class Success(NamedTuple):
+    result: Result
+    best: Controller
+
+
+Outcome = Success | str  # or why it failed
+
+
+def user_sources(experiment: Experiment) -> dict[tuple[str, str], bytes]:
+    tables = {name: table for name, table in experiment.model_dump().items() if isinstance(table, dict)}
+    return {
+        (name, key): split(value)[0].read_bytes()
+        for name, table in tables.items()
+        for key, value in table.items()
+        if is_reference(value)
+    }
+
+
+def run_replicate(job: Job) -> Outcome:
+    try:
+        with tempfile.TemporaryDirectory(prefix="gapwalk-") as scratch:
+            return _run(job, Path(scratch))
+    except GapwalkError as error:
+        return str(error)
+    except Exception as error:
+        return f"{type(error).__name__}: {error}"
+
+
+def read_values(robot: Robot, parameters: Parameters, world: str, seed: int, names: set[str]) -> dict[str, float]:
+    """One controller's figures and scores, on the trials of `gapwalk evaluate --seed`."""
+    values = robot.measure(parameters, Conditions(generator(seed, Purpose.EVALUATION), world))
+    if names - values.keys():
+        scores = robot.evaluate(parameters, Conditions(generator(seed, Purpose.EVALUATION), world))
+        values = {WORST: np.min(list(scores.values()), axis=0), **scores, **values}
+    if unknown := names - values.keys():
+        raise BadInput(f"The world {world} gives no {min(unknown)!r} to measure. Choose from {', '.join(values)}.")
+    return {name: float(value[0]) for name, value in values.items()}
+
+
+def needs_by_world(measures: dict[str, Measure]) -> dict[str, set[str]]:
+    needs: dict[str, set[str]] = {}
+    for measure in measures.values():
+        if measure.needs:
+            needs.setdefault(measure.world, set()).update(measure.needs)
+    return needs
+
+
+def _run(job: Job, scratch: Path) -> Success:
+    experiment, run = _unpack(job, scratch), scratch / "run"
+    best = session.evolve(
+        experiment, run, workers=1, hookup=Hookup(job.target, "emulated" if job.target else None)
+    ).best
+    robot, parameters = load_robot(experiment.robot), np.array([best.parameters], np.int16)
+    judged = {
+        world: read_values(robot, parameters, world, experiment.seed, names)
+        for world, names in needs_by_world(job.measures).items()
+    }
+    with open_history(run) as history:
+        values = {name: _value(measure, judged, history) for name, measure in job.measures.items()}
+        result = Result(values=values, curve=tuple(fitness_curve(history)), versions=history.versions)
+    return Success(result, best.model_copy(update={"robot": job.experiment.robot}))
+
+
+def _unpack(job: Job, scratch: Path) -> Experiment:
+    """Point the experiment at copies of the user's files, unless this machine has the same ones."""
+    experiment = job.experiment
+    for (table, key), source in job.sources.items():
+        file, name = split(experiment.model_dump()[table][key])
+        if not (file.is_file() and file.read_bytes() == source):
+            (scratch / file.name).write_bytes(source)
+            settings = experiment.model_dump()
+            settings[table][key] = f"{scratch / file.name}:{name}"
+            experiment = Experiment(**settings)
+    return experiment
+
+
+def _value(measure: Measure, judged: dict[str, dict[str, float]], history: History) -> float | None:
+    if measure.last_generations:
+        last = list(history.generations(history.completed - measure.last_generations))
+        if len(last) < measure.last_generations or any(each.world != measure.world for each in last):
+            return None  # scores of different worlds are never compared
+        return float(np.mean([top_mean(each, measure.best) for each in last]))
+    values = judged[measure.world]
+    if not measure.is_yes_no:
+        return values[measure.value]
+    return float(
+        all(values[name] >= limit for name, limit in measure.at_least.items())
+        and all(values[name] <= limit for name, limit in measure.at_most.items())
+    )

@@ -1,0 +1,128 @@
+"""Starting and continuing a study. All that can be checked is checked before the first run."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+
+from host.errors import BadInput, import_extra
+from host.evolution.experiment import Experiment
+from host.evolution.loop import Progress
+from host.evolution.optimisers import build_optimiser
+from host.evolution.schedule import ROBOT
+from host.evolution.session import all_cores, prepare_robot
+from host.evolution.store import locked
+from host.robots.base import Robot
+from host.study.cluster import run_on_cluster
+from host.study.design import StudyFile, load_study
+from host.study.folder import LOCK, Condition, Plan, StudyFolder, require_usable
+from host.study.local import run_locally
+from host.study.replicate import Job, needs_by_world, read_values, user_sources
+from host.target import load_target
+
+
+def run_study(
+    source: str, out: Path, workers: int | None, scheduler: str | None, progress: Progress, say: Callable[[str], None]
+) -> StudyFolder:
+    """Do each run of which `out` has no result yet."""
+    import_extra("scipy", "study")
+    require_usable(out)
+    study, experiments = load_study(source)
+    folder = StudyFolder(out, _plan(study, experiments))
+    out.mkdir(parents=True, exist_ok=True)
+    with locked(out / LOCK):
+        folder.save_plan()
+        done = {name: folder.results(name).keys() for name in experiments}
+        sources = {name: user_sources(experiment) for name, experiment in experiments.items()}
+        # Seed by seed, so that an unfinished study is balanced.
+        jobs = [
+            Job(name, experiment.model_copy(update={"seed": seed}), study.measures, study.target, sources[name])
+            for seed in study.seeds
+            for name, experiment in experiments.items()
+            if seed not in done[name]
+        ]
+        if not jobs:
+            return folder
+        total = len(study.seeds) * len(experiments)
+        outcomes = run_on_cluster(jobs, scheduler, say) if scheduler else run_locally(jobs, workers or all_cores())
+        with closing(outcomes), progress("Runs") as report:
+            report(total - len(jobs), total)
+            for count, (job, outcome) in enumerate(outcomes, total - len(jobs) + 1):
+                folder.save(job.condition, job.experiment.seed, outcome)
+                if isinstance(outcome, str):
+                    say(f"{job.condition}, seed {job.experiment.seed}, failed: {outcome}")
+                report(count, total)
+    return folder
+
+
+def _plan(study: StudyFile, experiments: dict[str, Experiment]) -> Plan:
+    if study.target:
+        load_target(study.target)
+    budgets, emulated, rehearsed = {}, {ROBOT}, set()
+    for name, experiment in experiments.items():
+        try:
+            robot = prepare_robot(experiment)
+            _check_worlds(study, experiment, robot)
+            genomes = build_optimiser(experiment.optimiser, robot.genes, np.random.default_rng(0)).ask()
+            if experiment.robot["kind"] not in rehearsed:
+                for world, needs in needs_by_world(study.measures).items():
+                    read_values(robot, robot.decode(genomes[:1]), world, 0, needs)
+        except BadInput as error:
+            raise BadInput(f"Condition {name!r}: {error}") from error
+        rehearsed.add(experiment.robot["kind"])
+        emulated.update(robot.emulated_worlds)
+        budgets[name] = _robot_trials(experiment, robot, len(genomes))
+    return Plan(
+        name=study.name,
+        seeds=study.seeds,
+        conditions={
+            name: Condition(experiment=experiment, folder=_folder_name(name, experiment, study))
+            for name, experiment in experiments.items()
+        },
+        measures=study.measures,
+        pairs=study.pairs,
+        emulated_worlds=tuple(sorted(emulated)),
+        notes=_budget_notes(budgets),
+    )
+
+
+def _check_worlds(study: StudyFile, experiment: Experiment, robot: Robot) -> None:
+    for name, measure in study.measures.items():
+        known = (*robot.worlds, ROBOT) if measure.last_generations else robot.worlds
+        if measure.world not in known:
+            raise BadInput(f"measure {name!r} names the world {measure.world!r}. Choose one of {', '.join(known)}.")
+        robot.check_world(measure.world)
+    if experiment.plan.count(lambda world: world == ROBOT):
+        if study.target is None:
+            raise BadInput('it has robot generations. Name the board to emulate, like target = "mega2560".')
+        if experiment.trials.pause or experiment.trials.measure == "typed":
+            raise BadInput("its trials wait for an operator, and a study has none. Change its [trials].")
+
+
+def _robot_trials(experiment: Experiment, robot: Robot, population: int) -> int:
+    on_robot = experiment.plan.count(lambda world: world == ROBOT)
+    standing_in = experiment.plan.count(lambda world: world in robot.emulated_worlds)
+    return on_robot * min(experiment.trials.best or population, population) + standing_in * population
+
+
+def _budget_notes(budgets: dict[str, int]) -> tuple[str, ...]:
+    if len(set(budgets.values())) == 1:
+        return ()
+    listed = ", ".join(f"{name} {trials:,}" for name, trials in budgets.items())
+    return (
+        f"The robot budgets are unequal (trials a run: {listed}). "
+        "A difference between two unequal conditions may come from the budget alone.",
+    )
+
+
+def _folder_name(name: str, experiment: Experiment, study: StudyFile) -> str:
+    settings, sources = experiment.model_dump(exclude={"name", "seed"}), user_sources(experiment)
+    for table, key in sources:
+        # A user's file counts by what it holds, so that the study can be moved.
+        settings[table][key] = settings[table][key].rpartition(":")[2]
+    decisive = (name, settings, sources, study.measures, study.target and Path(study.target).name)
+    digest = hashlib.sha256(repr(decisive).encode()).hexdigest()[:8]
+    return f"{re.sub('[^a-z0-9]+', '-', name.lower()).strip('-')[:40] or 'condition'}-{digest}"
