@@ -7,15 +7,18 @@ from host.network.description import Network, Synapse, Term
 
 
 def products(terms: Iterable[Term]) -> list[str]:
-    """The terms of a sum, written out. TinyVM runs that about twice as fast as a loop over tables, in less memory."""
-    return [_product(term) for term in terms] or ["0"]
+    """The parts of a sum. Terms whose weights and sources both follow one another share a loop, to save memory."""
 
+    def run_of(placed: tuple[int, Term]) -> tuple[int, int, int | None]:
+        place, term = placed
+        return term.weight - place, term.source - place, term.gate if isinstance(term, Synapse) else None
 
-def _product(term: Term) -> str:
-    product = f"p[{term.weight}] * s[{term.source}] >> 16"
-    if isinstance(term, Synapse) and term.gate is not None:
-        return f"(open[{term.gate}] ? {product} : 0)"
-    return f"({product})"
+    parts = []
+    for (*_, gate), run in groupby(enumerate(terms), run_of):
+        first, *others = (term for _, term in run)
+        part = f"dot({first.weight}, {first.source}, {1 + len(others)})"
+        parts.append(part if gate is None else f"(open[{gate}] ? {part} : 0)")
+    return parts or ["0"]
 
 
 def range_runs(network: Network) -> list[tuple[int, int, int]]:

@@ -85,4 +85,4 @@ def _carry(packets: list[bytes], wire: Wire) -> list[bytes]:
 
 
 def emulate(target: Target, bench: Bench) -> AbstractContextManager[LejosNxt]:
-    return serving(LejosNxt(bench, lambda send: BrickProgram(target, bench, send)))
+    return serving(LejosNxt(bench, lambda send: BrickProgram(bench, send)))

@@ -123,7 +123,7 @@ def emulate(target: Target, bench: Bench) -> AbstractContextManager[EmulatedRcx]
     """A brick with brickOS and no program. Of the firmwares that it is sent, only the installed kernel starts."""
 
     def brickos() -> Brickos:
-        return Brickos(lambda send: BrickProgram(target, bench, send))
+        return Brickos(lambda send: BrickProgram(bench, send))
 
     def boot(image: bytes) -> Brickos | None:
         return brickos() if image == read_firmware(find_brickos() / KERNEL).data else None

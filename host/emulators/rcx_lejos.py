@@ -95,6 +95,6 @@ def emulate(target: Target, bench: Bench) -> AbstractContextManager[EmulatedRcx]
     """A brick with leJOS and no program. Of the firmwares that it is sent, it takes for leJOS those with its magic."""
 
     def lejos() -> Lejos:
-        return Lejos(lambda send: BrickProgram(target, bench, send))
+        return Lejos(lambda send: BrickProgram(bench, send))
 
     return emulate_rcx(bench, lambda image: lejos() if LEJOS_MAGIC in image else None, lejos())

@@ -11,6 +11,7 @@ from host.errors import BadInput, GapwalkError
 from host.target import Target
 from host.toolchain import lx
 from host.toolchain.image import Image
+from host.toolchain.stand_ins import HOST_GCC, STAND_INS, compile_for_host
 from host.toolchain.tools import Tool
 
 MAKE = Tool("make", "make")
@@ -19,11 +20,9 @@ CROSS_TOOLS = {
     "LD": Tool("h8300-hms-ld", "binutils-h8300-hms"),
     "OBJCOPY": Tool("h8300-hms-objcopy", "binutils-h8300-hms"),
 }
-HOST_GCC = Tool("gcc", "gcc libc6-dev")
 PREFIX_VARIABLE = "GAPWALK_BRICKOS"
 KERNEL = "lib/brickos/brickOS.srec"
 PROGRAM = "gapwalk.lx"
-_STAND_IN = Path(__file__).parent / "brickos_stand_in"
 _TASKS_BYTES = 160  # the kernel's records of two tasks, and its copy of a reply
 
 
@@ -44,6 +43,11 @@ def check_tools(target: Target) -> None:
         tool.find()
 
 
+def check_emulator_tools(target: Target) -> None:
+    check_tools(target)
+    HOST_GCC.find()
+
+
 def compile_image(firmware: Firmware, folder: Path) -> Image:
     tools = [f"{variable}={os.path.abspath(tool.find())}" for variable, tool in CROSS_TOOLS.items()]
     try:
@@ -59,15 +63,14 @@ def compile_image(firmware: Firmware, folder: Path) -> Image:
     stacks = header.stack_bytes + SENDER_STACK_BYTES + _TASKS_BYTES
     # The kernel keeps a second copy of the data, to start the program again.
     used = stored + header.data_bytes + header.zeroed_bytes + stacks
-    return Image(folder / PROGRAM, stored, used, f"The RCX has no flash: RAM includes the code, and {stacks} for tasks.")
+    return Image(folder / PROGRAM, stored, used, f"The RCX has no flash: RAM includes code, and {stacks} for tasks.")
 
 
 def compile_for_emulator(firmware: Firmware, folder: Path) -> Image:
     """The same sources built for this machine, compressed into a program's place. The sizes are the real image's."""
     real = compile_image(firmware, folder)
     sources = [name for name in firmware.files if name.endswith(".c")]
-    kernel = ["-include", _STAND_IN / "kernel.h", _STAND_IN / "kernel.c"]
-    HOST_GCC.run("-std=gnu99", "-Os", "-s", *kernel, *sources, "-o", "emulated", folder=folder)
+    program = compile_for_host("brickos.h", [STAND_INS / "brickos.c", *sources], folder)
     path = folder / "emulated.lx"
-    path.write_bytes(lx.wrap(zlib.compress((folder / "emulated").read_bytes())))
+    path.write_bytes(lx.wrap(zlib.compress(program.read_bytes())))
     return replace(real, path=path)

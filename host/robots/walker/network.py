@@ -53,8 +53,8 @@ def build_network(legs: int) -> Network:
             leg = f"{side}{place}"
             for n in _NEURONS:
                 net.neuron(f"{leg}_{n}", biases[n], rates[n], START_SPREAD * (2 * chance.random() - 1))
-                for source in _NEURONS:
-                    net.connect(f"{leg}_{source}", f"{leg}_{n}", links[source, n], gates[source, n])
+                for sender in _NEURONS:
+                    net.connect(f"{leg}_{sender}", f"{leg}_{n}", links[sender, n], gates[sender, n])
                 net.connect(f"{other}{place}_{n}", f"{leg}_{n}", across[n])
                 for neighbour in (place - 1, place + 1):
                     if neighbour in places:

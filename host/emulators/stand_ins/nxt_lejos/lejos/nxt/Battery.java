@@ -1,0 +1,7 @@
+package lejos.nxt;
+
+public final class Battery {
+    public static int getVoltageMilliVolt() {
+        return bench.Bench.batteryMillivolts;
+    }
+}

@@ -1,0 +1,7 @@
+package josx.platform.rcx;
+
+public final class Battery {
+    public static int getVoltageMilliVolt() {
+        return bench.Bench.batteryMillivolts;
+    }
+}

@@ -1,0 +1,7 @@
+package josx.platform.rcx;
+
+public final class Button {
+    public static int readButtons() {
+        return bench.Bench.button;
+    }
+}

@@ -1,0 +1,50 @@
+"""What the two leJOS toolchains share: finding leJOS, and building for the desktop JDK."""
+
+import io
+import os
+import tempfile
+import zipfile
+from pathlib import Path
+
+from host.codegen.firmware import Firmware
+from host.errors import GapwalkError
+from host.toolchain.stand_ins import STAND_INS
+from host.toolchain.tools import Tool
+
+JAVA = Tool("java", "default-jdk-headless")
+JAVAC = Tool("javac", "default-jdk-headless")
+MAIN_CLASS = "Gapwalk"
+# A current javac takes leJOS's classes as its boot classes only for an old target.
+FLAGS = ("-source", "8", "-target", "8", "-Xlint:-options", "-encoding", "UTF-8")
+
+
+def find_lejos(variable: str, landmark: str, name: str) -> Path:
+    home = Path(os.environ.get(variable, "")).absolute()
+    if not os.environ.get(variable) or not (home / landmark).is_file():
+        raise GapwalkError(
+            f"{name} was not found. Set {variable} to its folder, the one with {landmark}; docs/lejos.md says how to "
+            "get it. Without leJOS, use `--port emulated`, or a target that needs none: rcx-brickos or nxt-nxc."
+        )
+    return home
+
+
+def check_jdk() -> None:
+    JAVAC.find()
+    JAVA.find()
+
+
+def sources(firmware: Firmware) -> list[str]:
+    return [name for name in firmware.files if name.endswith(".java")]
+
+
+def pack_classes(firmware: Firmware, folder: Path, stand_in: str, magic: bytes) -> Path:
+    """The program and our stand-ins for leJOS's classes as a jar, after the two bytes that the firmware looks for."""
+    jar = io.BytesIO()
+    with tempfile.TemporaryDirectory() as classes, zipfile.ZipFile(jar, "w", zipfile.ZIP_DEFLATED) as archive:
+        library = [path for part in ("java", stand_in) for path in (STAND_INS / part).rglob("*.java")]
+        JAVAC.run(*FLAGS, "-g:none", "-d", classes, *sources(firmware), *library, folder=folder)
+        for path in sorted(Path(classes).rglob("*.class")):
+            archive.write(path, path.relative_to(classes))
+    path = folder / "emulated.jar"
+    path.write_bytes(magic + jar.getvalue())
+    return path
