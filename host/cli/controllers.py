@@ -12,22 +12,24 @@ from host.cli.common import ControllerArgument, JsonOption, show
 def evaluate(
     controller: ControllerArgument,
     world: Annotated[
-        str, typer.Option(help="sim, or another of the robot's simulated worlds: physics, model.")
+        str, typer.Option(help="sim, or another of the robot's simulated worlds: physics, emulated.")
     ] = "sim",
     seed: Annotated[int, typer.Option(min=0, help="Another seed gives other trials.")] = 0,
     as_json: JsonOption = False,
 ) -> None:
     """Score a controller on fresh trials."""
     from host.controller import load_controller
-    from host.evolution.evaluation import robot_of, score
+    from host.evolution.evaluation import figures, robot_of, score
 
     loaded = load_controller(controller)
     robot = robot_of(loaded, controller if controller.is_dir() else controller.parent)
     scores = score(loaded, robot, world, seed)
     emulated = world in robot.emulated_worlds
-    width = max(map(len, scores))
-    lines = [f"{name:<{width}}  {value:.5g}{'  (emulated)' if emulated else ''}" for name, value in scores.items()]
-    data = {"world": world, "emulated": emulated, "scores": scores, "worst": min(scores.values())}
+    measured = figures(loaded, robot, world, seed)
+    shown = scores | measured
+    width = max(map(len, shown))
+    lines = [f"{name:<{width}}  {value:.5g}{'  (emulated)' if emulated else ''}" for name, value in shown.items()]
+    data = {"world": world, "emulated": emulated, "scores": scores, "worst": min(scores.values()), "figures": measured}
     show(as_json, data, "\n".join(lines))
 
 

@@ -1,5 +1,6 @@
 """Scoring a finished controller."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from host.controller import Controller
 from host.errors import BadInput
 from host.evolution.chance import Purpose, generator
-from host.robots.base import Conditions, Robot
+from host.robots.base import Conditions, Parameters, Robot, Scores
 from host.robots.catalog import load_robot
 from host.usercode import anchor
 
@@ -31,6 +32,16 @@ def score(controller: Controller, robot: Robot, world: str, seed: int) -> dict[s
             f"This robot has no simulated world {world!r}. Choose one of {', '.join(robot.worlds)}; "
             "`gapwalk trial` scores on the robot."
         )
-    parameters = np.array([controller.parameters], dtype=np.int16)
-    named = robot.evaluate(parameters, Conditions(generator(seed, Purpose.EVALUATION), world))
-    return {name: float(scores[0]) for name, scores in named.items()}
+    return _of_one(robot.evaluate, controller, world, seed)
+
+
+def figures(controller: Controller, robot: Robot, world: str, seed: int) -> dict[str, float]:
+    """What the world measures in physical units, on the same trials as `score`."""
+    return _of_one(robot.measure, controller, world, seed)
+
+
+def _of_one(
+    judge: Callable[[Parameters, Conditions], dict[str, Scores]], controller: Controller, world: str, seed: int
+) -> dict[str, float]:
+    named = judge(np.array([controller.parameters], np.int16), Conditions(generator(seed, Purpose.EVALUATION), world))
+    return {name: float(values[0]) for name, values in named.items()}

@@ -20,7 +20,7 @@ def write_csv(history: History, file: TextIO) -> None:
             if trial.fitness is not None:
                 scores = (trial.fitness, int(trial.emulated), trial.simulated)
                 counted = (trial.counters.get(name) for name in counters)
-                writer.writerow([number, trial.individual, ROBOT, *scores, as_text(trial.target), *counted])
+                writer.writerow([number, trial.individual, ROBOT, *scores, as_cell(trial.target), *counted])
 
     padding = [None] * (2 + len(counters))
     done = 0
@@ -36,6 +36,6 @@ def write_csv(history: History, file: TextIO) -> None:
     write_trials(done)  # of a generation that was interrupted
 
 
-def as_text(cell: str) -> str:
+def as_cell(cell: str) -> str:
     """Keep a spreadsheet from taking a user's text for a formula."""
     return "'" + cell if cell.lstrip().startswith(("=", "+", "-", "@")) else cell

@@ -1,4 +1,4 @@
-"""What a plant offers if reports are to show its path and animate it. All is seen from above, in metres."""
+"""What the built-in plants offer so that reports can draw them. All is seen from above, in metres."""
 
 import math
 from collections.abc import Sequence

@@ -55,6 +55,16 @@ class UserRobot(Robot):
             raise BadInput(f"{who} returned {named!r:.60}. It must return a dict of names and scores.")
         return {str(name): require_numbers(scores, (len(parameters),), who) for name, scores in named.items()}
 
+    def measure(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
+        with blame(self._reference):
+            named = dict(self._robot.measure(parameters.copy(), conditions))
+        who = f"{self._name}.measure"
+        return {str(name): require_numbers(values, (len(parameters),), who) for name, values in named.items()}
+
+    def check_world(self, world: str) -> None:
+        with blame(self._reference):
+            self._robot.check_world(world)
+
     def fitness(self, counters: Mapping[str, int]) -> float:
         with blame(self._reference):
             score = self._robot.fitness(counters)

@@ -3,14 +3,13 @@
 import hashlib
 import re
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from pathlib import Path
 
 import numpy as np
 
 from host.errors import BadInput, import_extra
 from host.evolution.experiment import Experiment
-from host.evolution.loop import Progress
 from host.evolution.optimisers import build_optimiser
 from host.evolution.schedule import ROBOT
 from host.evolution.session import all_cores, prepare_robot
@@ -22,6 +21,8 @@ from host.study.folder import LOCK, Condition, Plan, StudyFolder, require_usable
 from host.study.local import run_locally
 from host.study.replicate import Job, needs_by_world, read_values, user_sources
 from host.target import load_target
+
+Progress = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
 
 
 def run_study(

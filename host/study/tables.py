@@ -3,6 +3,7 @@
 import csv
 import io
 
+from host.evolution.export import as_cell
 from host.study.statistics import Estimate, Interval
 from host.study.summary import Finding, Summary
 
@@ -42,16 +43,11 @@ def as_text(summary: Summary) -> str:
 def as_csv(summary: Summary) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["condition", "seed", *(_plain(finding.title) for finding in summary.findings)])
+    writer.writerow(["condition", "seed", *(as_cell(finding.title) for finding in summary.findings)])
     for name, by_seed in summary.results.items():
         for seed, result in by_seed.items():
-            writer.writerow([_plain(name), seed, *(result.values[finding.name] for finding in summary.findings)])
+            writer.writerow([as_cell(name), seed, *(result.values[finding.name] for finding in summary.findings)])
     return text.getvalue()
-
-
-def _plain(text: str) -> str:
-    """Keep a spreadsheet from taking a name for a formula."""
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
 def _number(value: float, finding: Finding) -> str:

@@ -39,16 +39,14 @@ class Floor:
     """An arena as a grid, so that a simulated step costs the same however many walls there are."""
 
     def __init__(self, arena: Arena) -> None:
-        self._arena = arena
+        self.arena = arena
 
     @cached_property
     def clearance(self) -> NDArray[np.float32]:
         """The distance from the middle of each cell to the nearest wall, as [column, row]."""
-        x, y = (
-            (np.arange(math.ceil(side / CELL) + 1) + 0.5) * CELL for side in (self._arena.width, self._arena.height)
-        )
+        x, y = ((np.arange(math.ceil(side / CELL) + 1) + 0.5) * CELL for side in (self.arena.width, self.arena.height))
         nearest = np.full((len(x), len(y)), np.inf)
-        for x1, y1, x2, y2 in self._arena.segments:
+        for x1, y1, x2, y2 in self.arena.segments:
             east, north, dx, dy = x[:, None] - x1, y - y1, x2 - x1, y2 - y1
             along = np.clip((east * dx + north * dy) / (dx * dx + dy * dy or 1), 0, 1)
             nearest = np.minimum(nearest, np.hypot(east - along * dx, north - along * dy))
@@ -57,4 +55,4 @@ class Floor:
     @cached_property
     def starts(self) -> NDArray[np.float64]:
         """The places where the whole rover is on white."""
-        return (np.argwhere(self.clearance > self._arena.strip + RADIUS + CELL) + 0.5) * CELL
+        return (np.argwhere(self.clearance > self.arena.strip + RADIUS + CELL) + 0.5) * CELL

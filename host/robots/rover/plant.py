@@ -1,11 +1,13 @@
 """One rover with a real one's flaws, for an emulated board to drive."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
+from host.robots.drawing import Line, Sketch, circle, placed
 from host.robots.rover import motion
-from host.robots.rover.arena import Floor
+from host.robots.rover.arena import RADIUS, Floor
 from host.robots.rover.simulation import World
 
 
@@ -16,10 +18,6 @@ class RoverPlant:
         self._floor, self._world, self._step_seconds = floor, world, step_seconds
         self._rng = np.random.default_rng(seed)
         self.put_back()
-
-    @property
-    def position(self) -> tuple[float, float]:
-        return float(self._fleet[motion.X]), float(self._fleet[motion.Y])
 
     def move(self, actuators: Sequence[float | None], seconds: float) -> None:
         left, right = actuators
@@ -42,3 +40,11 @@ class RoverPlant:
         start = motion.draw_starts(self._floor, self._rng, 1)
         self._fleet = motion.place(start, 0, self._world.grid, self._world.chassis)
         self._steps_due = 0.0
+
+    def scenery(self) -> Sequence[Line]:
+        return [(segment[:2], segment[2:]) for segment in self._floor.arena.segments]
+
+    def sketch(self) -> Sketch:
+        read = self._fleet.item
+        x, y, heading = read(motion.X), read(motion.Y), math.atan2(read(motion.SIN), read(motion.COS))
+        return Sketch((x, y), circle(x, y, RADIUS), [placed([(0, 0), (RADIUS, 0)], x, y, heading)])

@@ -2,12 +2,10 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 from pydantic import Field
 
 from host.errors import BadInput
@@ -38,21 +36,10 @@ class Settings(Model):
     emulated: Flaws = Flaws()
 
 
-@dataclass(frozen=True)
-class Path:
-    """One controller's trial, with an item for each tick."""
-
-    x: NDArray[np.float64]
-    y: NDArray[np.float64]
-    heading: NDArray[np.float64]
-    bumped: NDArray[np.bool_]
-
-
 class Rover(Robot):
     worlds = ("sim", EMULATED)
     emulated_worlds = (EMULATED,)
     body = BODY
-    radius = RADIUS
 
     def __init__(self, **settings: Any) -> None:
         self.settings = chosen = validate(Settings, settings, "The experiment", within="robot")
@@ -93,15 +80,6 @@ class Rover(Robot):
         if physics:
             raise BadInput("The rover has no physics model. Leave that option out to drive the emulated rover.")
         return RoverPlant(self._floor, self._worlds[EMULATED], self.network.tick_ms / 1000 / self._steps, seed)
-
-    def path(self, parameters: ArrayLike, seed: int = 0, world: str = "sim", ticks: int | None = None) -> Path:
-        from host.robots.rover.motion import draw_starts
-        from host.robots.rover.simulation import trace_trial
-
-        start = draw_starts(self._floor, np.random.default_rng(seed), 1)
-        one = np.array([parameters], np.int16)
-        x, y, heading, bumper = trace_trial(self._wiring, one, self._worlds[world], start, ticks or self._ticks(world))
-        return Path(x, y, heading, bumper > 0)
 
     def _ticks(self, world: str) -> int:
         return self.robot_ticks if world == EMULATED else self.sim_ticks

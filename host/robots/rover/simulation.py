@@ -14,7 +14,7 @@ from host.network.lanes import LANES
 from host.robots.base import Parameters
 from host.robots.rover.body import UNREWARDED_TICKS
 from host.robots.rover.chassis import Chassis
-from host.robots.rover.motion import BUMPER, COS, LIGHT_LEFT, POWER_LEFT, SIN, Fleet, Grid, X, Y, advance, place
+from host.robots.rover.motion import BUMPER, LIGHT_LEFT, POWER_LEFT, Fleet, Grid, advance, place
 
 Tallies = NDArray[np.int32]  # flat, like a fleet
 _FORWARD, _BACKWARD, _BUMPS, _UNREWARDED = range(0, 4 * LANES, LANES)
@@ -79,17 +79,3 @@ def run_trials(
         for counter in range(len(counters)):
             for i in range(lanes):
                 counters[counter, base + i] = tallies[counter * LANES + i]
-
-
-@njit(cache=True)
-def trace_trial(
-    wiring: Wiring, parameters: Parameters, world: World, starts: NDArray[np.float64], ticks: int
-) -> NDArray[np.float64]:
-    """The first individual's x, y, heading and bumper, with a column for each tick."""
-    block, fleet = start(wiring, parameters, 0), place(starts, 0, world.grid, world.chassis)
-    tallies, trace = np.zeros(4 * LANES, np.int32), np.empty((4, ticks))
-    for tick in range(ticks):
-        trace[0, tick], trace[1, tick] = fleet[X], fleet[Y]
-        trace[2, tick], trace[3, tick] = math.atan2(fleet[SIN], fleet[COS]), fleet[BUMPER]
-        _tick(wiring, block, world, fleet, 1, tallies)
-    return trace

@@ -1,0 +1,84 @@
+"""The plots that any robot's report has."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from host.evolution.history import Trial
+from host.evolution.schedule import ROBOT
+from host.robots.drawing import Line, Sketch
+from host.study.curve import TOP, Stretch, world_label
+
+if TYPE_CHECKING:
+    from host.study.summary import Finding
+
+BLUE, ORANGE, GREY = "#2b6ca3", "#d9730d", "#333333"
+
+
+def new_figure(width: float, height: float) -> Figure:
+    return Figure((width, height), layout="constrained")
+
+
+def fitness(curves: Sequence[Sequence[Stretch]]) -> Figure:
+    """Of one run, or of the runs of one condition. Each world has a panel, since their scores share no scale."""
+    worlds = list(dict.fromkeys(stretch.label for curve in curves for stretch in curve))
+    figure = new_figure(9, 0.8 + 2 * len(worlds))
+    panels = dict(zip(worlds, figure.subplots(len(worlds), sharex=True, squeeze=False)[:, 0], strict=True))
+    for world, panel in panels.items():
+        panel.set_ylabel(f"fitness in\n{world}")
+        for stretch in curves[0]:
+            if stretch.world == ROBOT or stretch.emulated:
+                panel.axvspan(stretch.first - 0.5, stretch.last + 0.5, color=ORANGE, alpha=0.15)
+    for curve in curves:
+        for stretch in curve:
+            panel, marker = panels[stretch.label], "." if len(stretch.generations) < 8 else ""
+            if len(curves) == 1:
+                panel.plot(stretch.generations, stretch.best, color=GREY, linewidth=0.8, marker=marker)
+            alpha = 1 if len(curves) == 1 else 0.35
+            panel.plot(stretch.generations, stretch.top, color=BLUE, linewidth=1.2, marker=marker, alpha=alpha)
+    if len(curves) == 1:
+        panels[worlds[0]].legend(panels[worlds[0]].lines[:2], ["best", f"mean of the {TOP} best"], frameon=False)
+    panels[worlds[-1]].set_xlabel("generation")
+    return figure
+
+
+def reality_gap(trials: Sequence[Trial]) -> Figure:
+    figure = new_figure(5.5, 4.4)
+    panel = figure.subplots()
+    simulated, on_robot, generations = np.array([(each.simulated, each.fitness, each.generation) for each in trials]).T
+    dots = panel.scatter(simulated, on_robot, c=generations, s=18)
+    figure.colorbar(dots, label="generation", format="%d", ticks=MaxNLocator(integer=True))
+    world = world_label(ROBOT, any(each.emulated for each in trials))
+    panel.set(xlabel="score in sim", ylabel=f"score on the {world}")
+    return figure
+
+
+def path(scenery: Sequence[Line], sketches: Sequence[Sketch], tick_seconds: float) -> Figure:
+    figure = new_figure(5.5, 4.4)
+    panel = figure.subplots()
+    for line in scenery:
+        panel.plot(*np.array(line).T, color=GREY)
+    x, y = np.array([sketch.position for sketch in sketches]).T
+    figure.colorbar(panel.scatter(x, y, c=np.arange(len(x)) * tick_seconds, s=3), label="seconds")
+    panel.fill(*np.array(sketches[0].body).T, color=BLUE, alpha=0.4)
+    panel.set(aspect="equal", xlabel="metres")
+    return figure
+
+
+def runs(finding: "Finding") -> Figure:
+    """A dot for each run, and each condition's mean with its interval."""
+    values = finding.values
+    figure = new_figure(9, 0.9 + 0.5 * len(values))
+    panel = figure.subplots()
+    for row, (name, by_seed) in enumerate(values.items()):
+        panel.scatter(list(by_seed.values()), row + np.linspace(-0.2, 0.2, len(by_seed)), s=12, color=BLUE, alpha=0.6)
+        estimate = finding.estimates[name]
+        if estimate.interval and estimate.mean is not None:
+            panel.plot(estimate.interval, [row, row], color=ORANGE, linewidth=3)
+            panel.plot([estimate.mean], [row], "o", color=ORANGE)
+    panel.set_yticks(range(len(values)), [name[:30] for name in values])
+    panel.set(xlabel=finding.title, ylim=(len(values) - 0.5, -0.5))
+    return figure

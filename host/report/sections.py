@@ -1,0 +1,27 @@
+"""The parts that a report is made of."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import tomlkit
+from matplotlib.figure import Figure
+
+from host.evolution.experiment import Experiment
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    text: str = ""
+    tables: Sequence[list[list[str]]] = ()  # the first row of each is its header
+    figure: Figure | None = None
+    animation: str = ""  # SVG with no user's text in it
+    listing: str = ""
+
+
+def as_toml(experiment: Experiment) -> str:
+    return tomlkit.dumps(experiment.model_dump(exclude_none=True))
+
+
+def versions_section(versions: Mapping[str, str]) -> Section:
+    return Section("Versions", tables=[[["software", "version"], *map(list, versions.items())]])
