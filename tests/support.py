@@ -1,12 +1,21 @@
 """Helpers that tests of several packages share."""
 
+import signal
 import subprocess
 import sys
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
+from host.calibration import Calibration
+from host.codegen.firmware import generate
 from host.controller import Controller
+from host.emulators.launch import make_bench
+from host.target import load_target
+from host.trials.board import open_board
+from host.trials.operator import Operator
 
 ROOT = Path(__file__).parent.parent
 
@@ -33,3 +42,30 @@ def parameter_sets(network, count, seed=0):
 def random_controller(robot, kind, seed=0):
     parameters = parameter_sets(robot.network, 3, seed)[2].tolist()
     return Controller(name=kind, robot={"kind": kind}, parameters=parameters, network=robot.network, body=robot.body)
+
+
+@contextmanager
+def flashed(controller, target_name, plant=None, calibration=None, operator=None):
+    """An emulated board with the controller on it."""
+    target, calibration = load_target(target_name), calibration or Calibration()
+    bench = make_bench(target, controller.body, calibration, plant)
+    with open_board(target, "emulated", lambda: bench, operator or Operator()) as board:
+        board.flash(generate(controller, target, calibration))
+        yield board
+
+
+@contextmanager
+def served(*arguments):
+    """The port of `gapwalk emulate`, in a process of its own."""
+    with subprocess.Popen([sys.executable, "-m", "host", "emulate", *arguments], stdout=subprocess.PIPE) as process:
+        try:
+            yield process.stdout.readline().decode().strip()
+        finally:
+            process.send_signal(signal.SIGINT)
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "It never happened."
+        time.sleep(0.005)

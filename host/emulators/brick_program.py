@@ -115,9 +115,8 @@ class BrickProgram:
             share = (-power if setup.reversed else power) / _FULL_POWER
             commands.append(None if power == _RELEASED else (1 + share) / 2)
         was_driving, self._driving = self._driving, any(command is not None for command in commands)
-        if self._driving:
-            self._bench.plant.move(commands, milliseconds / 1000)
-        elif was_driving:
+        self._bench.plant.move(commands, milliseconds / 1000)
+        if was_driving and not self._driving:
             self._bench.plant.put_back()
 
     def _levels(self) -> list[int]:

@@ -24,7 +24,7 @@ class Experiment(Model):
     format: Literal[1] = 1
     name: str = Field(default="experiment", max_length=255)
     seed: int = Field(default=1, ge=0, le=MAX_SEED)
-    schedule: str = Field(max_length=100_000)
+    schedule: str = Field(default="100sim", max_length=100_000)
     robot: dict[str, Any]
     optimiser: dict[str, Any] = {}  # with every default filled in, once it is built
     trials: TrialSettings = TrialSettings()

@@ -1,0 +1,35 @@
+import json
+
+from host.calibration import load_calibration
+from host.link.ports import claimed
+from tests.support import ROOT, gapwalk, served
+
+
+def test_calibrating_one_servo_keeps_the_rest_of_the_file(tmp_path):
+    path = tmp_path / "calibration.toml"
+    path.write_text("format = 1\n# the bent one\n[actuators.left2_lift]\ncentre_us = 1400\n")
+    answers = ["+20", "far", "", "r", "1270", "", "", ""]
+    options = ("--target", "mega2560", "--port", "emulated", "--out", path, "--only", "left1_swing")
+    gapwalk("calibrate", *options, input="\n".join(answers))
+    servos = load_calibration(path).actuators
+    assert (servos["left1_swing"].centre_us, servos["left1_swing"].range_us) == (1520, 250)
+    assert servos["left1_swing"].reversed
+    assert servos["left2_lift"].centre_us == 1400
+    assert "# the bent one" in path.read_text()
+
+
+def test_calibrating_a_bricks_motor(tmp_path):
+    options = ("--target", "nxt-nxc", "--port", "emulated", "--out", tmp_path / "c.toml", "--only", "left")
+    gapwalk("calibrate", *options, input="r\n\n")
+    assert load_calibration(tmp_path / "c.toml").actuators["left"].reversed
+
+
+def test_two_processes_cannot_use_one_port():
+    with served("--target", "nxt-nxc") as port, claimed(port):
+        run = ROOT / "tests/stored/run-1"
+        assert "nother" in gapwalk("flash", run, "--target", "nxt-nxc", "--port", port, expect=1).stderr
+
+
+def test_targets_and_udev_rules():
+    assert len(json.loads(gapwalk("targets", "--json").stdout)["targets"]) == 8
+    assert 'ATTRS{idVendor}=="0694"' in gapwalk("doctor", "--udev").stdout

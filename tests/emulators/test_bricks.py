@@ -1,0 +1,141 @@
+"""The rover on each emulated brick."""
+
+import math
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from host.calibration import Calibration
+from host.codegen.firmware import generate
+from host.controller import load_controller
+from host.emulators.launch import launch, make_bench
+from host.evolution.history import open_history
+from host.network.arithmetic import ONE
+from host.network.reference import Reference
+from host.robots.rover.robot import Rover
+from host.robots.walker.robot import Walker
+from host.target import load_target
+from host.toolchain.image import build
+from host.trials.single import run_baked_in
+from host.trials.verify import verify
+from tests.codegen.c_support import controller_of, modular_network
+from tests.support import flashed, gapwalk, parameter_sets, random_controller, served
+from tools.bench_link import measure
+
+BRICKS = ["rcx-lejos", "nxt-lejos", "rcx-brickos", "nxt-nxc"]
+TICKS = 260
+GATED_SEED = 1
+
+
+class Script:
+    """Black under each sensor in turn, and two bumps. It keeps the motors' commands."""
+
+    def __init__(self):
+        self.ms, self.commands = 0, {}
+
+    @staticmethod
+    def levels(tick):
+        return [float(tick % 40 < 30), float(tick % 70 < 55), float(tick in (20, 140))]
+
+    def move(self, actuators, seconds):
+        if None not in actuators:
+            self.commands[self.ms // 150] = actuators
+            self.ms += round(1000 * seconds)
+
+    def sense(self):
+        # The light leads the tick a little. The bump is over before the tick that counts it.
+        tick = (self.ms + 149) // 150
+        return [*self.levels(tick)[:2], self.levels(tick)[2] * (40 < self.ms % 150 < 110)]
+
+    def put_back(self):
+        pass
+
+
+def by_the_papers_rule(controller):
+    """Each step's powers, from -50 to 50, and the trial's fitness."""
+    reference, powers, total, last_bump = Reference(controller.network, controller.parameters), [], 0.0, -math.inf
+    for tick in range(TICKS):
+        light_left, light_right, bumped = Script.levels(tick)
+        left, right = (100 * out / ONE for out in reference.step([ONE * (1 - light_left), ONE * (1 - light_right)]))
+        powers.append((left, right))
+        if left < 0 and right < 0:
+            total -= math.sqrt(left * right)
+        elif left > 0 and right > 0 and tick - last_bump > 100:
+            total += math.sqrt(left * right)
+        if bumped:
+            total, last_bump = total - 50, tick
+    return powers, max(total, 0)
+
+
+@pytest.mark.parametrize("target", BRICKS)
+def test_an_evolved_rover_equals_the_reference_and_counts_the_papers_fitness(target, rover_run):
+    controller, script = load_controller(rover_run), Script()
+    calibration = Calibration(
+        actuators={"left": {"pin": "B", "reversed": True}},
+        sensors={"light_left": {"zero": 300, "full": 600}, "light_right": {"zero": 700, "full": 200}},
+    )
+    with flashed(controller, target, script, calibration) as board:
+        verify(board, controller, 60)
+        counters = run_baked_in(board, TICKS, controller.body.counters, 0)
+    powers, fitness = by_the_papers_rule(controller)
+    assert counters["bumps"] == 2
+    assert fitness > 100
+    assert Rover().fitness(counters) == pytest.approx(fitness, abs=TICKS * 100 / ONE)
+    for tick, pair in enumerate(powers):
+        assert [100 * command - 50 for command in script.commands[tick]] == pytest.approx(pair, abs=50 / 16 + 0.1)
+
+
+@pytest.mark.parametrize("target", BRICKS)
+def test_extreme_genomes_equal_the_reference(target):
+    robot = Rover()
+    for parameters in parameter_sets(robot.network, 4)[[0, 3]].tolist():
+        controller = random_controller(robot, "rover").model_copy(update={"parameters": tuple(parameters)})
+        with flashed(controller, target) as board:
+            verify(board, controller, 30)
+
+
+@pytest.mark.parametrize("target", ["nxt-lejos", "nxt-nxc"])
+def test_gates_and_leaks_equal_the_reference(target):
+    controller = controller_of(modular_network(GATED_SEED))
+    with flashed(controller, target) as board:
+        verify(board, controller, 60)
+
+
+@pytest.mark.parametrize("target", BRICKS)
+def test_an_interleaved_run_completes(target, tmp_path):
+    experiment = tmp_path / "short.toml"
+    experiment.write_text(gapwalk("init", "rover").stdout.replace("robot_ticks = 300", "robot_ticks = 20"))
+    board = ("--target", target, "--port", "emulated")
+    done = gapwalk("evolve", experiment, "--out", tmp_path / "run", "--schedule", "2x(3sim,1robot)", *board)
+    assert done.stderr.count("Flashing") == 1
+    with open_history(tmp_path / "run") as history:
+        trials = list(history.trials())
+    assert [trial.generation for trial in trials] == [3] * 20 + [7] * 20
+    assert all(trial.emulated and trial.counters["ticks"] == 20 for trial in trials)
+    assert any(trial.fitness > 0 for trial in trials)
+
+
+def test_the_rcx_spends_under_a_tenth_of_a_generation_on_the_link():
+    link_seconds, trial_seconds, _ = measure("rcx-lejos", generations=1)
+    assert 0 < link_seconds < trial_seconds / 10
+
+
+def test_the_real_dll_downloads_to_the_emulated_rcx(rover_run, tmp_path):
+    assert shutil.which("dll"), "Install brickos."
+    controller, target = load_controller(rover_run), load_target("rcx-brickos")
+    image = build(generate(controller, target), tmp_path, emulated=True)
+    with served("--target", "rcx-brickos") as port:
+        subprocess.run(["dll", f"--tty={port}", "--execute", image.path], check=True, timeout=120)
+        gapwalk("verify", rover_run, "--target", "rcx-brickos", "--port", port, "--steps", 10)
+
+
+@pytest.mark.parametrize(
+    ("held", "wanted"),
+    [("nxt-nxc", "nxt-lejos"), ("nxt-lejos", "nxt-nxc"), ("rcx-lejos", "rcx-brickos"), ("rcx-brickos", "rcx-lejos")],
+)
+def test_another_firmware_is_kept_and_its_target_is_named(held, wanted, rover_run):
+    target = load_target(held)
+    with launch(target, make_bench(target, Rover.body, Calibration(), None)) as brick:
+        assert held in gapwalk("flash", rover_run, "--target", wanted, "--port", brick.port, expect=1).stderr

@@ -1,0 +1,80 @@
+"""One suite for every kind of optimiser."""
+
+import numpy as np
+import pytest
+
+from host.errors import BadInput
+from host.evolution import session
+from host.evolution.experiment import load_experiment
+from host.evolution.history import open_history
+from tools.kill_and_resume import outcome
+
+CLIMBER = """
+import numpy as np
+
+class Climber:
+    def __init__(self, genes, rng, population, start=None):
+        self.rng, self.size = rng, population
+        self.centre = rng.uniform(genes.low, genes.high, genes.count) if start is None else start[0]
+
+    def ask(self):
+        self.asked = self.centre + self.rng.normal(0, 0.3, (self.size, len(self.centre)))
+        return self.asked
+
+    def tell(self, scores):
+        self.centre = self.asked[np.argmax(scores)]
+"""
+KINDS = {
+    "tournament": "mutation_sd = 0.5",
+    "truncation": "",
+    "cmaes": "sigma = 0.1",
+    "climber.py:Climber": "",
+}
+
+
+@pytest.fixture(params=KINDS)
+def evolve(request, tmp_path):
+    (tmp_path / "climber.py").write_text(CLIMBER)
+    path = tmp_path / "experiment.toml"
+    optimiser = f'kind = "{request.param}"\npopulation = 40\n{KINDS[request.param]}'
+    path.write_text(f'format = 1\n[robot]\nkind = "rover"\n[optimiser]\n{optimiser}\n')
+
+    def run(name, generations, seed=1, **options):
+        session.evolve(load_experiment(path, seed=seed, schedule=f"{generations}sim"), tmp_path / name, **options)
+        return tmp_path / name
+
+    return run
+
+
+def mean_fitness(run):
+    with open_history(run) as history:
+        return np.array([generation.fitness.mean() for generation in history.generations()])
+
+
+def test_it_improves_and_a_later_run_can_start_from_it(evolve):
+    first = evolve("first", 40)
+    means = mean_fitness(first)
+    assert means[-10:].mean() > 2 * means[0]
+    for name, start in (("population", first), ("controller", first / "best.json")):
+        assert mean_fitness(evolve(name, 3, start_from=start)).mean() > 1.5 * means[0]
+
+
+def test_the_seed_alone_fixes_the_result(evolve):
+    one = outcome(evolve("one", 5, workers=1))
+    assert outcome(evolve("three", 5, workers=3)) == one
+    assert outcome(evolve("other", 5, seed=2))[0] != one[0]
+
+
+def test_a_resumed_run_equals_an_unbroken_one(evolve):
+    broken = evolve("broken", 4)
+    session.resume(broken, generations=9)
+    assert outcome(broken) == outcome(evolve("unbroken", 9))
+
+
+def test_an_optimiser_that_asks_otherwise_is_not_given_the_old_scores(tmp_path):
+    (tmp_path / "climber.py").write_text(CLIMBER.replace("= rng, population", "= np.random, population"))
+    path = tmp_path / "experiment.toml"
+    path.write_text('format = 1\n[robot]\nkind = "rover"\n[optimiser]\nkind = "climber.py:Climber"\npopulation = 4\n')
+    session.evolve(load_experiment(path, schedule="2sim"), tmp_path / "run")
+    with pytest.raises(BadInput, match="asks other genomes"):
+        session.resume(tmp_path / "run", generations=3)

@@ -1,0 +1,111 @@
+import html
+import json
+import re
+
+import numpy as np
+import pytest
+from distributed import LocalCluster
+from scipy import stats
+
+from host.study.design import load_study
+from tests.support import gapwalk
+
+# The first worker to meet a file named `kill` dies; while `fail` is there, the faulty condition fails.
+ROBOT = """
+import os, pathlib, signal
+from host.robots.rover.robot import Rover
+
+class Fragile(Rover):
+    def __init__(self, faulty=False):
+        super().__init__(sim_ticks=100, robot_ticks=100)
+        self.faulty = faulty
+
+    def simulate(self, parameters, conditions):
+        if conditions.world == "emulated" or len(parameters) == 20:
+            folder = pathlib.Path({folder!r})
+            if self.faulty and (folder / "fail").exists():
+                raise OSError("the lab is flooded")
+            try:
+                (folder / "kill").unlink()
+                os.kill(os.getpid(), signal.SIGKILL)
+            except FileNotFoundError:
+                pass
+        return super().simulate(parameters, conditions)
+"""
+STUDY = """
+format = 1
+name = "<b>x</b>"
+experiment = "experiment.toml"
+seeds = 4
+[conditions.short]
+schedule = "2sim"
+[conditions."=long $x$"]
+schedule = "6sim,2emulated"
+robot.faulty = true
+"""
+
+
+def write_study(folder):
+    (folder / "fragile.py").write_text(ROBOT.format(folder=str(folder)))
+    experiment = 'format = 1\n[robot]\nkind = "fragile.py:Fragile"\n[optimiser]\nkind = "truncation"\n'
+    (folder / "experiment.toml").write_text(experiment)
+    (folder / "study.toml").write_text(STUDY)
+    return folder / "study.toml"
+
+
+@pytest.fixture(scope="module")
+def local(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("study")
+    return gapwalk("study", write_study(folder), "--out", folder / "out").stdout, folder
+
+
+pytestmark = pytest.mark.xdist_group("study")
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_table(local, tmp_path):
+    study = write_study(tmp_path)
+    (tmp_path / "kill").touch()
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+        table = gapwalk("study", study, "--out", tmp_path / "out", "--scheduler", cluster.scheduler_address).stdout
+    assert not (tmp_path / "kill").exists()
+    assert table == local[0]
+
+
+def test_failed_runs_lose_no_others_and_the_study_goes_on(local, tmp_path):
+    study = write_study(tmp_path)
+    (tmp_path / "fail").touch()
+    failed = gapwalk("study", study, "--out", tmp_path / "out", expect=1)
+    assert failed.stdout.count("the lab is flooded") == 4
+    kept = {path: path.stat().st_mtime_ns for path in tmp_path.glob("out/*/*/result.json")}
+    assert len(kept) == 4
+    (tmp_path / "fail").unlink()
+    assert gapwalk("study", study, "--out", tmp_path / "out").stdout == local[0]
+    assert all(path.stat().st_mtime_ns == time for path, time in kept.items())
+
+
+def test_the_run_is_the_unit_and_unequal_budgets_get_a_note(local):
+    table, folder = local
+    rows = [line.split(",") for line in (folder / "out/runs.csv").read_text().splitlines()[1:]]
+    assert [row[0] for row in rows] == ["short"] * 4 + ["'=long $x$"] * 4
+    short, long = np.array([float(row[2]) for row in rows]).reshape(2, 4)
+    assert f"{stats.ttest_rel(long, short).pvalue:.2g}" in table.split()
+    assert f"{(long - short).mean():.0f}" in table.split()
+    assert "budgets are unequal" in table
+
+
+def test_the_report_of_a_study(local):
+    page = json.loads(gapwalk("report", local[1] / "out", "--json").stdout)["report"]
+    text = (local[1] / page).read_text()
+    assert "<h1>&lt;b&gt;x&lt;/b&gt;</h1>" in text
+    assert [html.unescape(each) for each in re.findall('<img alt="(.*?)"', text)] == [
+        "sim score [sim]",
+        "Condition: short",
+        "Condition: =long $x$",
+    ]
+
+
+@pytest.mark.parametrize("name", ["jakobi", "goosen"])
+def test_the_shipped_studies_load(name):
+    study, experiments = load_study(name)
+    assert len(study.seeds) >= 20
+    assert len({experiment.model_dump_json() for experiment in experiments.values()}) == len(experiments) >= 4
