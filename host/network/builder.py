@@ -5,7 +5,7 @@ from typing import Any
 
 from host.errors import BadInput
 from host.files import validate
-from host.network.arithmetic import SCALES, STATE_ONE
+from host.network.arithmetic import INT16_MAX, SCALES, STATE_ONE
 from host.network.description import CONSTANT, Network
 
 
@@ -59,6 +59,8 @@ class NetworkBuilder:
 
     def _parameter(self, name: str, kind: str, low: float, high: float) -> int:
         scale = SCALES[kind]
+        if not all(abs(end * scale) < INT16_MAX + 0.5 for end in (low, high)):
+            raise BadInput(f"The {kind} {name} runs from {low} to {high}, which 16 bits do not hold. Narrow its range.")
         self._parameters.append({"name": name, "kind": kind, "low": round(low * scale), "high": round(high * scale)})
         return len(self._parameters) - 1
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from host.codegen.c import slot_count
 from host.codegen.firmware import Firmware
-from host.codegen.java import products
+from host.codegen.java import products, range_runs
 from host.errors import BadInput
 from host.link.rcx_framing import LEJOS_MAGIC
 from host.target import Target
@@ -55,7 +55,7 @@ def estimate_linked_bytes(firmware: Firmware) -> int:
     network = firmware.controller.network
     terms = sum(len(products(neuron.synapses)) for neuron in network.neurons)
     terms += sum(len(products(gate.terms)) for gate in network.gates)
-    return 8350 + 8 * len(network.parameters) + 14 * terms + 22 * len(network.neurons)
+    return 8350 + 8 * len(network.parameters) + 14 * terms + 21 * (len(network.neurons) + len(range_runs(network)))
 
 
 def _heap_bytes(firmware: Firmware) -> int:

@@ -26,13 +26,15 @@ class RoverPlant:
         fleet = self._fleet
         fleet[motion.POWER_LEFT] = 0 if left is None else 2 * left - 1
         fleet[motion.POWER_RIGHT] = 0 if right is None else 2 * right - 1
+        if seconds:
+            fleet[motion.BUMPER] = 0
         self._steps_due += seconds / self._step_seconds
         while self._steps_due > 0.999:
             self._steps_due -= 1
-            fleet[motion.BUMPER] = 0
             motion.advance(fleet, 1, self._world.grid, self._world.chassis)
 
     def sense(self) -> Sequence[float]:
+        """The bumper is closed if it touched a wall during the last move."""
         read = self._fleet.item
         return read(motion.LIGHT_LEFT), read(motion.LIGHT_RIGHT), read(motion.BUMPER)
 
