@@ -15,6 +15,7 @@ from host.robots.walker.network import EULER_STEP, TIME_CONSTANTS
 from host.robots.walker.simulation import (
     LIFT_STRIDE,
     PROGRESS,
+    SAG,
     SWING_STRIDE,
     TOTALS,
     UNSUPPORTED,
@@ -93,7 +94,8 @@ def _fitness(results: NDArray[np.float64], shaping: float) -> Scores:
         for scenario in range(results.shape[1]):
             result = results[:, scenario, i]
             stride = min(result[SWING_STRIDE], result[LIFT_STRIDE])
-            score = (1 - shaping) * result[PROGRESS] + shaping * (result[UNSUPPORTED] + model.STRIDE_REWARD * stride)
+            true_score = result[PROGRESS] - model.SAG_PENALTY * result[SAG]
+            score = (1 - shaping) * true_score + shaping * (result[UNSUPPORTED] + model.STRIDE_REWARD * stride)
             total, worst = total + score, min(worst, score)
         scores[i] = (total / results.shape[1] + worst) / 2
     return scores

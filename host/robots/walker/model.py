@@ -8,6 +8,7 @@ DIRECTIONS = ((1, 1), (-1, 1), (1, -1), (-1, -1))
 TOP_SPEED = 0.25  # of the nominal servo under load, in ranges a tick
 RESPONSE = 0.5  # the share of its remaining error that the nominal servo makes up in a tick
 IR_LEVELS = (0.5, 1.0)  # of an infrared input that sees an obstacle
+SAFE_LOW = 0.7  # a leg that is told to be less low than this may not hold the body up
 
 # What varies from trial to trial.
 SPEED_FACTOR = 1.5  # either way
@@ -20,3 +21,4 @@ JUDGING_TICKS = 300  # of each scenario
 JUDGING_TRIALS = 8
 SHAPING_ENDS = 0.75  # of the run
 STRIDE_REWARD = 2.0
+SAG_PENALTY = 6.0

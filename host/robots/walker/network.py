@@ -10,7 +10,7 @@ INPUTS = ("ir_left", "ir_right", "bumper")
 LEG_NEURONS = 6
 TIME_CONSTANTS = (0.5, 5.0)
 EULER_STEP = 0.5  # a neuron's rate is this over its time constant
-START_SPREAD = 1.0
+START_SPREAD = 0.2
 
 _NEURONS = range(LEG_NEURONS)
 _LINKS = [(source, target) for target in _NEURONS for source in _NEURONS]
@@ -43,20 +43,25 @@ def build_network(legs: int) -> Network:
         net.neuron(f"{name}_neuron", biases[sense], rates[sense])
         net.connect(source, f"{name}_neuron", gains[sense])
 
-    chance = random.Random(0)  # identical legs with identical starts would never fall out of step
+    chance = random.Random(0)
     places = range(1, legs // 2 + 1)
+    is_ring = len(places) % 2 == 0 and len(places) > 2  # the legs of an odd ring could not all alternate
     for side, other in _OPPOSITE.items():
         # To turn away from an obstacle, it is the far side that has to reverse.
         senders = {"ir": f"ir_{other}_neuron", "bumper": "bumper_neuron", "bias": "bias_neuron"}
         gates = {link: net.gate({senders[sense]: gating[sense, link] for sense in _SENSES}) for link in _LINKS}
         for place in places:
             leg = f"{side}{place}"
+            # Neighbours start opposite: identical legs with identical starts would never fall out of step.
+            start = (-1) ** (place + (side == "left"))
             for n in _NEURONS:
-                net.neuron(f"{leg}_{n}", biases[n], rates[n], START_SPREAD * (2 * chance.random() - 1))
+                net.neuron(f"{leg}_{n}", biases[n], rates[n], START_SPREAD * (2 * chance.random() - 1) + start)
                 for sender in _NEURONS:
                     net.connect(f"{leg}_{sender}", f"{leg}_{n}", links[sender, n], gates[sender, n])
                 net.connect(f"{other}{place}_{n}", f"{leg}_{n}", across[n])
                 for neighbour in (place - 1, place + 1):
+                    if is_ring:
+                        neighbour = (neighbour - 1) % len(places) + 1
                     if neighbour in places:
                         net.connect(f"{side}{neighbour}_{n}", f"{leg}_{n}", along[n])
             net.output(f"{leg}_swing", f"{leg}_0")

@@ -8,13 +8,14 @@ from host.network.arithmetic import ONE
 from host.network.kernel import Block, Wiring, activate, start, step
 from host.network.lanes import LANES, Lanes, fill, high, load, maximum, minimum, store
 from host.robots.base import Parameters
-from host.robots.walker.model import DIRECTIONS, TOP_SPEED
+from host.robots.walker.model import DIRECTIONS, SAFE_LOW, TOP_SPEED
 from host.robots.walker.trial import Trial
 
 # The rows of a leg, and of what is measured in a tick.
 _SWING, _LOW, _MEAN_SWING, _MEAN_LOW = range(4)
-PROGRESS, UNSUPPORTED, SWING_STRIDE, LIFT_STRIDE, LEFT, RIGHT = range(6)
-TOTALS = 4
+PROGRESS, UNSUPPORTED, SWING_STRIDE, LIFT_STRIDE, SAG, LEFT, RIGHT = range(7)
+TOTALS = 5
+_SAFE_LOW = int(SAFE_LOW * ONE)
 
 
 @njit(cache=True, _nrt=False)
@@ -35,6 +36,22 @@ def _stray(legs: Block, row: int, position: Lanes) -> Lanes:
 def _lower_of(legs: Block, leg: int) -> Lanes:
     """How low the lower of this leg and the next is."""
     return maximum(load(legs, (4 * leg + _LOW) * LANES), load(legs, (4 * leg + 4 + _LOW) * LANES))
+
+
+@njit(cache=True, _nrt=False, inline="always")
+def _either(wiring: Wiring, block: Block, leg: int, other: int) -> Lanes:
+    return maximum(load(block, wiring.outputs[2 * leg + 1] * LANES), load(block, wiring.outputs[2 * other + 1] * LANES))
+
+
+@njit(cache=True, _nrt=False)
+def _sag(wiring: Wiring, block: Block, per_side: int) -> Lanes:
+    """How far the body may drop or tip. It goes by the commands, since a quick servo follows a gap that lag hides."""
+    held = fill(_SAFE_LOW)
+    for end, inner in ((0, 1), (per_side - 1, per_side - 2)):
+        held = minimum(held, _either(wiring, block, end, inner))
+        held = minimum(held, _either(wiring, block, per_side + end, per_side + inner))
+        held = minimum(held, _either(wiring, block, end, per_side + end))
+    return _SAFE_LOW - held
 
 
 @njit(cache=True, _nrt=False)
@@ -62,6 +79,7 @@ def _tick(wiring: Wiring, block: Block, legs: Block, trial: Trial, scenario: int
             support, minimum(_lower_of(legs, side * per_side), _lower_of(legs, (side + 1) * per_side - 2))
         )
     store(measured, PROGRESS * LANES, minimum(high(progress, support) << 2, progress))
+    store(measured, SAG * LANES, _sag(wiring, block, per_side))
     store(measured, UNSUPPORTED * LANES, progress)
     store(measured, SWING_STRIDE * LANES, swing_stride)
     store(measured, LIFT_STRIDE * LANES, lift_stride)
@@ -73,7 +91,7 @@ def _begin(wiring: Wiring, parameters: Parameters, first: int, trial: Trial) -> 
     for i, nudge in enumerate(trial.nudges):
         store(block, (wiring.states + i) * LANES, fill(wiring.starts[i] + nudge))
     activate(wiring, block)
-    return block, np.full((len(wiring.outputs) // 2, 4, LANES), ONE // 2, np.int16), np.empty((6, LANES), np.int16)
+    return block, np.full((len(wiring.outputs) // 2, 4, LANES), ONE // 2, np.int16), np.empty((7, LANES), np.int16)
 
 
 @njit(cache=True)
@@ -87,6 +105,8 @@ def run_trial(
     first: int, last: int, wiring: Wiring, parameters: Parameters, trial: Trial, results: NDArray[np.float64]
 ) -> None:
     """Fill results[total, scenario, individual]. Progress is a share of the ideal gait's, a stride of the range."""
+    count = len(wiring.outputs) // 2
+    units = (_ideal(count), _ideal(count), count * ONE / 8, count * ONE / 8, float(_SAFE_LOW))
     for base in range(first, last, LANES):
         block, legs, measured = _begin(wiring, parameters, base, trial)
         for scenario in trial.order:
@@ -97,7 +117,7 @@ def run_trial(
                     for lane in range(LANES):
                         totals[total, lane] += measured[total, lane]
             for total in range(TOTALS):
-                unit = (_ideal(len(legs)) if total < SWING_STRIDE else len(legs) * ONE / 8) * trial.ticks[scenario]
+                unit = units[total] * trial.ticks[scenario]
                 for lane in range(min(LANES, last - base)):
                     results[total, scenario, base + lane] = totals[total, lane] / unit
 
