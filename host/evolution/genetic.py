@@ -82,7 +82,8 @@ def _breed(
         cut = np.random.randint(1, max(length, 2))
         genome, head, tail = children[child], parents[mother], parents[father]
         for gene in range(length):
-            genome[gene] = head[gene] if gene < cut else tail[gene]
+            first, second = head[gene], tail[gene]  # both are read, so that the choice needs no branch
+            genome[gene] = first if gene < cut else second
     _scatter(children[elites:], rate, sd, low, high)
     return children
 

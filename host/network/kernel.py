@@ -7,6 +7,7 @@ NumPy simulations use `Batch`. Compiled ones take LANES individuals at a time th
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -127,12 +128,21 @@ def _threads(count: int) -> ThreadPoolExecutor:
 def spread(work: Callable[..., None], population: int, workers: int, *arguments: Any) -> None:
     """Call work(first, last, *arguments), compiled with nogil, on shares of whole blocks that cover the population."""
     blocks = -(-population // LANES)
-    shares = max(min(workers, blocks), 1)
-    ends = [min(LANES * (blocks * share // shares), population) for share in range(shares + 1)]
-    others = [_threads(workers - 1).submit(work, ends[i], ends[i + 1], *arguments) for i in range(1, shares)]
-    work(0, ends[1], *arguments)
+    # A thread can take half a millisecond to wake. With shares that shrink, taken in turn, all end together anyway.
+    ends = [0]
+    while ends[-1] < blocks:
+        ends.append(ends[-1] + -(-(blocks - ends[-1]) // (2 * workers - 1)))
+    shares = iter([(LANES * first, min(LANES * last, population)) for first, last in pairwise(ends)])
+
+    def take_shares() -> None:
+        for first, last in shares:
+            work(first, last, *arguments)
+
+    others = [_threads(workers - 1).submit(take_shares) for _ in range(min(workers, blocks) - 1)]
+    take_shares()
     for other in others:
-        other.result()
+        if not other.cancel():
+            other.result()
 
 
 @njit(cache=True)
