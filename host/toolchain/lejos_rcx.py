@@ -55,7 +55,7 @@ def estimate_linked_bytes(firmware: Firmware) -> int:
     network = firmware.controller.network
     terms = sum(len(products(neuron.synapses)) for neuron in network.neurons)
     terms += sum(len(products(gate.terms)) for gate in network.gates)
-    return 8350 + 8 * len(network.parameters) + 14 * terms + 21 * (len(network.neurons) + len(range_runs(network)))
+    return 8270 + 8 * len(network.parameters) + 14 * terms + 11 * len(network.neurons) + 26 * len(range_runs(network))
 
 
 def _heap_bytes(firmware: Firmware) -> int:

@@ -57,11 +57,12 @@ def test_the_octopod_fits_an_unos_budget(tmp_path):
 
 
 @needs("LEJOS_HOME")
-@pytest.mark.parametrize("units", [3, 10, 14])
+@pytest.mark.parametrize("units", [None, 3, 10, 14])
 def test_the_emulators_estimate_is_near_the_linked_size(units, tmp_path):
     target = load_target("rcx-lejos")
-    firmware = generate(rover_with(units), target.model_copy(update={"memory": None}))
-    assert estimate_linked_bytes(firmware) == pytest.approx(build(firmware, tmp_path).flash_bytes, rel=0.02)
+    controller = rover_with(units) if units else random_controller(Rover(), "rover")
+    firmware = generate(controller, target.model_copy(update={"memory": None}))
+    assert estimate_linked_bytes(firmware) == pytest.approx(build(firmware, tmp_path).flash_bytes, rel=0.01)
 
 
 @pytest.mark.parametrize(
