@@ -152,8 +152,9 @@ class _Usb(USBSock):
             return b""
 
     def close(self) -> None:
-        super().close()
-        usb.util.dispose_resources(self._dev)
+        if self._epout is not None:  # nxt-python closes it again whenever the collector frees its Brick
+            super().close()
+            usb.util.dispose_resources(self._dev)
 
 
 def _usb_bricks() -> dict[str, Any]:
