@@ -3,7 +3,6 @@
 import math
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -15,7 +14,6 @@ from host.evolution.history import open_history
 from host.network.arithmetic import ONE
 from host.network.reference import Reference
 from host.robots.rover.robot import Rover
-from host.robots.walker.robot import Walker
 from host.target import load_target
 from host.toolchain.image import build
 from host.trials.single import run_baked_in
@@ -40,7 +38,8 @@ class Script:
         return [float(tick % 40 < 30), float(tick % 70 < 55), float(tick in (20, 140))]
 
     def move(self, actuators, seconds):
-        if None not in actuators:
+        # The C runner holds the motors still for a beat before its first tick.
+        if None not in actuators and (self.ms or set(actuators) != {0.5}):
             self.commands[self.ms // 150] = actuators
             self.ms += round(1000 * seconds)
 
