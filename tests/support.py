@@ -1,6 +1,5 @@
 """Helpers that tests of several packages share."""
 
-import signal
 import subprocess
 import sys
 import time
@@ -61,7 +60,7 @@ def served(*arguments):
         try:
             yield process.stdout.readline().decode().strip()
         finally:
-            process.send_signal(signal.SIGINT)
+            process.terminate()
 
 
 def wait_until(condition, seconds=30):
