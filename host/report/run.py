@@ -30,6 +30,8 @@ def of_run(history: History) -> Iterator[Section]:
         yield Section("Result", f"{history.completed:,} generations are done. `gapwalk resume` finishes the run.")
     if curve := fitness_curve(history):
         text = "Robot epochs are shaded. Each world has a scale of its own."
+        if history.experiment.robot.get("kind") == "walker":
+            text += " With stride shaping, simulated fitness falls as the early reward for long strides fades."
         yield Section("Fitness by generation", text, figure=plots.fitness([curve]))
     if trials := [trial for trial in history.trials() if trial.fitness is not None]:
         text = "Each dot is one robot trial, against the same genome's score on fresh simulated trials."
