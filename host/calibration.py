@@ -78,6 +78,8 @@ def load_calibration(path: Path | None) -> Calibration:
     if path is None:
         return Calibration()
     data = read_toml(path)
+    if not data:  # the defaults would let calibrated servos run past their limits
+        raise BadInput(f"{path} is empty. Restore it from a copy, or delete it and run gapwalk calibrate.")
     check_format(data.get("format"), FORMAT, path)
     return validate(Calibration, data, path)
 

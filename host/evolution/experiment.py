@@ -13,7 +13,7 @@ from host.files import Model, check_format, read_toml, validate
 from host.robots.base import Robot
 from host.robots.catalog import presets
 from host.trials.settings import TrialSettings
-from host.usercode import anchor
+from host.usercode import anchor, is_reference
 
 FORMAT = 1
 MAX_SEED = 2**63 - 1
@@ -87,7 +87,9 @@ def build_experiment(data: Mapping[str, Any], source: object, folder: Path) -> E
     data = dict(data)
     for table, key in _USER_CODE.items():
         if isinstance(data.get(table), dict) and key in data[table]:
-            data[table] = {**data[table], key: anchor(data[table][key], folder)}
+            choice = data[table][key]
+            built_in = isinstance(choice, str) and not is_reference(choice)
+            data[table] = {**data[table], key: choice.lower() if built_in else anchor(choice, folder)}
     experiment = validate(Experiment, data, source)
     return experiment.model_copy(update={"optimiser": complete_settings(experiment.optimiser, source)})
 

@@ -36,7 +36,8 @@ def read_inputs(path: Path, names: Sequence[str]) -> list[list[int]]:
         columns = {name: header.index(name) for name in names}
         ticks = []
         for row in reader:
-            if not "".join(row).strip() or row[0].startswith("#") or _names(row) == header:
+            # A comment needs its space, or a spreadsheet's #DIV/0! would drop a tick unnoticed.
+            if not "".join(row).strip() or row[0].startswith("# ") or _names(row) == header:
                 continue
             where = f"{path}, line {above + reader.line_num}"
             if "".join(row[len(header) :]).strip():

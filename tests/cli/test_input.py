@@ -44,6 +44,24 @@ def test_files_from_windows_in_a_folder_with_spaces_and_accents(tmp_path):
         assert load(folder / "clean.toml") == load(tmp_path / "clean.toml")
 
 
+def test_a_kind_may_have_any_letter_case(tmp_path):
+    (tmp_path / "clean.toml").write_text(ROVER + '[optimiser]\nkind = "tournament"\n', "utf-8")
+    typed = ROVER.replace("rover", "Rover") + '[optimiser]\nkind = "TOURNAMENT"\n'
+    (tmp_path / "typed.toml").write_text(typed, "utf-8")
+    assert load_experiment(tmp_path / "typed.toml") == load_experiment(tmp_path / "clean.toml")
+
+
+def test_an_empty_calibration_file_is_not_taken_for_the_defaults(tmp_path):
+    (tmp_path / "c.toml").touch()
+    with pytest.raises(BadInput, match="empty"):
+        load_calibration(tmp_path / "c.toml")
+
+
+def test_replay_does_not_take_a_spreadsheet_error_for_a_comment(tmp_path):
+    (tmp_path / "in.csv").write_text("dark_left,dark_right\n# a comment\n#DIV/0!,0\n")
+    assert "line 3" in gapwalk("replay", STORED / "run-1", "--inputs", tmp_path / "in.csv", expect=2).stderr
+
+
 def test_replay_reads_what_a_spreadsheet_saves(tmp_path):
     text = (STORED / "inputs.csv").read_text()
     (tmp_path / "in.csv").write_text(
