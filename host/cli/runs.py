@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -44,7 +45,7 @@ def init(
 
 def evolve(
     experiment: Annotated[str, typer.Argument(metavar="PRESET|FILE", help="A preset or an experiment file.")],
-    out: Annotated[Path, typer.Option(help="A new folder for the run.")],
+    out: Annotated[Path | None, typer.Option(help="A new folder for the run. Default: runs/NAME-DATE-TIME.")] = None,
     seed: Annotated[int | None, typer.Option(help="Fixes the result. Default: the experiment's.")] = None,
     generations: GenerationsOption = None,
     workers: WorkersOption = None,
@@ -62,6 +63,7 @@ def evolve(
 
     settings = load_experiment(experiment, seed=seed, schedule=schedule).with_generations(generations)
     hookup = _hookup(target, port, calibration)
+    out = out or Path("runs", f"{Path(experiment).stem}-{time.strftime('%Y%m%d-%H%M%S')}")
     with _resumable(out):
         outcome = session.evolve(
             settings, out, workers=workers, hookup=hookup, start_from=start_from, operator=Terminal(trace)

@@ -118,3 +118,9 @@ def test_a_missing_extra_names_its_install_command(tmp_path):
     done = gapwalk("evolve", "octopod", "--schedule", "1physics", "--out", tmp_path / "run", env=hidden, expect=1)
     assert "pip install" in done.stderr
     assert "[physics]" in done.stderr
+
+
+def test_a_run_without_out_gets_a_folder_and_names_it(tmp_path):
+    said = gapwalk("evolve", "rover", "--generations", 1, cwd=tmp_path).stdout
+    (best,) = tmp_path.glob("runs/rover-*/best.json")
+    assert str(best.relative_to(tmp_path)) in said
