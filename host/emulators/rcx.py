@@ -116,7 +116,6 @@ class EmulatedRcx(EmulatedBrick):
         super().__init__()
         self.in_sight = True
         self.echoes = True  # the USB tower does not
-        self.wire_bytes = 0  # sent by the tower or the brick; an echo takes no time of its own
         self.firmware = installed
         self.image: bytes | None = None  # the last firmware that was downloaded
         self.speed = installed.speed if installed else 1.0
@@ -146,7 +145,6 @@ class EmulatedRcx(EmulatedBrick):
         answer = (self.firmware or self._rom).receive(self._bench.to_robot(from_host if self.in_sight else b""))
         if self.firmware is not None and self.firmware.deleted:
             self._drop_firmware()
-        self.wire_bytes += len(from_host) + len(answer)
         answer = self._bench.to_host(answer if self.in_sight else b"")
         if not self.echoes:
             return answer

@@ -5,7 +5,7 @@ WEIGHT_ONE = 1 << 9
 STATE_ONE = 1 << 7  # 1.0 as a neuron's drive, state or bias: high(WEIGHT_ONE, ONE)
 SATURATION = 4 * STATE_ONE
 INT16_MIN, INT16_MAX = -(1 << 15), (1 << 15) - 1
-INT32_MIN, INT32_MAX = -(1 << 31), (1 << 31) - 1
+INT32_MAX = (1 << 31) - 1
 
 SCALES = {"weight": WEIGHT_ONE, "bias": STATE_ONE, "rate": ONE}
 
