@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 
 from host.emulators.base import Bench
 from host.emulators.pty_port import PtyPort
-from host.emulators.simavr_chip import harness
+from host.emulators.simavr_chip import Bus, harness
 from host.emulators.simavr_robot import STEP_SECONDS, WiredBoard, find_bootloader
 from host.target import Target
 
@@ -49,6 +49,10 @@ class EmulatedArduino:
         """Restart the PCA9685 alone, if there is one."""
         with self._touching():
             self._board.chip.dip_pca9685()
+
+    def set_servo_bus(self, state: Bus) -> None:
+        with self._touching():
+            self._board.chip.set_bus(state)
 
     def unplug(self) -> None:
         self._pty.unplug()

@@ -1,5 +1,6 @@
 """The real images in simavr, flashed by avrdude through the stock bootloaders."""
 
+import contextlib
 import json
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import pytest
 
 from host.calibration import Calibration
 from host.controller import load_controller
+from host.emulators.simavr_chip import Bus
 from host.errors import GapwalkError
 from host.link import protocol
 from host.network.arithmetic import ONE
@@ -109,6 +111,19 @@ def test_the_uno_notices_that_its_servo_driver_lost_power():
         board.operator.watch = dip_once
         with pytest.raises(GapwalkError, match="servo driver lost power"):
             run_baked_in(board, 3000, controller.body.counters, 0)
+        assert run_baked_in(board, 10, controller.body.counters, 0)["ticks"] == 10
+
+
+@pytest.mark.parametrize("fault", [Bus.UNANSWERED, Bus.STUCK], ids=lambda fault: fault.name)
+def test_the_uno_reports_a_failed_bus_and_recovers(fault):
+    controller = random_controller(Walker(), "walker")
+    with flashed(controller, "uno-pca9685", Scene()) as board:
+        board.emulator.set_servo_bus(fault)
+        with pytest.raises(GapwalkError, match="servo driver lost power"):
+            run_baked_in(board, 10, controller.body.counters, 0)
+        board.emulator.set_servo_bus(Bus.WORKING)
+        with contextlib.suppress(GapwalkError):  # the last failure may be reported only now
+            run_baked_in(board, 1, controller.body.counters, 0)
         assert run_baked_in(board, 10, controller.body.counters, 0)["ticks"] == 10
 
 
