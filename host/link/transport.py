@@ -17,8 +17,20 @@ class LinkLost(GapwalkError):
     """The port is not there, or went away. Opening it again later may work."""
 
 
+class HungUp(LinkLost):
+    """The link went away as it does when the robot leaves its program, which opening it again starts."""
+
+
 class NoReply(GapwalkError):
     """The port works but the robot does not answer."""
+
+
+class WrongRobot(GapwalkError):
+    """A robot answers, but with another firmware or program. Waiting will not help."""
+
+
+class NotFlashed(NoReply, WrongRobot):
+    """The firmware answers, and does not have gapwalk's program."""
 
 
 class Transport(Protocol):

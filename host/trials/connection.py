@@ -8,7 +8,7 @@ from typing import NamedTuple
 from host.errors import GapwalkError
 from host.link import protocol
 from host.link.protocol import Command, Status
-from host.link.transport import LinkLost, NoReply, Transport
+from host.link.transport import HungUp, LinkLost, NoReply, Transport, WrongRobot
 
 _QUICKEST_REPLY_SECONDS = 0.1
 _SILENT_REPLIES = 5  # before the robot counts as away
@@ -56,7 +56,7 @@ class Connection:
             )
         greeting = Greeting(*protocol.GREETING.unpack(answer[1]))
         if self._build_id not in (None, greeting.build_id):
-            raise GapwalkError(
+            raise WrongRobot(
                 f"The robot that came back has build {greeting.build_id:08x}, not {self._build_id:08x}. "
                 "Connect the first robot, or run the command again to flash this one."
             )
@@ -65,25 +65,22 @@ class Connection:
 
     def ask(self, command: Command, arguments: bytes = b"") -> tuple[int, bytes]:
         """The status and the results. After a long silence or a lost port, the robot is greeted again first."""
-        give_up = None
-        while True:
-            failure: GapwalkError
-            try:
-                if give_up is None or self._meet_again():
-                    answer = self._exchange(command, arguments, _SILENT_REPLIES * self.transport.reply_seconds)
-                    if answer is not None:
-                        return answer
-                failure = self.silence()
-            except LinkLost as error:
-                self.close()
-                failure = error
-                time.sleep(_REOPEN_SECONDS)
-            if give_up is None:
-                give_up = time.monotonic() + self.patience_seconds
-                if self.patience_seconds:
-                    self._tell(f"{failure} Waiting for up to {self.patience_seconds:.0f} s.")
+        answer = self._try(command, arguments, greet=not self._is_open)
+        if isinstance(answer, HungUp):  # starting its program again needs no patience
+            answer = self._try(command, arguments, greet=True)
+        if not isinstance(answer, GapwalkError):
+            return answer
+        give_up = time.monotonic() + self.patience_seconds
+        if self.patience_seconds:
+            self._tell(f"{answer} Waiting for up to {self.patience_seconds:.0f} s.")
+        while isinstance(answer, GapwalkError):
             if time.monotonic() >= give_up:
-                raise failure
+                raise answer
+            if not self._is_open:
+                time.sleep(_REOPEN_SECONDS)
+            answer = self._try(command, arguments, greet=True)
+        self._tell("The robot is back.")
+        return answer
 
     def try_once(self, command: Command) -> bool:
         """For the way out: no waiting for a robot that is away, and no errors."""
@@ -96,14 +93,23 @@ class Connection:
     def silence(self) -> NoReply:
         return NoReply(f"The robot does not answer. {self.transport.silence_advice}")
 
-    def _meet_again(self) -> bool:
+    def _try(self, command: Command, arguments: bytes, *, greet: bool) -> tuple[int, bytes] | GapwalkError:
+        """The answer, or a failure that waiting may cure. Other failures are raised."""
         if not self._is_open:
-            self.transport = self._opener()
+            try:
+                self.transport = self._opener()
+            except WrongRobot:
+                raise
+            except GapwalkError as error:
+                return error  # a port that has just been plugged in is silent, busy or forbidden for a moment
             self._is_open = True
-        if self.greet() is None:
-            return False
-        self._tell("The robot is back.")
-        return True
+        try:
+            if greet and self.greet() is None:
+                return self.silence()
+            return self._exchange(command, arguments, _SILENT_REPLIES * self.transport.reply_seconds) or self.silence()
+        except LinkLost as error:
+            self.close()
+            return error
 
     def _exchange(self, command: Command, arguments: bytes, seconds: float) -> tuple[int, bytes] | None:
         self._sequence = (self._sequence + 1) % 256
