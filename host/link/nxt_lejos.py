@@ -2,18 +2,25 @@
 
 import contextlib
 import time
+from collections.abc import Iterator
 
 from nxt.telegram import Opcode, Telegram
 
+from host.errors import GapwalkError
 from host.link import protocol
 from host.link.nxt_listener import PROBE_REPLY, require_file, require_firmware
-from host.link.nxt_port import SILENCE_ADVICE, NxtPort, brick_errors, check_port, find_ports
-from host.link.transport import LinkLost, NoReply, Trace
+from host.link.nxt_port import SILENCE_ADVICE, NxtPort, brick_errors, check_port
+from host.link.nxt_usb import find_ports
+from host.link.transport import HungUp, LinkLost, NoReply, Trace, WrongRobot
 from host.target import Target
 
 __all__ = ["PROGRAM", "check_port", "find_ports", "open_menu", "open_transport"]
 
 PROGRAM = "gapwalk.nxj"
+# The menu turns hosts away while it beeps after an upload, and for a few seconds while it starts.
+_DEAF_SECONDS = 5.0
+# Well within the ten idle minutes after which a runner leaves.
+_SURELY_RUNNING_SECONDS = 300.0
 _CHANGE_SECONDS = 20.0  # between the menu and a program, each of which sets up USB and Bluetooth afresh
 _HANG_UP_SECONDS = 0.5
 _PAUSE_SECONDS = 0.05
@@ -25,17 +32,25 @@ class PacketTransport:
     poll_seconds = 0.5
     silence_advice = SILENCE_ADVICE
 
-    def __init__(self, port: NxtPort) -> None:
-        self._port = port
-        self._probed = True
+    def __init__(self, name: str, trace: Trace) -> None:
+        self._name, self._trace = name, trace
+        self._open()
 
     def send(self, frame: bytes) -> None:
-        self._port.send(frame)
+        with _hang_ups():
+            if self._may_lead_to_the_menu():
+                self._port.receive(0)  # fails if the cable has been out, and so might lead to another brick
+                self._port.close()
+                self._open()
+            self._port.send(frame)
 
     def receive(self, seconds: float) -> bytes | None:
-        frame = self._port.receive(seconds)
+        with _hang_ups():
+            frame = self._port.receive(seconds)
         if frame == b"":
-            raise LinkLost(f"The program on the NXT has ended the connection. {SILENCE_ADVICE}")
+            raise HungUp(f"The program on the NXT has ended the connection. {SILENCE_ADVICE}")
+        if frame:
+            self._heard_at = time.time()
         if self._probed and frame == PROBE_REPLY:
             return None  # it is late, and would pass for a refusal
         self._probed &= frame is None
@@ -43,11 +58,21 @@ class PacketTransport:
 
     def close(self) -> None:
         with self._port, contextlib.suppress(LinkLost):
-            self._port.send(b"")  # so that the runner waits for the next host
+            if not self._may_lead_to_the_menu():
+                self._port.send(b"")  # so that the runner waits for the next host
+
+    def _open(self) -> None:
+        self._port = _reach(self._name, self._trace, runner=True)
+        self._probed = True
+        self._heard_at = time.time()  # unlike the monotonic clock, it goes on while this computer sleeps
+
+    def _may_lead_to_the_menu(self) -> bool:
+        """A USB link outlives the runner, and the menu hangs on any packet, whose length reads as "start a program"."""
+        return self._port.is_usb and time.time() - self._heard_at > _SURELY_RUNNING_SECONDS
 
 
 def open_transport(target: Target, port: str, trace: Trace) -> PacketTransport:
-    return PacketTransport(_reach(port, trace, runner=True))
+    return PacketTransport(port, trace)
 
 
 def open_menu(port: str, trace: Trace) -> NxtPort:
@@ -55,9 +80,19 @@ def open_menu(port: str, trace: Trace) -> NxtPort:
     return _reach(port, trace, runner=False)
 
 
+@contextlib.contextmanager
+def _hang_ups() -> Iterator[None]:
+    """leJOS drops its links when a program ends, which looks the same as a brick that is gone."""
+    try:
+        yield
+    except (LinkLost, NoReply) as error:
+        raise HungUp(str(error)) from error
+
+
 def _reach(name: str, trace: Trace, *, runner: bool) -> NxtPort:
-    deadline = None
-    while deadline is None or time.monotonic() < deadline:
+    """Open the port to the runner or to the menu, and ask the other one to make way if that answers."""
+    deadline, changing = time.monotonic() + _DEAF_SECONDS, False
+    while True:
         try:
             with contextlib.ExitStack() as cleanup, brick_errors():
                 port = cleanup.enter_context(NxtPort(name, trace))
@@ -68,12 +103,19 @@ def _reach(name: str, trace: Trace, *, runner: bool) -> NxtPort:
                     _start_runner(port)
                 else:
                     _end_runner(port)
-                deadline = deadline or time.monotonic() + _CHANGE_SECONDS
-        except (LinkLost, NoReply):
-            if deadline is None:
+                if not changing:
+                    deadline, changing = time.monotonic() + _CHANGE_SECONDS, True
+                advice = SILENCE_ADVICE
+        except WrongRobot:
+            raise
+        except GapwalkError as error:
+            # In a change the brick can come back as a new USB device, which at first we may not open.
+            if not changing and (not isinstance(error, LinkLost) or time.monotonic() >= deadline):
                 raise
+            advice = str(error)
+        if changing and time.monotonic() >= deadline:
+            raise NoReply(f"The NXT did not {'start' if runner else 'leave'} gapwalk's program. {advice}")
         time.sleep(_PAUSE_SECONDS)
-    raise NoReply(f"The NXT did not {'start' if runner else 'leave'} gapwalk's program. {SILENCE_ADVICE}")
 
 
 def _start_runner(port: NxtPort) -> None:

@@ -5,10 +5,9 @@ from typing import Literal
 
 from nxt.telegram import Telegram
 
-from host.errors import GapwalkError
 from host.link import protocol
-from host.link.nxt_port import SILENCE_ADVICE, NxtPort
-from host.link.transport import NoReply
+from host.link.nxt_port import NxtPort
+from host.link.transport import NotFlashed, WrongRobot
 
 Listener = Literal["lego", "lejos", "lejos runner"]
 
@@ -32,13 +31,13 @@ def require_firmware(port: NxtPort, wanted: Literal["lego", "lejos"]) -> Listene
     """Who answers, if that is on the wanted firmware. A leJOS runner is then ready for frames."""
     listener = _identify(port)
     if not listener.startswith(wanted):
-        raise GapwalkError(_MISMATCH[wanted])
+        raise WrongRobot(_MISMATCH[wanted])
     return listener
 
 
 def require_file(port: NxtPort, name: str) -> None:
     if not stored_files(port).get(name):
-        raise NoReply(f"The NXT on {port.port} does not have gapwalk's program. Run `gapwalk flash`.")
+        raise NotFlashed(f"The NXT on {port.port} does not have gapwalk's program. Run `gapwalk flash`.")
 
 
 def stored_files(port: NxtPort) -> dict[str, int]:
@@ -56,7 +55,7 @@ def _identify(port: NxtPort) -> Listener:
                 return "lejos runner"
             if reply.startswith(bytes([Telegram.TYPE_REPLY, PACKET_MODE])):
                 return "lejos" if _is_lejos(port) else "lego"
-    raise NoReply(f"The NXT on {port.port} does not answer. {SILENCE_ADVICE}")
+    raise port.silence()
 
 
 def _is_lejos(port: NxtPort) -> bool:

@@ -6,7 +6,8 @@ import time
 from nxt.error import EmptyMailboxError, NoActiveProgramError
 
 from host.link.nxt_listener import require_file, require_firmware
-from host.link.nxt_port import SILENCE_ADVICE, NxtPort, brick_errors, check_port, find_ports
+from host.link.nxt_port import SILENCE_ADVICE, NxtPort, brick_errors, check_port
+from host.link.nxt_usb import find_ports
 from host.link.transport import NoReply, Trace
 from host.target import Target
 

@@ -3,13 +3,19 @@
 import contextlib
 import errno
 import os
-from collections.abc import Iterator
+import sys
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import serial
 
 from host.errors import BadInput, GapwalkError
 from host.link.transport import LinkLost
+
+if sys.platform == "win32":
+    TerminalError = OSError
+else:
+    from termios import error as TerminalError
 
 PROCESSES = Path("/proc")
 BRLTTY_ADVICE = (
@@ -19,14 +25,25 @@ BRLTTY_ADVICE = (
 _WRITE_SECONDS = 5
 
 
-def open_serial(port: str, baud: int, *, parity: str = serial.PARITY_NONE, read_seconds: float = 0.02) -> serial.Serial:
-    """Open the port for this process alone. On most Arduinos that resets the board."""
+def open_serial(
+    port: str,
+    baud: int,
+    *,
+    parity: str = serial.PARITY_NONE,
+    read_seconds: float = 0.02,
+    explain: Callable[[str, OSError], GapwalkError | None] = lambda port, error: None,
+) -> serial.Serial:
+    """Open the port for this process alone. On most Arduinos that resets the board.
+
+    `explain` can name the failures that are peculiar to one kind of port.
+    """
     try:
         return serial.Serial(
             port, baud, parity=parity, timeout=read_seconds, write_timeout=_WRITE_SECONDS, exclusive=True
         )
-    except OSError as error:
-        raise _explain(port, error) from error
+    except (OSError, TerminalError) as error:
+        cause = _with_errno(error)
+        raise explain(port, cause) or _explain(port, cause) from error
 
 
 @contextlib.contextmanager
@@ -51,6 +68,14 @@ def no_permission(port: str) -> GapwalkError:
         f"You have no permission to open {port}. Join its group (on Debian: sudo usermod -aG dialout $USER), "
         "then log out and in again."
     )
+
+
+def _with_errno(error: Exception) -> OSError:
+    """A port that goes away while it is set up fails in termios, whose errors pyserial passes on or wraps."""
+    for cause in (error, error.__context__):
+        if cause is not None and cause.args and isinstance(cause.args[0], int):
+            return OSError(*cause.args)
+    return OSError(str(error))
 
 
 def _explain(port: str, error: OSError) -> GapwalkError:
