@@ -33,9 +33,7 @@ def examine(target: Target) -> Iterator[Finding]:
     if not matches:
         yield Finding(target.name, "port", "note", "None has its USB id. Plug it in, or name its port with --port.")
     for port in matches:
-        # Opening a serial port would reset an Arduino, so only links that offer it are asked to.
-        check = getattr(target.module("link"), "check_port", _check_permission)
-        yield _try(target, f"port {port}", partial(check, port))
+        yield _try(target, f"port {port}", partial(_check_port, target, port))
 
 
 def examine_computer() -> Iterator[Finding]:
@@ -61,6 +59,16 @@ def udev_rules(targets: Iterable[Target]) -> str:
     return "\n".join([header, *(rule.format(*usb_id.split(":")) for usb_id in usb_ids)])
 
 
+def _check_port(target: Target, port: str) -> None:
+    # Opening a serial port would reset an Arduino, so only links that offer it are asked to.
+    check = getattr(target.module("link"), "check_port", None)
+    if check is None:
+        _check_permission(port)
+    else:
+        with ports.claimed(port):
+            check(port)
+
+
 def _check_permission(port: str) -> None:
     if os.path.exists(port) and not os.access(port, os.R_OK | os.W_OK):
         raise serial_port.no_permission(port)
@@ -69,6 +77,8 @@ def _check_permission(port: str) -> None:
 def _try(target: Target, check: str, attempt: Callable[[], None]) -> Finding:
     try:
         attempt()
+    except ports.PortClaimed:
+        return Finding(target.name, check, "note", "Another gapwalk is using it, so it was not checked.")
     except GapwalkError as error:
         return Finding(target.name, check, "problem", str(error))
     return Finding(target.name, check, "ok")

@@ -3,7 +3,7 @@
 import os
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import filelock
 import platformdirs
@@ -15,6 +15,10 @@ from host.link.transport import LinkLost
 from host.target import Target
 
 EMULATED = "emulated"
+
+
+class PortClaimed(GapwalkError):
+    """Another gapwalk is using the port."""
 
 
 def serial_ports() -> dict[str, str]:
@@ -46,11 +50,30 @@ def find_port(target: Target) -> str:
 
 @contextmanager
 def claimed(port: str) -> Iterator[None]:
-    """Holds also while the port is closed: for a flasher, or with the cable out."""
-    name = f"port-{zlib.crc32(os.fsencode(os.path.realpath(port) if os.path.exists(port) else port)):08x}.lock"
-    try:
-        held = filelock.FileLock(platformdirs.user_cache_path("gapwalk") / "locks" / name).acquire(timeout=0)
-    except filelock.Timeout as error:
-        raise GapwalkError(f"The port {port} is busy: another gapwalk is using it. Wait for it, or stop it.") from error
-    with held:
+    """Keep other gapwalks off the port. Holds also while it is closed: for a flasher, or with the cable out."""
+    folder = platformdirs.user_cache_path("gapwalk") / "locks"
+    with ExitStack() as locks:
+        for name in sorted(_names_of(port)):
+            lock = filelock.FileLock(folder / f"port-{zlib.crc32(os.fsencode(name)):08x}.lock")
+            try:
+                locks.enter_context(lock.acquire(timeout=0))
+            except filelock.Timeout as error:
+                raise PortClaimed(
+                    f"The port {port} is busy: another gapwalk is using it. Wait for it, or stop it."
+                ) from error
+            except OSError as error:
+                raise GapwalkError(
+                    f"Cannot lock the port {port} in {folder} ({error.strerror}). Make that folder writable, or set "
+                    "XDG_CACHE_HOME to one that is."
+                ) from error
         yield
+
+
+def _names_of(port: str) -> set[str]:
+    """The names to lock, so that two spellings of one port share at least one."""
+    if port.lower().startswith("usb"):
+        from host.link import nxt_usb  # only an NXT needs pyusb
+
+        if nxt_usb.is_usb(port):
+            return nxt_usb.names_of(port)
+    return {os.path.realpath(port) if os.path.exists(port) else port}
