@@ -57,6 +57,7 @@ class EmulatedNxt(EmulatedBrick):
         super().__init__()
         self.bench, self.speed = bench, self.program.speed
         self.files: dict[str, bytes] = {}
+        self.paired = True
         # Each takes a telegram's arguments and gives its results.
         self.commands: dict[Opcode, Callable[[bytes], bytes]] = {
             Opcode.DIRECT_GET_BATT_LVL: lambda arguments: struct.pack("<H", self._battery_mv),
@@ -85,6 +86,10 @@ class EmulatedNxt(EmulatedBrick):
     def free_bytes(self) -> int:
         return self.storage_bytes - sum(map(len, self.files.values()))
 
+    @property
+    def takes_connections(self) -> bool:
+        return self.paired
+
     def reset(self) -> None:
         with self.lock:
             self.program.stop()
@@ -103,6 +108,9 @@ class EmulatedNxt(EmulatedBrick):
     def exchange(self, from_host: bytes) -> bytes:
         if self.pty.was_opened():
             self._decoder = nxt_framing.Decoder()  # the last host may have left half a message
+            if not self.takes_connections:
+                self.hang_up()  # Linux opens a Bluetooth port at once, and hangs it up when the connection fails
+                return b""
         return b"".join(map(nxt_framing.encode, self.serve_messages(self._decoder.feed(from_host))))
 
     def answer(self, telegram: bytes) -> list[bytes]:

@@ -1,25 +1,19 @@
-import array
-import errno
 import random
-from types import SimpleNamespace
 
 import nxt.locator
 import pytest
-import usb.core
-import usb.util
 from hypothesis import given
 from hypothesis import strategies as st
 
 from host.emulators.brick_port import serving
 from host.emulators.nxt_lejos import LejosNxt
-from host.errors import BadInput, GapwalkError
+from host.errors import GapwalkError
 from host.flash import nxt_lego
 from host.flash.nxt_lejos import flash
 from host.link import nxt_framing, nxt_lejos, nxt_mailbox
-from host.link.nxt_listener import IN_PACKET_MODE
-from host.link.serial_port import open_serial
-from host.link.transport import LinkLost, NoReply
+from host.link.transport import NoReply
 from tests.brick_support import Parrot, bare_bench, connect, image_of, repeats
+from tests.nxt_support import UsbCable, hurry, plug_in
 
 PROGRAM = random.Random(0).randbytes(1000)
 USERS_FILES = {f"mine{number}.nxj": bytes([number]) * 100 * number for number in range(1, 15)}
@@ -28,50 +22,9 @@ USERS_FILES = {f"mine{number}.nxj": bytes([number]) * 100 * number for number in
 @pytest.fixture
 def brick():
     with serving(LejosNxt(bare_bench(), Parrot)) as brick:
+        hurry(brick)
         brick.files.update(USERS_FILES)
         yield brick
-
-
-class UsbCable:
-    """A pyusb device that leads to the emulated NXT: packets with no lengths, until a program shakes hands."""
-
-    bus, address = 1, 7
-
-    def __init__(self, brick):
-        self.brick = brick
-
-    def reset(self):
-        self.serial = open_serial(self.brick.port, 9600, read_seconds=0.1)
-        self.in_packet_mode, self.handshake = False, b""
-
-    def set_configuration(self):
-        pass
-
-    def get_active_configuration(self):
-        return {(0, 0): (self, self)}
-
-    def write(self, data):
-        if self.in_packet_mode:
-            self.serial.write(data)
-        elif not self.brick.program.running:
-            self.serial.write(nxt_framing.encode(data))
-        elif data.startswith(b"\x01\xff"):
-            self.in_packet_mode, self.handshake = True, IN_PACKET_MODE
-
-    def read(self, size, timeout):
-        data, self.handshake = self.handshake, b""
-        if not data and (data := self.serial.read(1 if self.in_packet_mode else 2)) and not self.in_packet_mode:
-            data = self.serial.read(data[0])
-        if not data:
-            raise usb.core.USBTimeoutError("timeout")
-        return array.array("B", data)
-
-
-def plug_in(monkeypatch, *devices):
-    monkeypatch.setattr(usb.core, "find", lambda **wanted: devices)
-    monkeypatch.setattr(
-        usb.util, "dispose_resources", lambda device: hasattr(device, "serial") and device.serial.close()
-    )
 
 
 def test_the_real_nxt_python_uploads_to_the_emulated_nxt(brick):
@@ -95,13 +48,14 @@ def test_a_program_is_uploaded_started_and_replaced_while_it_runs(brick, tmp_pat
     assert brick.files == {**USERS_FILES, "gapwalk.nxj": PROGRAM[::-1]}
 
 
-def test_a_reset_loses_the_link_and_opening_it_starts_the_program(brick, tmp_path):
-    flash(image_of(tmp_path, PROGRAM), None, brick.port)
-    with connect(nxt_lejos, brick.port) as connection:
-        brick.reset()
-        with pytest.raises(LinkLost):
-            repeats(connection)
-    with connect(nxt_lejos, brick.port) as connection:
+@pytest.mark.parametrize("cable", ["bluetooth", "usb"])
+def test_the_link_opens_while_the_menu_still_beeps_after_an_upload(brick, tmp_path, monkeypatch, cable):
+    plug_in(monkeypatch, UsbCable(brick))
+    port = brick.port if cable == "bluetooth" else "usb"
+    brick.beep_seconds = LejosNxt.beep_seconds
+    flash(image_of(tmp_path, PROGRAM), None, port)
+    assert brick.deaf
+    with connect(nxt_lejos, port) as connection:
         assert repeats(connection)
 
 
@@ -156,39 +110,6 @@ def test_the_target_for_legos_firmware_names_the_one_that_fits(brick, tmp_path):
         flash(image_of(tmp_path, PROGRAM), None, brick.port)
         with connect(nxt_lejos, brick.port):
             pass
-
-
-@pytest.mark.parametrize(
-    ("number", "message"), [(errno.EACCES, "no permission.*udev"), (errno.EBUSY, "busy"), (errno.EIO, "Plug it in")]
-)
-def test_each_failure_to_open_usb_has_its_message(monkeypatch, number, message):
-    def refuse():
-        raise usb.core.USBError("refused", errno=number)
-
-    plug_in(monkeypatch, SimpleNamespace(bus=1, address=2, reset=refuse))
-    with pytest.raises(GapwalkError, match=message):
-        nxt_lejos.check_port("usb")
-
-
-def test_no_brick_several_bricks_and_no_libusb(monkeypatch):
-    plug_in(monkeypatch)
-    with pytest.raises(LinkLost, match="no NXT on usb"):
-        nxt_lejos.check_port("USB")
-    plug_in(monkeypatch, SimpleNamespace(bus=1, address=2), SimpleNamespace(bus=1, address=3))
-    with pytest.raises(BadInput, match="usb:1:2, usb:1:3"):
-        nxt_lejos.check_port("usb")
-
-    def no_backend(**wanted):
-        raise usb.core.NoBackendError
-
-    monkeypatch.setattr(usb.core, "find", no_backend)
-    with pytest.raises(GapwalkError, match="install libusb"):
-        nxt_lejos.find_ports()
-
-
-def test_a_bluetooth_address_is_told_how_to_become_a_port():
-    with pytest.raises(BadInput, match="rfcomm bind 0 00:16:53:01:02:03"):
-        nxt_lejos.check_port("00:16:53:01:02:03")
 
 
 @given(st.lists(st.binary(max_size=255), max_size=5), st.integers(1, 64))
