@@ -1,4 +1,4 @@
-"""Tables for the NXC templates."""
+"""Tables for the NXC templates. Their rules come from nxc_rules.py."""
 
 import binascii
 from itertools import accumulate

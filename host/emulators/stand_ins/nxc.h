@@ -3,12 +3,16 @@
  * C cannot be given NXC's >>, which rounds toward zero. So the templates divide, which means the same in both.
  */
 #include <stdbool.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "bench.h"
 
 #define MESSAGE_BYTES 59 /* with the zero that ends it */
 #define MAILBOX_PLACES 5
+#define SLEEP_MS 120000          /* the shortest that the brick's menu offers */
+#define SENSOR_START_MS 21       /* from a port's new type to its first sample */
+#define SWITCHED_ON_MS 3600000UL /* the brick's clock does not start with the program */
 
 typedef uint8_t byte;
 typedef byte string[MESSAGE_BYTES];
@@ -52,17 +56,60 @@ static int receive(string text)
 #define ArrayInit(array, value, count) for (size_t place = 0; place < count; place++) array[place] = value
 
 enum { IN_1, IN_2, IN_3, IN_4 };
+enum {
+    SENSOR_TYPE_NONE,
+    SENSOR_TYPE_TOUCH,
+    SENSOR_TYPE_TEMPERATURE,
+    SENSOR_TYPE_LIGHT,
+    SENSOR_TYPE_ROTATION,
+    SENSOR_TYPE_LIGHT_ACTIVE,
+    SENSOR_TYPE_LIGHT_INACTIVE,
+    SENSOR_TYPE_SOUND_DB,
+    SENSOR_TYPE_SOUND_DBA,
+    SENSOR_TYPE_CUSTOM,
+};
+
+static struct {
+    uint8_t type;
+    uint32_t typed_ms;
+} sensor_ports[4];
+
+static void SetSensorType(int port, int type)
+{
+    if (type != sensor_ports[port].type)
+        sensor_ports[port].typed_ms = bench_millis;
+    sensor_ports[port].type = type;
+}
+
+/* The firmware samples only a port that has had a type for a while (c_input.c). Any other reads 0. */
+static uint16_t SensorRaw(int port)
+{
+    const bool started = bench_millis - sensor_ports[port].typed_ms >= SENSOR_START_MS;
+    return sensor_ports[port].type != SENSOR_TYPE_NONE && started ? bench.levels[port] : 0;
+}
+
+static uint32_t kept_awake_ms;
+
+static void ResetSleepTimer(void)
+{
+    kept_awake_ms = bench_millis;
+}
+
+/* Neither a running program nor its messages keep the firmware from switching the brick off (c_ui.c). */
+static void Wait(uint16_t milliseconds)
+{
+    bench_exchange(milliseconds, NULL, 0);
+    if (bench_millis - kept_awake_ms >= SLEEP_MS)
+        exit(0);
+}
+
 enum { OUT_A, OUT_B, OUT_C };
-#define SetSensorType(port, type)
-#define SensorRaw(port) bench.levels[port]
-#define OnFwd(port, percent) (bench_powers[port] = (percent) * BENCH_FULL_POWER / 100)
+#define OnFwd(port, percent) (bench_powers[port] = (int8_t)(percent) * BENCH_FULL_POWER / 100)
 #define Off(port) (bench_powers[port] = BENCH_RELEASED)
 #define ButtonPressed(which, reset) bench.button
 #define BatteryLevel() bench.battery_mv
-#define CurrentTick() bench_millis
-#define Wait(milliseconds) bench_exchange(milliseconds, NULL, 0)
+#define CurrentTick() (bench_millis + SWITCHED_ON_MS)
 #define TextOut(x, y, text)
-#define ResetSleepTimer()
 
 typedef int task;
 #define long int32_t
