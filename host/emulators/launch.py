@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from host.calibration import Calibration
+from host.calibration import Calibration, SensorSetup
 from host.emulators.base import Bench, Emulator
 from host.network.body import Body
 from host.robots.base import Plant
@@ -33,7 +33,13 @@ class Wandering:
 
 
 def make_bench(target: Target, body: Body, calibration: Calibration, plant: Plant | None) -> Bench:
-    return Bench(body, calibration.complete(body, target), plant or Wandering(len(body.sensors), seed=0))
+    """The emulated sensors give the calibration's levels, but a brick's light sensor never the whole range."""
+    sensors = {
+        name: SensorSetup(pin=setup.pin) if setup.levels == SensorSetup().levels else setup
+        for name, setup in calibration.sensors.items()
+    }
+    wiring = calibration.model_copy(update={"sensors": sensors}).complete(body, target)
+    return Bench(body, wiring, plant or Wandering(len(body.sensors), seed=0))
 
 
 @contextmanager

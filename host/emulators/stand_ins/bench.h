@@ -1,4 +1,4 @@
-/* The program's end of the lockstep that brick_program.py describes, for a little-endian host. */
+/* The program's end of the lockstep that lockstep.py describes, for a little-endian host. */
 #include <stdint.h>
 
 #define BENCH_RELEASED INT16_MIN

@@ -7,7 +7,7 @@ import java.nio.ByteOrder;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
-/** The program's end of the lockstep that brick_program.py describes. */
+/** The program's end of the lockstep that lockstep.py describes. */
 public final class Bench {
     public static final int RELEASED = -32768, FULL_POWER = 1000;
     private static final int NO_MESSAGE = 0xFFFF, REPORT_BYTES = 10, ANSWER_BYTES = 13;

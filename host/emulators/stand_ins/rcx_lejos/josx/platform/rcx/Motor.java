@@ -8,6 +8,7 @@ public final class Motor {
     /** Level 0 is an eighth of full power, not none. */
     public static void controlMotor(char motor, int mode, int level) {
         if (level < 0 || level >= LEVELS) throw new IllegalArgumentException();
+        bench.Clock.catchUp();
         final int power = (level + 1) * Bench.FULL_POWER / LEVELS;
         Bench.powers[motor - 'A'] = mode == FORWARD ? power : mode == BACKWARD ? -power : mode == BRAKE ? Bench.RELEASED : 0;
     }

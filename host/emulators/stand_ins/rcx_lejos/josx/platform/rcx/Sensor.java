@@ -22,6 +22,7 @@ public final class Sensor {
     }
 
     public int readRawValue() {
+        bench.Clock.catchUp();
         return needsPower && !powered ? 1023 : bench.Bench.levels[port];
     }
 }
