@@ -40,11 +40,16 @@ class Table:
         return b"!!!" not in b"!!" + (pack_int16(values) if self._wide else bytes(values)) + b"!!"
 
 
+def slot_bytes(controller: Controller) -> int:
+    """The least memory that a parameter set and its result take."""
+    return 2 * len(controller.parameters) + 4 * len(controller.body.counters) + _RESULT_BYTES
+
+
 def slot_count(controller: Controller, target: Target) -> int:
     """As many as the target allows and its `slot_bytes` of memory hold."""
     assert target.runner is not None
-    each = 2 * len(controller.parameters) + 4 * len(controller.body.counters) + _RESULT_BYTES
-    return max(1, min(target.runner.slots, int(target.values.get("slot_bytes", INT16_MAX)) // each))
+    room = int(target.values.get("slot_bytes", INT16_MAX))
+    return max(1, min(target.runner.slots, room // slot_bytes(controller)))
 
 
 def parameter_ranges(network: Network) -> tuple[list[tuple[int, int]], list[int]]:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from host.network import rules
-from host.network.arithmetic import INT16_MAX
+from host.network.arithmetic import INT16_MAX, INT32_MAX
 from host.network.body import Body, Variable
 from host.network.description import Network
 from host.network.rules import TRUTH_OPERATORS, Expression, Operation, Span
@@ -24,10 +24,12 @@ class Dialect:
     truth_as_number: str = "({} ? 1 : 0)"
     widen: str = "{}"  # makes an operand 32 bits wide where the result may not fit 16
     shift: str = "({} >> {})"  # for a number that may be negative; must round down
+    compares_by_subtracting: bool = False  # then the template also defines rule_compare(a, b), with the sign of a - b
 
 
 C = Dialect(call="rule_{}{bits}", truth_as_number="{}", widen="(int32_t){}")
 JAVA = Dialect()
+LEJOS = Dialect(compares_by_subtracting=True)
 # NXC's >> rounds toward zero, so the template also defines rule_shift(value, bits).
 NXC = Dialect(shift="rule_shift({}, {})")
 
@@ -48,17 +50,19 @@ class Printer:
 
     def value(self, variable: Variable) -> str:
         """The variable's next value: its rule, held at whichever of its ends the rule can pass."""
-        return _bare(self.number(self._held(variable)))
+        return _bare(self.number(self.held(variable)))
 
     @property
     def calls(self) -> list[tuple[str, int]]:
         """Which of min, max, abs and isqrt the printed rules call, and on how many bits."""
-        parts = _operations(map(self._held, self._variables))
+        parts = _operations(map(self.held, self._variables))
         return sorted({(part.operator, self._bits(part)) for part in parts if part.operator in _CALLS})
 
     @property
     def functions(self) -> set[str]:
-        return {name for name, _ in self.calls}
+        """The names of the functions that the template must define."""
+        compares = any(map(self._needs_compare, _operations(map(self.held, self._variables))))
+        return {name for name, _ in self.calls} | ({"compare"} if compares else set())
 
     def number(self, expression: Expression) -> str:
         if isinstance(expression, int):
@@ -89,9 +93,19 @@ class Printer:
         if operator == "not":
             return f"(!{self._truth(operands[0])})"
         left, right = map(self._truth if operator in _LOGIC else self.number, operands)
+        if self._needs_compare(expression):
+            return f"(rule_compare({_bare(left)}, {_bare(right)}) {operator} 0)"
         return f"({left} {_LOGIC.get(operator, operator)} {right})"
 
-    def _held(self, variable: Variable) -> Expression:
+    def _needs_compare(self, operation: Operation) -> bool:
+        """Whether it orders two numbers whose difference may not fit 32 bits, where that would go wrong."""
+        if not self._dialect.compares_by_subtracting or operation.operator not in ("<", "<=", ">", ">="):
+            return False
+        left, right = map(self._span, operation.operands)
+        return max(left[1] - right[0], right[1] - left[0]) > INT32_MAX
+
+    def held(self, variable: Variable) -> Expression:
+        """The variable's rule, inside the min and max that keep it between its low and its high."""
         expression = variable.expression
         low, high = self._reach(expression)
         if high > variable.high:

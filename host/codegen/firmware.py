@@ -2,13 +2,15 @@
 
 import importlib
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
 from host.calibration import Calibration
+from host.codegen.c import slot_count
 from host.codegen.filters import FILTERS
 from host.controller import Controller
 from host.errors import BadInput
@@ -29,6 +31,17 @@ class Firmware:
     build_id: int  # of everything but the baked-in controller: equal ids can run the same parameter sets
     controller_id: int  # of the baked-in parameters
 
+    @property
+    def slots(self) -> int:
+        return slot_count(self.controller, self.target) if self.target.runner else 0
+
+    def with_slots(self, slots: int) -> "Firmware":
+        """The same build with room for fewer parameter sets. The host learns their number from the greeting."""
+        assert self.target.runner is not None
+        target = self.target.model_copy(update={"runner": self.target.runner.model_copy(update={"slots": slots})})
+        files = _render(self.controller, target, self.calibration, self.build_id, self.controller_id)
+        return replace(self, target=target, files=files)
+
     def write(self, folder: Path) -> None:
         for name, text in self.files.items():
             path = folder / name
@@ -38,23 +51,18 @@ class Firmware:
 
 def generate(controller: Controller, target: Target, calibration: Calibration | None = None) -> Firmware:
     calibration = (calibration or Calibration()).complete(controller.body, target)
-    environment = _environment(target)
-
-    def render(baked_in: Controller, **ids: int) -> dict[str, str]:
-        context = {"controller": baked_in, "network": baked_in.network, "body": baked_in.body}
-        return _render(environment, target, {**context, "target": target, "calibration": calibration, **ids})
-
     lowest = tuple(parameter.low for parameter in controller.network.parameters)
     blank = controller.model_copy(update={"name": "", "origin": None, "genome": (), "parameters": lowest})
-    build_id = zlib.crc32(repr(render(blank, build_id=0, controller_id=0)).encode())
+    build_id = zlib.crc32(repr(_render(blank, target, calibration, 0, 0)).encode())
     controller_id = protocol.controller_id(controller.parameters)
-    files = render(controller, build_id=build_id, controller_id=controller_id)
+    files = _render(controller, target, calibration, build_id, controller_id)
     return Firmware(controller, target, calibration, files, build_id, controller_id)
 
 
-def _environment(target: Target) -> jinja2.Environment:
+@cache
+def _environment(folders: tuple[Path, ...]) -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([*target.folders, TEMPLATES], encoding="utf-8-sig"),
+        loader=jinja2.FileSystemLoader([*folders, TEMPLATES], encoding="utf-8-sig"),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -70,13 +78,24 @@ def _helpers(name: str) -> Any:
     return importlib.import_module(f"host.codegen.{name}")
 
 
-def _render(environment: jinja2.Environment, target: Target, context: dict[str, Any]) -> dict[str, str]:
+def _render(
+    controller: Controller, target: Target, calibration: Calibration, build_id: int, controller_id: int
+) -> dict[str, str]:
+    context = {
+        "controller": controller,
+        "network": controller.network,
+        "body": controller.body,
+        "target": target,
+        "calibration": calibration,
+        "build_id": build_id,
+        "controller_id": controller_id,
+    }
     files = {}
     for name, template in target.files.items():
         if Path(name).is_absolute() or ".." in Path(name).parts:
             raise BadInput(f"Target {target.name} would write {name} outside the output folder. Correct [files].")
         try:
-            files[name] = environment.get_template(template).render(context)
+            files[name] = _environment(target.folders).get_template(template).render(context)
         except jinja2.TemplateError as error:
             line = f", line {error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else ""
             raise BadInput(

@@ -3,7 +3,28 @@
 from collections.abc import Iterable
 from itertools import groupby
 
+from host.network.body import Body
 from host.network.description import Network, Synapse, Term
+
+BAKED_AT_ONCE = 8  # parameters to a call; the RCX's linker allows 16 arguments
+_TERMS_BETWEEN_WATCHES = 30  # about 25 ms on the RCX
+
+
+def has_servos(body: Body) -> bool:
+    return any(actuator.kind == "servo" for actuator in body.actuators)
+
+
+def switch_watches(network: Network, body: Body) -> set[int]:
+    """The neurons after which a step looks at the switches. The RCX's step is slow enough to miss a bump."""
+    if all(sensor.kind != "switch" for sensor in body.sensors):
+        return set()
+    watches, terms = set(), 0
+    for number, neuron in enumerate(network.neurons):
+        terms += len(neuron.synapses)
+        if terms >= _TERMS_BETWEEN_WATCHES:
+            watches.add(number)
+            terms = 0
+    return watches
 
 
 def products(terms: Iterable[Term]) -> list[str]:

@@ -7,6 +7,7 @@ check_tools(target) -> None                   raises GapwalkError, with the reme
 from dataclasses import dataclass
 from pathlib import Path
 
+from host.codegen.c import slot_bytes
 from host.codegen.firmware import Firmware
 from host.errors import BadInput
 
@@ -16,11 +17,12 @@ class Image:
     path: Path
     flash_bytes: int
     ram_bytes: int
-    note: str = ""  # what the user should know about this image
+    note: str = ""  # how to read the sizes
+    warning: str = ""  # why the image may not work well
 
 
 def build(firmware: Firmware, folder: Path, *, emulated: bool = False) -> Image:
-    """Write the sources, compile them, and refuse an image that does not fit.
+    """Write the sources and compile them, with as many slots as fit. An image that cannot fit is refused.
 
     A toolchain whose real image our emulator cannot run also has `compile_for_emulator`.
     """
@@ -32,6 +34,10 @@ def build(firmware: Firmware, folder: Path, *, emulated: bool = False) -> Image:
     firmware.write(folder)
     image: Image = compile_image(firmware, folder)
     if target.memory is not None:
+        excess, slots = image.ram_bytes - target.memory.ram_bytes, firmware.slots
+        if excess > 0 and slots > 1:
+            fewer = slots - max(excess // slot_bytes(firmware.controller), 1)
+            return build(firmware.with_slots(max(fewer, 1)), folder, emulated=emulated)
         for kind, used, available in (
             ("flash", image.flash_bytes, target.memory.flash_bytes),
             ("RAM", image.ram_bytes, target.memory.ram_bytes),

@@ -18,12 +18,12 @@ MAIN_CLASS = "Gapwalk"
 FLAGS = ("-source", "8", "-target", "8", "-Xlint:-options", "-encoding", "UTF-8")
 
 
-def find_lejos(variable: str, landmark: str, name: str) -> Path:
+def find_lejos(variable: str, landmark: str, name: str, advice: str) -> Path:
     home = Path(os.environ.get(variable, "")).absolute()
     if not os.environ.get(variable) or not (home / landmark).is_file():
         raise GapwalkError(
             f"{name} was not found. Set {variable} to its folder, the one with {landmark}; docs/lejos.md says how to "
-            "get it. Without leJOS, use `--port emulated`, or a target that needs none: rcx-brickos or nxt-nxc."
+            f"get it. {advice} `--port emulated` needs no leJOS either."
         )
     return home
 
@@ -37,14 +37,24 @@ def sources(firmware: Firmware) -> list[str]:
     return [name for name in firmware.files if name.endswith(".java")]
 
 
-def pack_classes(firmware: Firmware, folder: Path, stand_in: str, magic: bytes) -> Path:
-    """The program and our stand-ins for leJOS's classes as a jar, after the two bytes that the firmware looks for."""
-    jar = io.BytesIO()
-    with tempfile.TemporaryDirectory() as classes, zipfile.ZipFile(jar, "w", zipfile.ZIP_DEFLATED) as archive:
+def class_files(firmware: Firmware) -> list[str]:
+    return [Path(name).stem + ".class" for name in sources(firmware)]
+
+
+def compile_with_stand_ins(firmware: Firmware, folder: Path, stand_in: str) -> dict[str, bytes]:
+    """The class files of the program and of our stand-ins for leJOS's classes, by their paths."""
+    with tempfile.TemporaryDirectory() as classes:
         library = [path for part in ("java", stand_in) for path in (STAND_INS / part).rglob("*.java")]
         JAVAC.run(*FLAGS, "-g:none", "-d", classes, *sources(firmware), *library, folder=folder)
-        for path in sorted(Path(classes).rglob("*.class")):
-            archive.write(path, path.relative_to(classes))
+        return {path.relative_to(classes).as_posix(): path.read_bytes() for path in Path(classes).rglob("*.class")}
+
+
+def pack_classes(classes: dict[str, bytes], folder: Path, magic: bytes) -> Path:
+    """Write a jar, after the two bytes that the firmware looks for."""
+    jar = io.BytesIO()
+    with zipfile.ZipFile(jar, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in sorted(classes):
+            archive.writestr(name, classes[name])
     path = folder / "emulated.jar"
     path.write_bytes(magic + jar.getvalue())
     return path

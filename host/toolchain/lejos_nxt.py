@@ -16,7 +16,7 @@ _RUNTIME_BYTES = 6000  # a generous guess at three threads' stacks and the links
 
 
 def find_home() -> Path:
-    return java.find_lejos("NXJ_HOME", "bin/nxjlink", "leJOS NXJ 0.9")
+    return java.find_lejos("NXJ_HOME", "bin/nxjlink", "leJOS NXJ 0.9", "The target nxt-nxc needs none of it.")
 
 
 def check_tools(target: Target) -> None:
@@ -37,7 +37,7 @@ def compile_image(firmware: Firmware, folder: Path) -> Image:
 
 
 def compile_for_emulator(firmware: Firmware, folder: Path) -> Image:
-    path = java.pack_classes(firmware, folder, "nxt_lejos", _MAGIC)
+    path = java.pack_classes(java.compile_with_stand_ins(firmware, folder, "nxt_lejos"), folder, _MAGIC)
     return Image(path, path.stat().st_size, _heap_bytes(firmware), "Class files for the emulator.")
 
 

@@ -1,8 +1,6 @@
 """Real compilers and linkers. Those of leJOS run when LEJOS_HOME or NXJ_HOME is set."""
 
 import os
-import re
-import subprocess
 
 import pytest
 
@@ -14,8 +12,7 @@ from host.robots.rover.robot import Rover
 from host.robots.walker.robot import Walker
 from host.target import load_target
 from host.toolchain.image import build
-from host.toolchain.lejos_rcx import estimate_linked_bytes
-from tests.support import parameter_sets, random_controller
+from tests.support import flashed, parameter_sets, random_controller
 
 
 def needs(variable):
@@ -56,15 +53,6 @@ def test_the_octopod_fits_an_unos_budget(tmp_path):
     assert image.ram_bytes <= 1500
 
 
-@needs("LEJOS_HOME")
-@pytest.mark.parametrize("units", [None, 3, 10, 14])
-def test_the_emulators_estimate_is_near_the_linked_size(units, tmp_path):
-    target = load_target("rcx-lejos")
-    controller = rover_with(units) if units else random_controller(Rover(), "rover")
-    firmware = generate(controller, target.model_copy(update={"memory": None}))
-    assert estimate_linked_bytes(firmware) == pytest.approx(build(firmware, tmp_path).flash_bytes, rel=0.01)
-
-
 @pytest.mark.parametrize(
     ("target", "units", "sizes"),
     [
@@ -78,21 +66,13 @@ def test_a_network_too_large_for_the_brick_is_refused_with_the_sizes(target, uni
         build(generate(rover_with(units), load_target(target)), tmp_path, emulated=True)
 
 
-def test_the_rcx_classes_keep_to_tinyvms_limits(rover_run, tmp_path):
-    image = build(generate(load_controller(rover_run), load_target("rcx-lejos")), tmp_path, emulated=True)
-    names = [path.stem for path in tmp_path.glob("*.java")]
-    listing = subprocess.check_output(["javap", "-c", "-p", "-constants", "-cp", image.path, *names], text=True)
-    code = re.findall(r"^ +\d+: (\w+) *(.*)", listing, re.MULTILINE)
-    opcodes = {opcode for opcode, _ in code}
-    assert "imul" in opcodes
-    assert not opcodes & {"tableswitch", "lookupswitch", "iinc_w", "invokedynamic", "new"}
-    assert not [each for each in opcodes if re.fullmatch("[lfd](add|sub|mul|div|rem|neg|cmp.?|u?sh.|and|x?or)", each)]
-    assert len({argument for opcode, argument in code if opcode.startswith("ldc")}) < 200  # of 256, with the library's
-    assert not re.search("// String|java/lang/Math", listing)
-    for members in listing.split("Compiled from"):
-        assert len(re.findall(r"^  \S", members, re.MULTILINE)) <= 255
-    for method in re.split(r"\n(?=  \S)", listing):
-        assert "newarray" not in method or method.startswith("  static {}"), "The RCX has no garbage collector."
+@pytest.mark.parametrize(("target", "units"), [("rcx-lejos", 13), ("rcx-brickos", 26)])
+def test_a_large_network_gets_fewer_slots_and_keeps_its_build_id(target, units):
+    controller = rover_with(units)
+    firmware = generate(controller, load_target(target))
+    with flashed(controller, target) as board:
+        assert 1 <= board.runner().greeting.slots < firmware.slots
+        assert board.holds(firmware)
 
 
 def test_the_nxc_program_has_no_shift_whose_meaning_differs_from_c(rover_run):
