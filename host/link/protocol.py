@@ -18,6 +18,8 @@ FRAME_OVERHEAD = 4
 MAX_TICKS = 30_000
 # A tethered board runs its baked-in controller when no frame has come this long after a reset.
 STANDALONE_AFTER_MS = 3000
+# An untethered runner that holds no result leaves after this long at rest, so that its brick can switch itself off.
+IDLE_EXIT_MS = 600_000
 
 
 class Command(IntEnum):
@@ -49,12 +51,14 @@ class Command(IntEnum):
     POSE = 9
     # ->     Stops, and on a brick leaves the program.
     EXIT = 10
+    # ->     The host has stored the results, so every slot becomes IDLE. The token stays.
+    FORGET = 11
 
 
 class Status(IntEnum):
     OK = 0
     BAD_REQUEST = 1  # unknown command, wrong length or a number out of range
-    BUSY = 2  # LOAD, COPY, STEP, POSE or another START during a trial
+    BUSY = 2  # LOAD, COPY, STEP, POSE, FORGET or another START during a trial
     WRONG_CHECKSUM = 3  # the slots are not what the host thinks, so nothing ran
 
 

@@ -70,6 +70,10 @@ class Runner:
     def stop(self) -> None:
         self._order(Command.STOP, b"")
 
+    def forget(self) -> None:
+        """Say that the results are stored, so that a brick may switch itself off. Nothing is lost if this fails."""
+        self.connection.try_once(Command.FORGET)
+
     def _results(self, command: Command, arguments: bytes) -> bytes:
         return self._order(command, arguments) or b""
 

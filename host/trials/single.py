@@ -28,6 +28,7 @@ def run_baked_in(board: Board, ticks: int, counter_names: Sequence[str], low_bat
         outcome = (
             follower.follow(token, 0, time.monotonic() + follower.trial_seconds, watcher) if started else Void.RESET
         )
+    runner.forget()
     if not isinstance(outcome, dict):
         raise GapwalkError(f"The trial is void: {outcome.value if isinstance(outcome, Void) else 'it was skipped'}.")
     return outcome

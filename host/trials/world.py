@@ -62,9 +62,17 @@ class RobotWorld:
         self._follower = Follower(board, robot.robot_ticks, robot.body.counters, low_battery_mv)
         self._token: int | None = None
         self._paused = False
+        self._all_collected = False
         self._rested_at = 0.0
 
     def run(self, round_: Round) -> None:
+        try:
+            self._run_pending(round_)
+        finally:
+            if self._all_collected:
+                self._runner.forget()
+
+    def _run_pending(self, round_: Round) -> None:
         order = round_.underway
         if order and order.generation == round_.generation and self._runner.fetch(0).token == order.token:
             self._collect(round_, order, inherited=True)
@@ -87,6 +95,7 @@ class RobotWorld:
 
     def _start(self, round_: Round, individuals: list[int]) -> Order:
         settings, runner = self._settings, self._runner
+        self._all_collected = False
         pause = protocol.PAUSE_FOR_BUTTON if settings.pause else settings.rest_seconds
         # The slots of one START are neighbours.
         choices = range(len(individuals) if len(individuals) > 1 else runner.greeting.slots)
@@ -123,6 +132,7 @@ class RobotWorld:
                 return  # the earlier host stopped it on its way out
             if not self._settle(round_, individual, outcome, started):
                 break
+        self._all_collected = True
         self._rested_at = time.monotonic() + self._settings.rest_seconds / self._runner.connection.speed
 
     def _settle(self, round_: Round, individual: int, outcome: dict[str, int] | Void | Wish, started: float) -> bool:

@@ -1,17 +1,14 @@
 """The real runner, built under ASan and UBSan, on a board that a test controls to the millisecond."""
 
-import struct
 import subprocess
 from collections import namedtuple
 
 from host.codegen.firmware import generate
-from host.link import protocol
-from host.link.protocol import Command, State, Status
 from host.target import RunnerLimits, load_target
 from tests.codegen.c_support import SOURCES, compile_for_host
+from tests.runners.client import Client
 
 Pulse = namedtuple("Pulse", "ms actuator us")
-Result = namedtuple("Result", "token state ticks missed_deadlines lowest_mv counters")
 
 
 def runner_firmware(controller, calibration=None, *, slots=1, tethered=True):
@@ -29,10 +26,9 @@ def build_runner(firmware, folder):
     return compile_for_host(folder, *sources, SOURCES / "scripted_board.c", flags=["-fsanitize=address"])
 
 
-class ScriptedBoard:
+class ScriptedBoard(Client):
     def __init__(self, firmware, program):
         self.firmware = firmware
-        self.baked_in = firmware.controller.parameters
         self.pulses, self.wire, self.exits = [], b"", 0
         self._process = subprocess.Popen(
             [program], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env={"ASAN_OPTIONS": "detect_leaks=0"}
@@ -71,35 +67,5 @@ class ScriptedBoard:
     def wait(self, milliseconds):
         self.order(f"wait {milliseconds}")
 
-    def ask(self, command, arguments=b"", expect=Status.OK):
-        [reply] = self.order(f"frame {protocol.seal(0x7E, command, arguments).hex()}")
-        sequence, status, results = protocol.unseal(reply)
-        assert (sequence, Status(status)) == (0x7E, expect)
-        return results
-
-    def load(self, parameters, slot=0, first=0, expect=Status.OK):
-        for at in range(0, len(parameters), 28):
-            run = parameters[at : at + 28]
-            head = bytes([slot]) + protocol.LOAD_RUN.pack(first + at, len(run))
-            self.ask(Command.LOAD, head + protocol.pack_int16(run), expect)
-
-    def start(self, *sets, token=1, slot=0, ticks=10, watch=0, pause=0, expect=Status.OK):
-        sets = sets or [self.baked_in]
-        order = protocol.START.pack(token, slot, len(sets), ticks, protocol.checksum(sets), watch, pause)
-        self.ask(Command.START, order, expect)
-
-    def fetch(self, slot=0):
-        names, values = self.firmware.controller.body.counters, []
-        while True:
-            reply = self.ask(Command.FETCH, bytes([slot, len(values)]))
-            values += [value for (value,) in struct.iter_unpack("<i", reply[protocol.RESULT.size :])]
-            if len(values) == len(names):
-                token, state, *rest = protocol.RESULT.unpack_from(reply)
-                return Result(token, State(state), *rest, dict(zip(names, values, strict=True)))
-
-    def step(self, number, inputs, slot=0):
-        outputs = []
-        while len(outputs) < len(self.firmware.controller.network.outputs):
-            reply = self.ask(Command.STEP, protocol.STEP.pack(slot, number, len(outputs)) + protocol.pack_int16(inputs))
-            outputs += [value for (value,) in struct.iter_unpack("<h", reply)]
-        return outputs
+    def exchange(self, frame):
+        return self.order(f"frame {frame.hex()}")
