@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from host.errors import BadInput
 from host.files import Model, check_format, read_toml, validate
-from host.network.body import Body
+from host.network.body import Body, Sensor
 from host.target import Pins, Target
 
 FORMAT = 1
@@ -41,6 +41,10 @@ class SensorSetup(Wired):
     zero: int = Field(default=0, ge=0, le=1023)
     full: int = Field(default=1023, ge=0, le=1023)
 
+    @property
+    def levels(self) -> tuple[int, int]:
+        return self.zero, self.full
+
     @model_validator(mode="after")
     def _check_levels(self) -> Self:
         if abs(self.full - self.zero) < 16:
@@ -66,12 +70,32 @@ class Calibration(Model):
                     f"The calibration has {table}.{name}, which this robot lacks. It has {', '.join(known)}."
                 )
         actuators = {part.name: self.actuators.get(part.name, ActuatorSetup()) for part in body.actuators}
-        sensors = {part.name: self.sensors.get(part.name, SensorSetup()) for part in body.sensors}
+        sensors = {part.name: self._sensor_setup(part, target) for part in body.sensors}
         if target.pins is not None:
             pins = _assign(body, {**actuators, **sensors}, target.pins, target.name)
             actuators = {name: setup.model_copy(update={"pin": pins[name]}) for name, setup in actuators.items()}
             sensors = {name: setup.model_copy(update={"pin": pins[name]}) for name, setup in sensors.items()}
         return self.model_copy(update={"actuators": actuators, "sensors": sensors})
+
+    def unmeasured(self, body: Body, target: Target) -> list[str]:
+        """The sensors and servos of a complete calibration that still have their default levels."""
+        defaults = Calibration()
+        sensors = [
+            part.name
+            for part in body.sensors
+            if part.kind != "switch"
+            and self.sensors[part.name].levels in (SensorSetup().levels, defaults._sensor_setup(part, target).levels)
+        ]
+        given = any(setup.model_fields_set & {"centre_us", "range_us"} for setup in self.actuators.values())
+        return sensors if given or target.values.get("brick_motors") else [*sensors, "the servos"]
+
+    def _sensor_setup(self, sensor: Sensor, target: Target) -> SensorSetup:
+        """A light sensor with no levels gets those that are usual on the target."""
+        setup = self.sensors.get(sensor.name, SensorSetup())
+        if sensor.kind != "light" or setup.model_fields_set & {"zero", "full"}:
+            return setup
+        usual = validate(SensorSetup, target.values.get("light_levels", {}), target.name, within="values.light_levels")
+        return usual.model_copy(update={"pin": setup.pin})
 
 
 def load_calibration(path: Path | None) -> Calibration:

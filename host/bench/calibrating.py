@@ -69,7 +69,7 @@ class Calibrator:
     def _install(self, calibration: Calibration) -> None:
         firmware = generate(self._controller, self._board.target, calibration)
         if not self._board.holds(firmware, any_controller=True):
-            self._board.flash(firmware)
+            self._board.flash(firmware, calibrating=True)
 
     def _servo(self, number: int, name: str, setup: ActuatorSetup) -> ActuatorSetup:
         most = _widest(setup.centre_us)

@@ -55,9 +55,14 @@ def build(
         f"flash {image.flash_bytes:,} bytes" + (f" of {memory.flash_bytes:,}" if memory else ""),
         f"RAM   {image.ram_bytes:,} bytes" + (f" of {memory.ram_bytes:,}" if memory else ""),
         image.note,
+        image.warning,
     ]
     sizes = {"flash_bytes": image.flash_bytes, "ram_bytes": image.ram_bytes}
-    show(as_json, {"image": str(image.path), **sizes, "note": image.note}, "\n".join(lines).rstrip())
+    show(
+        as_json,
+        {"image": str(image.path), **sizes, "note": image.note, "warning": image.warning},
+        "\n".join(filter(None, lines)),
+    )
 
 
 COMMANDS: list[Callable[..., None]] = [generate, build]

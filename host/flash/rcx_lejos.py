@@ -14,7 +14,7 @@ from host.flash.rcx_firmware import (
     send_blocks,
 )
 from host.link.rcx_framing import LEJOS_MAGIC, Opcode
-from host.link.rcx_listener import answers_ping, runner_answers, start_program
+from host.link.rcx_listener import CRASH_ADVICE, answers_ping, runner_answers, start_program
 from host.link.rcx_tower import OUT_OF_SIGHT, Tower
 from host.link.transport import Trace, no_trace
 from host.target import Target
@@ -50,10 +50,7 @@ def flash(
             if _starts(tower):
                 return
             if accepted:
-                raise GapwalkError(
-                    "The RCX took the program, but it does not start. A number on the display that ends in 5 means "
-                    "that memory ran out: use a smaller network, or fewer slots in the target."
-                )
+                raise GapwalkError(f"The RCX took the program, but it does not start. {CRASH_ADVICE}")
     raise GapwalkError(f"The RCX broke the download off {DOWNLOAD_ATTEMPTS} times. {OUT_OF_SIGHT}")
 
 

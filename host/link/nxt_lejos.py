@@ -11,7 +11,7 @@ from host.link import protocol
 from host.link.nxt_listener import PROBE_REPLY, require_file, require_firmware
 from host.link.nxt_port import SILENCE_ADVICE, NxtPort, brick_errors, check_port
 from host.link.nxt_usb import find_ports
-from host.link.transport import HungUp, LinkLost, NoReply, Trace, WrongRobot
+from host.link.transport import HungUp, LinkLost, NoReply, NotRunning, Trace, WrongRobot
 from host.target import Target
 
 __all__ = ["PROGRAM", "check_port", "find_ports", "open_menu", "open_transport"]
@@ -19,8 +19,8 @@ __all__ = ["PROGRAM", "check_port", "find_ports", "open_menu", "open_transport"]
 PROGRAM = "gapwalk.nxj"
 # The menu turns hosts away while it beeps after an upload, and for a few seconds while it starts.
 _DEAF_SECONDS = 5.0
-# Well within the ten idle minutes after which a runner leaves.
-_SURELY_RUNNING_SECONDS = 300.0
+# Well within the idle time after which a runner leaves.
+_SURELY_RUNNING_SECONDS = protocol.IDLE_EXIT_MS / 1000 / 2
 _CHANGE_SECONDS = 20.0  # between the menu and a program, each of which sets up USB and Bluetooth afresh
 _HANG_UP_SECONDS = 0.5
 _PAUSE_SECONDS = 0.05
@@ -32,9 +32,9 @@ class PacketTransport:
     poll_seconds = 0.5
     silence_advice = SILENCE_ADVICE
 
-    def __init__(self, name: str, trace: Trace) -> None:
+    def __init__(self, name: str, trace: Trace, may_start: bool) -> None:
         self._name, self._trace = name, trace
-        self._open()
+        self._open(may_start)
 
     def send(self, frame: bytes) -> None:
         with _hang_ups():
@@ -61,8 +61,8 @@ class PacketTransport:
             if not self._may_lead_to_the_menu():
                 self._port.send(b"")  # so that the runner waits for the next host
 
-    def _open(self) -> None:
-        self._port = _reach(self._name, self._trace, runner=True)
+    def _open(self, may_start: bool = True) -> None:
+        self._port = _reach(self._name, self._trace, runner=True, may_start=may_start)
         self._probed = True
         self._heard_at = time.time()  # unlike the monotonic clock, it goes on while this computer sleeps
 
@@ -71,8 +71,8 @@ class PacketTransport:
         return self._port.is_usb and time.time() - self._heard_at > _SURELY_RUNNING_SECONDS
 
 
-def open_transport(target: Target, port: str, trace: Trace) -> PacketTransport:
-    return PacketTransport(port, trace)
+def open_transport(target: Target, port: str, trace: Trace, may_start: bool = True) -> PacketTransport:
+    return PacketTransport(port, trace, may_start)
 
 
 def open_menu(port: str, trace: Trace) -> NxtPort:
@@ -89,7 +89,7 @@ def _hang_ups() -> Iterator[None]:
         raise HungUp(str(error)) from error
 
 
-def _reach(name: str, trace: Trace, *, runner: bool) -> NxtPort:
+def _reach(name: str, trace: Trace, *, runner: bool, may_start: bool = False) -> NxtPort:
     """Open the port to the runner or to the menu, and ask the other one to make way if that answers."""
     deadline, changing = time.monotonic() + _DEAF_SECONDS, False
     while True:
@@ -99,6 +99,8 @@ def _reach(name: str, trace: Trace, *, runner: bool) -> NxtPort:
                 if (require_firmware(port, "lejos") == "lejos runner") == runner:
                     cleanup.pop_all()
                     return port
+                if runner and not may_start:
+                    raise NotRunning
                 if runner:
                     _start_runner(port)
                 else:

@@ -54,7 +54,8 @@ class MailboxTransport:
         return message[:-1]  # every message ends with a zero
 
 
-def open_transport(target: Target, port: str, trace: Trace) -> MailboxTransport:
+def open_transport(target: Target, port: str, trace: Trace, may_start: bool = True) -> MailboxTransport:
+    """Starts the program whatever `may_start` says: it is gapwalk's by its name, and the firmware can always end it."""
     with contextlib.ExitStack() as cleanup, brick_errors():
         nxt = cleanup.enter_context(NxtPort(port, trace))
         require_firmware(nxt, "lego")

@@ -6,7 +6,7 @@ from collections import deque
 from host.link import lnp
 from host.link.rcx_listener import identify, wrong_firmware
 from host.link.rcx_tower import OUT_OF_SIGHT, Tower, check_port, find_ports
-from host.link.transport import Trace
+from host.link.transport import NotRunning, Trace
 from host.target import Target
 
 __all__ = ["check_port", "find_ports", "open_transport"]
@@ -19,9 +19,9 @@ class LnpTransport:
     boot_seconds = 15.0
     poll_seconds = 2.0
 
-    def __init__(self, tower: Tower) -> None:
+    def __init__(self, tower: Tower, may_start: bool) -> None:
         self.silence_advice = OUT_OF_SIGHT
-        self._tower = tower
+        self._tower, self._may_start = tower, may_start
         self._decoder = lnp.Decoder(lnp.COMPUTER)
         self._frames: deque[bytes] = deque()
         self._unanswered = 0
@@ -41,7 +41,7 @@ class LnpTransport:
             self._frames.extend(packet.data for packet in packets if packet.source == lnp.RUNNER)
             if not self._frames and time.monotonic() >= deadline:
                 return None
-        self._unanswered, self.silence_advice = 0, OUT_OF_SIGHT
+        self._unanswered, self._may_start, self.silence_advice = 0, True, OUT_OF_SIGHT
         return self._frames.popleft()
 
     def close(self) -> None:
@@ -50,11 +50,13 @@ class LnpTransport:
     def _look(self) -> None:
         found = identify(self._tower, rounds=1)
         if found == "brickos":
+            if not self._may_start:
+                raise NotRunning
             self.silence_advice = "The RCX has brickOS, but gapwalk's program does not answer. Run `gapwalk flash`."
             self._tower.send(lnp.START_KEY)
         elif found != "silent":
             raise wrong_firmware(found, "brickos", self._tower.port)
 
 
-def open_transport(target: Target, port: str, trace: Trace) -> LnpTransport:
-    return LnpTransport(Tower(port, trace))
+def open_transport(target: Target, port: str, trace: Trace, may_start: bool = True) -> LnpTransport:
+    return LnpTransport(Tower(port, trace), may_start)

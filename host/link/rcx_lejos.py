@@ -4,9 +4,9 @@ import time
 from collections import deque
 
 from host.link.rcx_framing import FRAME_REPLY, Decoder, frame_block, frame_reply_length
-from host.link.rcx_listener import DEAF_ADVICE, PROBE_REPLY, identify, start_program, wrong_firmware
+from host.link.rcx_listener import CRASH_ADVICE, DEAF_ADVICE, PROBE_REPLY, identify, start_program, wrong_firmware
 from host.link.rcx_tower import OUT_OF_SIGHT, Tower, check_port, find_ports
-from host.link.transport import Trace
+from host.link.transport import NotRunning, Trace
 from host.target import Target
 
 __all__ = ["check_port", "find_ports", "open_transport"]
@@ -19,9 +19,9 @@ class InfraredTransport:
     boot_seconds = 15.0
     poll_seconds = 2.0
 
-    def __init__(self, tower: Tower) -> None:
-        self.silence_advice = f"{OUT_OF_SIGHT} {DEAF_ADVICE}"
-        self._tower = tower
+    def __init__(self, tower: Tower, may_start: bool) -> None:
+        self.silence_advice = f"{OUT_OF_SIGHT} {DEAF_ADVICE} {CRASH_ADVICE}"
+        self._tower, self._may_start = tower, may_start
         self._decoder = Decoder(frame_reply_length)
         self._frames: deque[bytes] = deque()
         self._unanswered = 0
@@ -44,7 +44,8 @@ class InfraredTransport:
                     self._frames.append(reply[2:])
             if not self._frames and time.monotonic() >= deadline:
                 return None
-        self._unanswered, self._probed, self.silence_advice = 0, False, OUT_OF_SIGHT
+        self._unanswered, self._probed, self._may_start = 0, False, True
+        self.silence_advice = f"{OUT_OF_SIGHT} {CRASH_ADVICE}"
         return self._frames.popleft()
 
     def close(self) -> None:
@@ -54,11 +55,13 @@ class InfraredTransport:
         self._probed = True
         found = identify(self._tower, rounds=1)
         if found == "lejos":
+            if not self._may_start:
+                raise NotRunning
             self.silence_advice = "The RCX has a firmware, but gapwalk's program does not start. Run `gapwalk flash`."
             start_program(self._tower)
         elif found not in ("lejos runner", "silent"):
             raise wrong_firmware(found, "lejos", self._tower.port)
 
 
-def open_transport(target: Target, port: str, trace: Trace) -> InfraredTransport:
-    return InfraredTransport(Tower(port, trace))
+def open_transport(target: Target, port: str, trace: Trace, may_start: bool = True) -> InfraredTransport:
+    return InfraredTransport(Tower(port, trace), may_start)

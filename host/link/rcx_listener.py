@@ -22,6 +22,10 @@ Firmware = Literal["lejos", "brickos"]
 Listener = Literal["lejos", "lejos runner", "brickos", "lego", "none", "silent"]
 
 DEAF_ADVICE = "If it runs another leJOS program, end that: hold Run and press On-Off."
+CRASH_ADVICE = (
+    "A number on its display that ends in 5 or 7 means that the program ran out of memory: press On-Off, and use a "
+    "smaller network or fewer slots in the target."
+)
 _ROUNDS = 3
 _NO_COMMAND = 0
 PROBE_REPLY = protocol.seal(0, protocol.Status.BAD_REQUEST)

@@ -76,6 +76,6 @@ class SerialTransport:
                 self._serial.write(data)
 
 
-def open_transport(target: Target, port: str, trace: Trace) -> SerialTransport:
+def open_transport(target: Target, port: str, trace: Trace, may_start: bool = True) -> SerialTransport:
     options = validate(Options, target.options("link"), f"Target {target.name}", within="link")
     return SerialTransport(port, options, target.runner.reply_bytes if target.runner else 255, trace)

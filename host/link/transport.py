@@ -1,4 +1,7 @@
-"""What every link module gives: `open_transport(target, port, trace) -> Transport`."""
+"""What every link module gives: `open_transport(target, port, trace, may_start) -> Transport`.
+
+A brick stores a program that may not be running. Its link starts it, unless `may_start` is false.
+"""
 
 from collections.abc import Callable
 from typing import Literal, Protocol
@@ -31,6 +34,13 @@ class WrongRobot(GapwalkError):
 
 class NotFlashed(NoReply, WrongRobot):
     """The firmware answers, and does not have gapwalk's program."""
+
+
+class NotRunning(NotFlashed):
+    """The firmware answers, and the link was asked not to start the program that it holds."""
+
+    def __init__(self) -> None:
+        super().__init__("The brick is not running gapwalk's program. Run `gapwalk flash`.")
 
 
 class Transport(Protocol):

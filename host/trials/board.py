@@ -32,6 +32,7 @@ class Board:
         self._found, self._blank = found, emulator is not None
         self._speed = emulated_speed(port)
         self._runner: Runner | None = None
+        self._may_start = True
 
     @property
     def emulated(self) -> bool:
@@ -39,6 +40,7 @@ class Board:
 
     def runner(self, seconds: float | None = None) -> Runner:
         if self._runner is None:
+            self._note_stored(None)
             connection = Connection(self._open_transport, self._speed or 1.0, self.operator.tell)
             with ExitStack() as on_failure:
                 on_failure.callback(connection.close)
@@ -46,27 +48,35 @@ class Board:
                 if greeting is None:
                     raise connection.silence()
                 on_failure.pop_all()
+            self._note_stored(greeting.build_id)
             self._runner = Runner(connection, greeting)
         return self._runner
 
     def holds(self, firmware: Firmware, *, any_controller: bool = False) -> bool:
+        """Whether the board answers with this build, so that it needs no flashing."""
         if self._blank:
             return False
+        # A stored program that is broken or someone else's could not be ended again, and might drive off.
+        self._may_start = known_builds.is_stored(firmware)
         try:
             greeting = self.runner(_PROBE_SECONDS).greeting
         except NoReply:
             return False
+        finally:
+            self._may_start = True
         return greeting.build_id == firmware.build_id and (
             any_controller or greeting.controller_id == firmware.controller_id
         )
 
-    def flash(self, firmware: Firmware, *, install_firmware: bool = False) -> Image:
+    def flash(self, firmware: Firmware, *, install_firmware: bool = False, calibrating: bool = False) -> Image:
         """Build, check the fit, flash, and see that the new program answers. The image's file does not stay."""
         flasher = self.target.module("flash")
         flasher.check_tools(self.target)
         with tempfile.TemporaryDirectory(prefix="gapwalk-") as folder:
             with self.operator.progress(f"Building for {self.target.name}"):
                 image = build(firmware, Path(folder), emulated=self.emulated)
+            for warning in filter(None, [image.warning, "" if calibrating else self._calibration_warning(firmware)]):
+                self.operator.tell(f"Warning: {warning}")
             self.close()
             with self.operator.progress(f"Flashing {self.target.name}") as report:
                 options = {"trace": self.operator.trace, "on_progress": report, "install_firmware": install_firmware}
@@ -85,10 +95,24 @@ class Board:
             with closing(runner.connection):
                 runner.connection.try_once(Command.STOP)
 
+    def _calibration_warning(self, firmware: Firmware) -> str:
+        guessed = [] if self.emulated else firmware.calibration.unmeasured(firmware.controller.body, self.target)
+        if not guessed:
+            return ""
+        return (
+            f"No calibration gives the levels of {', '.join(guessed)}, so they are guesses, and the robot may not "
+            "behave as it evolved. Run `gapwalk calibrate`, and give its file as --calibration."
+        )
+
+    def _note_stored(self, build_id: int | None) -> None:
+        if self.emulator is None:
+            known_builds.set_stored(self.target, build_id)
+
     def _open_transport(self) -> Transport:
         if self._found:
             self.port = find_port(self.target)  # a board can come back under another name
-        transport: Transport = self.target.module("link").open_transport(self.target, self.port, self.operator.trace)
+        link = self.target.module("link")
+        transport: Transport = link.open_transport(self.target, self.port, self.operator.trace, self._may_start)
         return transport
 
 

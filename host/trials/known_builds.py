@@ -18,6 +18,16 @@ def recall(build_id: int) -> Controller | None:
     return _load(_path(f"{build_id:08x}"))
 
 
+def set_stored(target: Target, build_id: int | None) -> None:
+    """Note the build that a board of this target last answered with, or None once it has failed to."""
+    _stored_path(target).write_text(str(build_id))
+
+
+def is_stored(firmware: Firmware) -> bool:
+    path = _stored_path(firmware.target)
+    return path.is_file() and path.read_text() == str(firmware.build_id)
+
+
 def remember_emulated(firmware: Firmware) -> None:
     """`--port emulated` starts a blank board each time, so this stands in for its flash memory."""
     firmware.controller.save(_path(f"emulated-{firmware.target.name}"))
@@ -29,6 +39,10 @@ def recall_emulated(target: Target) -> Controller | None:
 
 def _path(name: str) -> Path:
     return platformdirs.user_cache_path("gapwalk", ensure_exists=True) / f"flashed-{name}.json"
+
+
+def _stored_path(target: Target) -> Path:
+    return _path(f"last-{target.name}").with_suffix(".txt")
 
 
 def _load(path: Path) -> Controller | None:

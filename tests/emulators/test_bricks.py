@@ -11,7 +11,9 @@ from host.codegen.firmware import generate
 from host.controller import load_controller
 from host.emulators.launch import launch, make_bench
 from host.evolution.history import open_history
+from host.link import protocol
 from host.network.arithmetic import ONE
+from host.network.body import Variable
 from host.network.reference import Reference
 from host.robots.rover.robot import Rover
 from host.target import load_target
@@ -19,8 +21,10 @@ from host.toolchain.image import build
 from host.trials.single import run_baked_in
 from host.trials.verify import verify
 from tests.codegen.c_support import controller_of, modular_network
-from tests.support import flashed, gapwalk, parameter_sets, random_controller, served
+from tests.support import flashed, gapwalk, parameter_sets, random_controller, served, wait_until
 from tools.bench_link import measure
+from tools.probe import Probe, Treadmill
+from tools.soak import probe_controller
 
 BRICKS = ["rcx-lejos", "nxt-lejos", "rcx-brickos", "nxt-nxc"]
 TICKS = 260
@@ -40,13 +44,14 @@ class Script:
     def move(self, actuators, seconds):
         # The C runner holds the motors still for a beat before its first tick.
         if None not in actuators and (self.ms or set(actuators) != {0.5}):
-            self.commands[self.ms // 150] = actuators
+            if self.ms % 150 < 75:  # the RCX's commands come a little early or late
+                self.commands[self.ms // 150] = actuators
             self.ms += round(1000 * seconds)
 
     def sense(self):
         # The light leads the tick a little. The bump is over before the tick that counts it.
         tick = (self.ms + 149) // 150
-        return [*self.levels(tick)[:2], self.levels(tick)[2] * (40 < self.ms % 150 < 110)]
+        return [*self.levels(tick)[:2], self.levels(tick)[2] * (15 < self.ms % 150 < 60)]
 
     def put_back(self):
         pass
@@ -114,6 +119,42 @@ def test_an_interleaved_run_completes(target, tmp_path):
     assert [trial.generation for trial in trials] == [3] * 20 + [7] * 20
     assert all(trial.emulated and trial.counters["ticks"] == 20 for trial in trials)
     assert any(trial.fitness > 0 for trial in trials)
+
+
+@pytest.mark.parametrize("target", BRICKS)
+def test_after_a_flash_the_button_starts_the_controller(target):
+    treadmill = Treadmill()
+    with flashed(probe_controller(Probe(), 0), target, treadmill) as board:
+        board.close()
+        board.emulator.press_button()
+        wait_until(lambda: treadmill.moving)
+
+
+@pytest.mark.parametrize("target", BRICKS)
+def test_a_brick_is_told_when_its_results_are_stored_and_is_started_again_after_it_has_left(target, monkeypatch):
+    monkeypatch.setattr(protocol, "IDLE_EXIT_MS", 20_000)
+    controller = probe_controller(Probe(), 0)
+    with flashed(controller, target, Treadmill()) as board:
+        program = getattr(board.emulator, "firmware", board.emulator).program
+        run_baked_in(board, 5, controller.body.counters, 0)
+        wait_until(lambda: not program.running)
+        assert run_baked_in(board, 5, controller.body.counters, 0)["ticks"] == 5
+
+
+@pytest.mark.parametrize("target", ["rcx-brickos", "nxt-nxc"])
+def test_an_uncalibrated_light_sensor_has_a_real_ones_small_range_and_still_tells_black_from_white(target):
+    class Floor(Treadmill):
+        def sense(self):
+            return [0.0, 1.0, 0.0]
+
+    controller = random_controller(Rover(), "rover")
+    seen = [Variable(name=f"seen_{side}", rule=f"light_{side}") for side in ("left", "right")]
+    body = controller.body.model_copy(update={"after": tuple(seen), "counters": ("seen_left", "seen_right")})
+    with flashed(controller.model_copy(update={"body": body}), target, Floor()) as board:
+        _, (black, white, _) = board.runner().sense()
+        counters = run_baked_in(board, 2, body.counters, 0)
+    assert 200 < black < white < black + 250
+    assert (counters["seen_left"], counters["seen_right"]) == (0, ONE)
 
 
 def test_the_rcx_spends_under_a_tenth_of_a_generation_on_the_link():

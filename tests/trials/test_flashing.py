@@ -1,0 +1,104 @@
+"""What `Board` does and says around a flash, on a port that it takes for a real one."""
+
+from contextlib import contextmanager
+
+import pytest
+
+from host.calibration import Calibration
+from host.codegen.firmware import generate
+from host.emulators.brick_port import serving
+from host.emulators.nxt_lejos import LejosNxt
+from host.emulators.rcx import emulate_rcx
+from host.emulators.rcx_lejos import Lejos
+from host.errors import GapwalkError
+from host.link import rcx_lejos
+from host.link.rcx_framing import LEJOS_MAGIC
+from host.robots.rover.robot import Rover
+from host.robots.walker.robot import Walker
+from host.target import load_target
+from host.trials import board as boards
+from host.trials import known_builds
+from host.trials.board import open_board
+from tests.brick_support import Parrot, RcxParrot, bare_bench, connect, repeats
+from tests.support import random_controller
+from tools.soak import Log
+
+
+class Deaf(Parrot):
+    """Someone else's program, or a broken one of ours."""
+
+    def deliver(self, frame):
+        pass
+
+
+def rover_firmware(target, calibration=None):
+    return generate(random_controller(Rover(), "rover"), load_target(target), calibration)
+
+
+@contextmanager
+def idle_brick(target, program):
+    """A brick that stores a program which has been ended by hand. Gives its port and that program."""
+    if target == "rcx-lejos":
+        lejos = Lejos(program)
+        lejos.stored = LEJOS_MAGIC
+        with emulate_rcx(bare_bench(), None, lejos) as rcx:
+            yield rcx.port, lejos.program
+    else:
+        with serving(LejosNxt(bare_bench(), program)) as nxt:
+            nxt.files["gapwalk.nxj"] = b"old"
+            yield nxt.port, nxt.program
+
+
+@pytest.fixture(autouse=True)
+def nothing_flashed_yet(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(rcx_lejos.InfraredTransport, "reply_seconds", 0.1)
+
+
+@pytest.mark.parametrize("target", ["rcx-lejos", "nxt-lejos"])
+def test_a_stored_program_of_unknown_origin_is_not_started(target):
+    firmware = rover_firmware(target)
+    with idle_brick(target, Deaf) as (port, program), open_board(firmware.target, port, None, Log()) as board:
+        assert not board.holds(firmware)
+        assert not program.running
+
+
+def test_a_program_that_should_be_ours_is_started_but_never_twice_in_vain(monkeypatch):
+    monkeypatch.setattr(boards, "_PROBE_SECONDS", 1.5)
+    firmware = rover_firmware("rcx-lejos")
+    known_builds.set_stored(firmware.target, firmware.build_id)
+    with idle_brick("rcx-lejos", Deaf) as (port, program):
+        for is_started in (True, False):
+            with open_board(firmware.target, port, None, Log()) as board:
+                assert not board.holds(firmware)
+            assert program.running == is_started
+            program.stop()
+
+
+def test_a_program_that_falls_silent_may_have_run_out_of_memory():
+    with idle_brick("rcx-lejos", RcxParrot) as (port, program), connect(rcx_lejos, port) as connection:
+        assert connection.ask(8, b"") == (0, b"")
+        program.deliver = lambda message: None
+        with pytest.raises(GapwalkError, match="ends in 5 or 7"):
+            repeats(connection)
+
+
+MEASURED = {"light_left": {"zero": 250, "full": 400}, "light_right": {"zero": 240, "full": 390}}
+
+
+@pytest.mark.parametrize(
+    ("robot", "target", "calibration", "guessed"),
+    [
+        (Rover(), "rcx-brickos", {}, "light_left, light_right,"),
+        (Rover(), "rcx-brickos", {"sensors": {**MEASURED, "light_left": {"zero": 0, "full": 1023}}}, "light_left,"),
+        (Rover(), "rcx-brickos", {"sensors": MEASURED}, None),
+        (Walker(), "mega2560", {}, "ir_front_left, ir_side_left, ir_front_right, ir_side_right, the servos,"),
+    ],
+)
+def test_a_real_board_is_not_flashed_with_guessed_levels_unannounced(robot, target, calibration, guessed):
+    firmware, log = generate(random_controller(robot, "any"), load_target(target), Calibration(**calibration)), Log()
+    with open_board(firmware.target, "/nowhere", None, log) as board, pytest.raises(GapwalkError, match="no port"):
+        board.flash(firmware)
+    assert [line.partition(" so ")[0] for line in log.lines] == [
+        f"Warning: No calibration gives the levels of {guessed}"
+    ] * bool(guessed)
