@@ -89,6 +89,16 @@ class Calibration(Model):
         given = any(setup.model_fields_set & {"centre_us", "range_us"} for setup in self.actuators.values())
         return sensors if given or target.values.get("brick_motors") else [*sensors, "the servos"]
 
+    def ignored(self, target: Target) -> list[str]:
+        """The actuators with a pulse range that the target cannot use, since it drives motors by power."""
+        usual = ActuatorSetup()
+        return [
+            name
+            for name, setup in self.actuators.items()
+            if target.values.get("brick_motors")
+            and (setup.centre_us, setup.range_us) != (usual.centre_us, usual.range_us)
+        ]
+
     def _sensor_setup(self, sensor: Sensor, target: Target) -> SensorSetup:
         """A light sensor with no levels gets those that are usual on the target."""
         setup = self.sensors.get(sensor.name, SensorSetup())

@@ -47,21 +47,25 @@ def flash(
 ) -> None:
     """Build the firmware, flash it, and verify it."""
     from host.trials import known_builds
+    from host.trials.verify import most_inputs
     from host.trials.verify import verify as compare
 
     firmware = load_firmware(controller, target, calibration)
     with _open(firmware, port, trace) as board:
         unchanged = not (force or install_firmware) and board.holds(firmware)
         image = None if unchanged else board.flash(firmware, install_firmware=install_firmware)
-        compare(board, firmware.controller, steps=10)
+        verifiable = len(firmware.controller.network.inputs) <= most_inputs(board)
+        if verifiable:
+            compare(board, firmware.controller, steps=10)
+    verdict = "verified" if verifiable else f"not verified, which takes at most {most_inputs(board)} network inputs"
     if board.emulator:
         known_builds.remember_emulated(firmware)
     data = {"flashed": not unchanged, "build_id": firmware.build_id, "port": board.port, "emulated": board.emulated}
     if image is None:
-        show(as_json, data, f"{_name(board)} already has this image, and is verified. --force flashes it again.")
+        show(as_json, data, f"{_name(board)} already has this image, and is {verdict}. --force flashes it again.")
     else:
         sizes = {"flash_bytes": image.flash_bytes, "ram_bytes": image.ram_bytes}
-        text = f"{_name(board)} is flashed and verified: {image.flash_bytes:,} bytes, {image.ram_bytes:,} of RAM."
+        text = f"{_name(board)} is flashed and {verdict}: {image.flash_bytes:,} bytes, {image.ram_bytes:,} of RAM."
         show(as_json, data | sizes, text)
 
 

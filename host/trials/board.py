@@ -75,7 +75,7 @@ class Board:
         with tempfile.TemporaryDirectory(prefix="gapwalk-") as folder:
             with self.operator.progress(f"Building for {self.target.name}"):
                 image = build(firmware, Path(folder), emulated=self.emulated)
-            for warning in filter(None, [image.warning, "" if calibrating else self._calibration_warning(firmware)]):
+            for warning in filter(None, [image.warning, *([] if calibrating else self._warnings(firmware))]):
                 self.operator.tell(f"Warning: {warning}")
             self.close()
             with self.operator.progress(f"Flashing {self.target.name}") as report:
@@ -95,14 +95,18 @@ class Board:
             with closing(runner.connection):
                 runner.connection.try_once(Command.STOP)
 
-    def _calibration_warning(self, firmware: Firmware) -> str:
-        guessed = [] if self.emulated else firmware.calibration.unmeasured(firmware.controller.body, self.target)
-        if not guessed:
-            return ""
-        return (
-            f"No calibration gives the levels of {', '.join(guessed)}, so they are guesses, and the robot may not "
-            "behave as it evolved. Run `gapwalk calibrate`, and give its file as --calibration."
-        )
+    def _warnings(self, firmware: Firmware) -> Iterator[str]:
+        calibration = firmware.calibration
+        if not self.emulated and (guessed := calibration.unmeasured(firmware.controller.body, self.target)):
+            yield (
+                f"No calibration gives the levels of {', '.join(guessed)}, so they are guesses, and the robot may not "
+                "behave as it evolved. Run `gapwalk calibrate`, and give its file as --calibration."
+            )
+        if ignored := calibration.ignored(self.target):
+            yield (
+                f"{self.target.name} drives its motors up to full power, whatever centre_us and range_us say for "
+                f"{', '.join(ignored)}. Remove those keys from the calibration."
+            )
 
     def _note_stored(self, build_id: int | None) -> None:
         if self.emulator is None:

@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator
 
 from host.controller import Controller
-from host.errors import GapwalkError
+from host.errors import BadInput, GapwalkError
 from host.link import protocol
 from host.network.arithmetic import ONE
 from host.network.reference import Reference
@@ -13,9 +13,19 @@ from host.trials.board import Board
 _HELD_STEPS = 5  # long enough for slow neurons and gates to answer an input
 
 
+def most_inputs(board: Board) -> int:
+    """How many network inputs one STEP request can carry to this board."""
+    return (board.limits.request_bytes - protocol.FRAME_OVERHEAD - protocol.STEP.size) // 2
+
+
 def verify(board: Board, controller: Controller, steps: int) -> None:
     """Steps the baked-in controller with no motion. Raises at the first output that differs."""
     runner, network = board.runner(), controller.network
+    if len(network.inputs) > most_inputs(board):
+        raise BadInput(
+            f"{board.target.name} can be verified with at most {most_inputs(board)} network inputs, and this network "
+            f"has {len(network.inputs)}. Its trials still run. To verify it, use a board with longer requests."
+        )
     greeting = runner.greeting
     shape = (len(controller.body.sensors), len(network.outputs))
     if (greeting.sensors, greeting.actuators) != shape:

@@ -4,6 +4,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from host.api import ONE, Actuator, Body, NetworkBuilder, Sensor, Variable
 from host.calibration import Calibration
 from host.codegen.firmware import generate
 from host.emulators.brick_port import serving
@@ -20,7 +21,8 @@ from host.trials import board as boards
 from host.trials import known_builds
 from host.trials.board import open_board
 from tests.brick_support import Parrot, RcxParrot, bare_bench, connect, repeats
-from tests.support import random_controller
+from tests.codegen.c_support import controller_of
+from tests.support import gapwalk, random_controller
 from tools.soak import Log
 
 
@@ -102,3 +104,31 @@ def test_a_real_board_is_not_flashed_with_guessed_levels_unannounced(robot, targ
     assert [line.partition(" so ")[0] for line in log.lines] == [
         f"Warning: No calibration gives the levels of {guessed}"
     ] * bool(guessed)
+
+
+def test_a_brick_says_that_it_cannot_keep_to_a_pulse_range():
+    calibration = Calibration(sensors=MEASURED, actuators={"left": {"range_us": 100}, "right": {"reversed": True}})
+    firmware, log = rover_firmware("rcx-brickos", calibration), Log()
+    with open_board(firmware.target, "/nowhere", None, log) as board, pytest.raises(GapwalkError, match="no port"):
+        board.flash(firmware)
+    assert [line.partition(" say ")[2] for line in log.lines] == ["for left. Remove those keys from the calibration."]
+
+
+@pytest.mark.parametrize(("inputs", "verdict", "exit_code"), [(25, "and verified", 0), (26, "not verified", 2)])
+def test_a_network_with_more_inputs_than_a_request_holds_is_flashed_but_not_verified(
+    inputs, verdict, exit_code, tmp_path
+):
+    names = [f"input_{i}" for i in range(inputs)]
+    net = NetworkBuilder(names)
+    net.neuron("cell", net.bias("b", -1, 1))
+    net.connect(names[-1], "cell", net.weight("w", 1, 2))
+    net.output("wheel", "cell")
+    body = Body(
+        sensors=[Sensor(name="eye", kind="light")],
+        actuators=[Actuator(name="wheel", kind="motor")],
+        before=[Variable(name=name, rule="eye", low=0, high=ONE) for name in names],
+    )
+    controller_of(net.build(), body).save(tmp_path / "wide.json")
+    board = (tmp_path / "wide.json", "--target", "nxt-nxc", "--port", "emulated")
+    assert verdict in gapwalk("flash", *board).stdout
+    assert ("at most 25 network inputs" in gapwalk("verify", *board, expect=exit_code).stderr) == bool(exit_code)
