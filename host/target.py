@@ -1,7 +1,6 @@
 """A target is a folder with a target.toml. It names the modules that build, flash, reach and emulate the board."""
 
 import importlib
-import pkgutil
 from pathlib import Path
 from types import ModuleType
 from typing import Annotated, Any, Literal
@@ -14,6 +13,14 @@ from host.files import DATA_FOLDER, Model, check_format, read_toml, validate
 FORMAT = 1
 TARGETS = DATA_FOLDER / "targets"
 Role = Literal["toolchain", "flash", "link", "emulators"]
+_FILES = {"toolchain": "toolchain", "flash": "flasher", "link": "link", "emulators": "emulator"}
+_FOLDERS = {
+    **dict.fromkeys(("avr_gcc", "avrdude", "serial", "simavr"), "avr"),
+    **dict.fromkeys(("lejos_rcx", "rcx_lejos"), "rcx.lejos"),
+    **dict.fromkeys(("brickos", "rcx_brickos"), "rcx.brickos"),
+    **dict.fromkeys(("lejos_nxt", "nxt_lejos"), "nxt.lejos"),
+    **dict.fromkeys(("nbc", "nxt_lego", "nxt_mailbox"), "nxt.lego"),
+}
 
 
 class Driver(Model):
@@ -70,10 +77,9 @@ class Target(Model):
     def module(self, role: Role) -> ModuleType:
         """Import the module that plays `role`. docs/architecture.md lists the functions that each role has."""
         name = self._driver(role).module
-        package = importlib.import_module(f"host.{role}")
-        if name not in {module.name for module in pkgutil.iter_modules(package.__path__)}:
+        if name not in _FOLDERS:
             raise BadInput(f"Target {self.name} names the {role} module {name!r}, which gapwalk lacks. Correct it.")
-        return importlib.import_module(f"host.{role}.{name}")
+        return importlib.import_module(f"host.boards.{_FOLDERS[name]}.{_FILES[role]}")
 
     def _driver(self, role: Role) -> Driver:
         driver: Driver | None = getattr(self, role)

@@ -3,12 +3,12 @@
 from contextlib import closing
 from pathlib import Path
 
-from host.emulators.base import Bench
+from host.boards.build import Image
+from host.boards.emulation.robot import Bench
+from host.boards.rcx.framing import FRAME_BLOCK, FRAME_REPLY, TOGGLE, Opcode, open_block
 from host.link import protocol
 from host.link.protocol import Command, Status
-from host.link.rcx_framing import FRAME_BLOCK, FRAME_REPLY, TOGGLE, Opcode, open_block
 from host.link.transport import no_trace
-from host.toolchain.image import Image
 from host.trials.connection import Connection
 
 BRICKOS = Path("/usr/lib/brickos/brickOS.srec")

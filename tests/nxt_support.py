@@ -7,8 +7,9 @@ import time
 import usb.core
 import usb.util
 
-from host.link import nxt_framing, protocol
-from host.link.nxt_listener import IN_PACKET_MODE
+from host.boards.nxt import framing as nxt_framing
+from host.boards.nxt.identify import IN_PACKET_MODE
+from host.link import protocol
 from host.link.protocol import Command, Status
 from host.link.serial_port import open_serial
 from tests.brick_support import Parrot

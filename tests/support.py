@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
+from host.boards.board import open_board
+from host.boards.emulation.launch import make_bench
 from host.calibration import Calibration
 from host.codegen.firmware import generate
 from host.controller import Controller
-from host.emulators.launch import make_bench
 from host.target import load_target
-from host.trials.board import open_board
 from host.trials.operator import Operator
 
 ROOT = Path(__file__).parent.parent

@@ -9,13 +9,13 @@ from pathlib import Path
 import jinja2
 import numpy as np
 
+from host.boards.tools import run
 from host.codegen.firmware import generate
 from host.controller import Controller
 from host.network.arithmetic import ONE, SCALES
 from host.network.reference import Reference
 from host.robots.catalog import preset_robot
 from host.target import load_target
-from host.toolchain.tools import run
 
 SOURCES = Path(__file__).parent / "avr_step"
 SETS, TICKS = 32, 20

@@ -6,12 +6,12 @@ python -m tools.bench_link
 import tempfile
 from pathlib import Path
 
+from host.boards.build import build
 from host.codegen.firmware import generate
 from host.evolution import session
 from host.evolution.experiment import load_experiment
 from host.evolution.hookup import Hookup
 from host.target import load_target
-from host.toolchain.image import build
 from host.trials.operator import Operator
 
 BYTES_A_SECOND = 2400 / 11  # with the start, parity and stop bits

@@ -12,13 +12,13 @@ from contextlib import contextmanager
 
 import numpy as np
 
+from host.boards.board import open_board
+from host.boards.emulation.faults import FaultyWire
+from host.boards.emulation.launch import make_bench
 from host.calibration import Calibration
 from host.codegen.firmware import generate
 from host.controller import Controller
-from host.emulators.faults import FaultyWire
-from host.emulators.launch import make_bench
 from host.target import load_target
-from host.trials.board import open_board
 from host.trials.measuring import Measure
 from host.trials.operator import Operator
 from host.trials.settings import TrialSettings

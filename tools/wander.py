@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
+from host.boards.board import open_board
+from host.boards.emulation.launch import make_bench
 from host.calibration import Calibration
 from host.codegen.firmware import generate
 from host.controller import load_controller
-from host.emulators.launch import make_bench
 from host.robots.catalog import load_robot
 from host.target import load_target
-from host.trials.board import open_board
 from host.trials.operator import Operator
 from host.trials.single import run_baked_in
 

@@ -22,14 +22,14 @@ def calibrate(
     as_json: JsonOption = False,
 ) -> None:
     """Set each servo's centre, range and direction and each sensor's levels, step by step."""
-    from host.bench.calibrating import Calibrator
+    from host.boards.board import open_board
+    from host.boards.calibrator import Calibrator
+    from host.boards.emulation.launch import make_bench
     from host.calibration import load_calibration
-    from host.emulators.launch import make_bench
     from host.evolution.experiment import load_experiment
     from host.evolution.hookup import idle_controller
     from host.robots.catalog import load_robot
     from host.target import load_target
-    from host.trials.board import open_board
 
     board_kind = load_target(target)
     experiment = load_experiment(robot or board_kind.robot)
@@ -49,7 +49,7 @@ def doctor(
     as_json: JsonOption = False,
 ) -> None:
     """Check compilers, ports and permissions, and give the remedy for each finding."""
-    from host.bench import doctor as checks
+    from host.boards import doctor as checks
     from host.target import load_target, target_names
 
     chosen = [load_target(name) for name in ([target] if target else target_names())]

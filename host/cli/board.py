@@ -25,9 +25,9 @@ from host.errors import BadInput
 from host.link.protocol import MAX_TICKS
 
 if TYPE_CHECKING:
+    from host.boards.board import Board
     from host.codegen.firmware import Firmware
     from host.robots.base import Robot
-    from host.trials.board import Board
 
 PhysicsOption = Annotated[bool, typer.Option("--physics", help="An emulated board drives the physics model.")]
 _USUAL_TICKS = 200
@@ -46,9 +46,9 @@ def flash(
     as_json: JsonOption = False,
 ) -> None:
     """Build the firmware, flash it, and verify it."""
-    from host.trials import known_builds
-    from host.trials.verify import most_inputs
-    from host.trials.verify import verify as compare
+    from host.boards import known_builds
+    from host.boards.verify import most_inputs
+    from host.boards.verify import verify as compare
 
     firmware = load_firmware(controller, target, calibration)
     with _open(firmware, port, trace) as board:
@@ -82,14 +82,14 @@ def trial(
     as_json: JsonOption = False,
 ) -> None:
     """Run the flashed controller once, and print its counters."""
+    from host.boards import known_builds
+    from host.boards.board import is_emulated, open_board
+    from host.boards.emulation.launch import make_bench
+    from host.boards.emulation.robot import Bench
     from host.calibration import load_calibration
     from host.codegen.firmware import generate
     from host.controller import load_controller
-    from host.emulators.base import Bench
-    from host.emulators.launch import make_bench
     from host.target import load_target
-    from host.trials import known_builds
-    from host.trials.board import is_emulated, open_board
     from host.trials.single import run_baked_in
 
     board_kind, levels = load_target(target), load_calibration(calibration)
@@ -129,7 +129,7 @@ def verify(
     as_json: JsonOption = False,
 ) -> None:
     """Compare the board's outputs with the reference, bit for bit. Nothing moves."""
-    from host.trials.verify import verify as compare
+    from host.boards.verify import verify as compare
 
     firmware = load_firmware(controller, target, calibration)
     with _open(firmware, port, trace) as board:
@@ -151,9 +151,9 @@ def emulate(
     as_json: JsonOption = False,
 ) -> None:
     """Serve an emulated robot until stopped. The first line of output is its port."""
+    from host.boards.emulation.faults import FaultyWire
+    from host.boards.emulation.launch import launch, make_bench
     from host.calibration import load_calibration
-    from host.emulators.faults import FaultyWire
-    from host.emulators.launch import launch, make_bench
     from host.evolution.experiment import load_experiment
     from host.robots.catalog import load_robot
     from host.target import load_target
@@ -172,8 +172,8 @@ def emulate(
 
 def _open(firmware: "Firmware", port: str | None, trace: bool) -> "contextlib.AbstractContextManager[Board]":
     """For commands that move nothing, so that an emulator needs no plant."""
-    from host.emulators.launch import make_bench
-    from host.trials.board import open_board
+    from host.boards.board import open_board
+    from host.boards.emulation.launch import make_bench
 
     target, body = firmware.target, firmware.controller.body
     return open_board(target, port, lambda: make_bench(target, body, firmware.calibration, None), Terminal(trace))

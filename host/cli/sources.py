@@ -45,7 +45,7 @@ def build(
     as_json: JsonOption = False,
 ) -> None:
     """Cross-compile the firmware, and print its flash and RAM use."""
-    from host.toolchain import image as images
+    from host.boards import build as images
 
     firmware = load_firmware(controller, target, calibration)
     image = images.build(firmware, out)

@@ -20,6 +20,7 @@ from host.network import arithmetic
 from host.target import Target
 
 TEMPLATES = DATA_FOLDER / "firmware_templates"
+_PACKAGE = Path(__file__).parent.parent
 
 
 @dataclass(frozen=True)
@@ -73,8 +74,11 @@ def _environment(folders: tuple[Path, ...]) -> jinja2.Environment:
     return environment
 
 
+@cache
 def _helpers(name: str) -> Any:
-    """Lets a template use the Python that belongs to its language: {% set c = helpers("c") %}."""
+    """Import a template's Python, as in {% set c = helpers("c") %}: codegen/NAME.py, or a board's NAME_helpers.py."""
+    for path in _PACKAGE.glob(f"boards/**/{name}_helpers.py"):
+        return importlib.import_module(".".join(["host", *path.relative_to(_PACKAGE).with_suffix("").parts]))
     return importlib.import_module(f"host.codegen.{name}")
 
 

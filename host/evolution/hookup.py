@@ -6,16 +6,16 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Self
 
+from host.boards.board import open_board
+from host.boards.emulation.launch import make_bench
+from host.boards.emulation.robot import Bench
 from host.calibration import load_calibration
 from host.codegen.firmware import generate
 from host.controller import Controller
-from host.emulators.base import Bench
-from host.emulators.launch import make_bench
 from host.errors import BadInput
 from host.evolution.experiment import Experiment
 from host.robots.base import Robot
 from host.target import load_target, target_names
-from host.trials.board import open_board
 from host.trials.measuring import Measure
 from host.trials.operator import Operator
 from host.trials.world import RobotWorld, check_trial_length

@@ -1,1 +1,1 @@
-"""Image to board. A module for each protocol."""
+"""The entry point `python -m host.flash`."""

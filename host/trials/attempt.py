@@ -5,9 +5,9 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
 
+from host.boards.board import Board
 from host.link.protocol import State
 from host.network.body import RUNNER_COUNTERS
-from host.trials.board import Board
 from host.trials.operator import Wish
 from host.trials.runner import Result
 

@@ -3,10 +3,10 @@
 import time
 from collections.abc import Mapping, Sequence
 
+from host.boards.board import Board
 from host.errors import GapwalkError
 from host.link import protocol
 from host.trials.attempt import Follower, Void, new_token, watch_seconds
-from host.trials.board import Board
 from host.trials.operator import Wish
 
 _PATIENCE_SECONDS = 120  # for a rover to be carried back into sight

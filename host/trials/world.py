@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from host.boards.board import Board
 from host.errors import BadInput, GapwalkError
 from host.link import protocol
 from host.robots.base import Robot
 from host.trials.attempt import Follower, Void, new_token, watch_seconds
-from host.trials.board import Board
 from host.trials.measuring import FinishedTrial, Measure
 from host.trials.operator import Wish
 from host.trials.settings import TrialSettings

@@ -1,7 +1,7 @@
 import json
 
+from host.boards.ports import claimed
 from host.calibration import load_calibration
-from host.link.ports import claimed
 from tests.support import ROOT, gapwalk, served
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
+from host.boards.tools import run
 from host.controller import Controller
 from host.network.body import Actuator, Body, Sensor
 from host.network.builder import NetworkBuilder
-from host.toolchain.tools import run
 from tests.support import parameter_sets
 
 SOURCES = Path(__file__).parent / "c"

@@ -2,6 +2,7 @@
 
 import struct
 
+from host.boards.build import build
 from host.calibration import Calibration, SensorSetup
 from host.codegen.firmware import generate
 from host.link import protocol
@@ -9,7 +10,6 @@ from host.link.protocol import Command, Status
 from host.network.body import Actuator, Body, Sensor
 from host.network.builder import NetworkBuilder
 from host.target import load_target
-from host.toolchain.image import build
 from tests.codegen.c_support import controller_of
 from tests.codegen.nxt_bytecode import Brick
 

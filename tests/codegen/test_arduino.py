@@ -3,10 +3,10 @@
 import subprocess
 from itertools import islice
 
+from host.boards.tools import run
 from host.network.arithmetic import ONE
 from host.network.reference import Reference
 from host.robots.catalog import preset_robot
-from host.toolchain.tools import run
 from tests.codegen.c_support import serial_lines
 from tests.support import gapwalk, random_controller
 

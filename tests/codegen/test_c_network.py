@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 
+from host.boards.tools import run
 from host.codegen.c import Table
 from host.codegen.firmware import generate
 from host.controller import load_controller
@@ -14,7 +15,6 @@ from host.network.builder import NetworkBuilder
 from host.network.reference import Reference
 from host.robots.catalog import preset_robot
 from host.target import load_target
-from host.toolchain.tools import run
 from tests.codegen.c_support import SOURCES, compile_for_host, controller_of, modular_network, output_of, run_on_avr
 from tests.network.test_kernel import random_network
 from tests.support import gapwalk, parameter_sets, random_controller

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import pytest
 
+from host.boards.build import build
 from host.codegen.firmware import generate
 from host.link.protocol import Command
 from host.target import load_target
-from host.toolchain.image import build
 from tests.codegen.nxc_support import TARGET, feeler
 from tests.runners.stepped_brick import SteppedBrick
 

@@ -7,16 +7,16 @@ import sys
 
 import pytest
 
+from host.boards.avr.chip import Bus
+from host.boards.verify import verify
 from host.calibration import Calibration
 from host.controller import load_controller
-from host.emulators.simavr_chip import Bus
 from host.errors import GapwalkError
 from host.link import protocol
 from host.network.arithmetic import ONE
 from host.network.reference import Reference
 from host.robots.walker.robot import Walker
 from host.trials.single import run_baked_in
-from host.trials.verify import verify
 from tests.support import flashed, gapwalk, parameter_sets, random_controller, served, wait_until
 
 BOARDS = ["mega2560", "uno-pca9685"]

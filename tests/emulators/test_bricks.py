@@ -6,10 +6,12 @@ import subprocess
 
 import pytest
 
+from host.boards.build import build
+from host.boards.emulation.launch import launch, make_bench
+from host.boards.verify import verify
 from host.calibration import Calibration
 from host.codegen.firmware import generate
 from host.controller import load_controller
-from host.emulators.launch import launch, make_bench
 from host.evolution.history import open_history
 from host.link import protocol
 from host.network.arithmetic import ONE
@@ -17,9 +19,7 @@ from host.network.body import Variable
 from host.network.reference import Reference
 from host.robots.rover.robot import Rover
 from host.target import load_target
-from host.toolchain.image import build
 from host.trials.single import run_baked_in
-from host.trials.verify import verify
 from tests.codegen.c_support import controller_of, modular_network
 from tests.support import flashed, gapwalk, parameter_sets, random_controller, served, wait_until
 from tools.bench_link import measure

@@ -5,12 +5,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from host.emulators.brick_port import serving
-from host.emulators.nxt_lejos import LejosNxt
+from host.boards.bricks.emulator import serving
+from host.boards.nxt import framing as nxt_framing
+from host.boards.nxt.lego import flasher as nxt_lego
+from host.boards.nxt.lego import link as nxt_mailbox
+from host.boards.nxt.lejos import link as nxt_lejos
+from host.boards.nxt.lejos.emulator import LejosNxt
+from host.boards.nxt.lejos.flasher import flash
 from host.errors import GapwalkError
-from host.flash import nxt_lego
-from host.flash.nxt_lejos import flash
-from host.link import nxt_framing, nxt_lejos, nxt_mailbox
 from host.link.transport import NoReply
 from tests.brick_support import Parrot, bare_bench, connect, image_of, repeats
 from tests.nxt_support import UsbCable, hurry, plug_in

@@ -3,10 +3,10 @@ import subprocess
 import bincopy
 import pytest
 
-from host.emulators.rcx import emulate_rcx
+from host.boards.rcx.download import FirmwareImage, download_firmware, read_firmware, require_firmware
+from host.boards.rcx.emulator import emulate_rcx
+from host.boards.rcx.tower import Tower
 from host.errors import BadInput, GapwalkError
-from host.flash.rcx_firmware import FirmwareImage, download_firmware, read_firmware, require_firmware
-from host.link.rcx_tower import Tower
 from host.link.transport import NoReply
 from tests.brick_support import BRICKOS, bare_bench, losing, no_progress
 

@@ -3,15 +3,16 @@ import os
 
 import pytest
 
-from host.emulators.pty_port import PtyPort
-from host.emulators.rcx import Receiver, Rom, emulate_rcx, reply_to
-from host.emulators.rcx_lejos import Lejos
+from host.boards.emulation.pty_port import PtyPort
+from host.boards.rcx import tower as rcx_tower
+from host.boards.rcx.download import require_firmware
+from host.boards.rcx.emulator import Receiver, Rom, emulate_rcx, reply_to
+from host.boards.rcx.framing import LEJOS_MAGIC, TOGGLE, Opcode
+from host.boards.rcx.lejos import link as rcx_lejos
+from host.boards.rcx.lejos.emulator import Lejos
+from host.boards.rcx.lejos.flasher import flash
+from host.boards.rcx.tower import Tower
 from host.errors import BadInput, GapwalkError
-from host.flash.rcx_firmware import require_firmware
-from host.flash.rcx_lejos import flash
-from host.link import rcx_lejos, rcx_tower
-from host.link.rcx_framing import LEJOS_MAGIC, TOGGLE, Opcode
-from host.link.rcx_tower import Tower
 from host.link.transport import LinkLost
 from tests.brick_support import BRICKOS, RcxParrot, bare_bench, connect, image_of, losing, no_progress, repeats
 

@@ -6,15 +6,17 @@ import time
 import pytest
 import usb.core
 
-from host.bench import doctor
-from host.emulators.brick_port import serving
-from host.emulators.nxt_lego import LegoNxt
-from host.emulators.nxt_lejos import LejosNxt
-from host.emulators.pty_port import PtyPort
+from host.boards import doctor
+from host.boards.bricks.emulator import serving
+from host.boards.emulation.pty_port import PtyPort
+from host.boards.nxt.lego import link as nxt_mailbox
+from host.boards.nxt.lego.emulator import LegoNxt
+from host.boards.nxt.lejos import link as nxt_lejos
+from host.boards.nxt.lejos.emulator import LejosNxt
+from host.boards.nxt.port import NxtPort
+from host.boards.ports import claimed
+from host.boards.rcx import tower as rcx_tower
 from host.errors import BadInput, GapwalkError
-from host.link import nxt_lejos, nxt_mailbox, rcx_tower
-from host.link.nxt_port import NxtPort
-from host.link.ports import claimed
 from host.link.transport import LinkLost
 from host.target import load_target
 from tests.brick_support import bare_bench, connect, repeats

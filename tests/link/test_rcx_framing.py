@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from host.link.rcx_framing import Decoder, block, encode, frame_reply_length, open_block, request_length
+from host.boards.rcx.framing import Decoder, block, encode, frame_reply_length, open_block, request_length
 
 PING = bytes.fromhex("55 ff 00 10 ef 10 ef")
 

@@ -2,8 +2,9 @@
 
 import time
 
-from host.emulators.lockstep import CLOSED, DARK, MOTOR_PORTS, SENSOR_PORTS, Lockstep
-from host.link import lnp, rcx_framing
+from host.boards.bricks.lockstep import CLOSED, DARK, MOTOR_PORTS, SENSOR_PORTS, Lockstep
+from host.boards.rcx import framing as rcx_framing
+from host.boards.rcx.brickos import lnp
 from tests.runners.client import Client
 
 # How a frame is wrapped on its way to each program, and which part of a message from it is the frame.

@@ -8,6 +8,7 @@ import struct
 
 import pytest
 
+from host.boards.build import build
 from host.calibration import Calibration
 from host.codegen.firmware import generate
 from host.link import protocol
@@ -17,7 +18,6 @@ from host.network.body import Actuator, Body, Sensor, Tally, Variable
 from host.network.builder import NetworkBuilder
 from host.network.reference import Reference
 from host.target import load_target
-from host.toolchain.image import build
 from tests.codegen.c_support import controller_of
 from tests.runners.stepped_brick import WRAPPINGS, SteppedBrick
 

@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from host.boards.build import build
 from host.codegen.firmware import generate
 from host.controller import load_controller
 from host.errors import BadInput
@@ -11,7 +12,6 @@ from host.network.builder import NetworkBuilder
 from host.robots.rover.robot import Rover
 from host.robots.walker.robot import Walker
 from host.target import load_target
-from host.toolchain.image import build
 from tests.support import flashed, parameter_sets, random_controller
 
 

@@ -6,16 +6,17 @@ import subprocess
 
 import pytest
 
+from host.boards.bricks import java
+from host.boards.build import build
+from host.boards.rcx.lejos import toolchain as lejos_rcx
+from host.boards.rcx.lejos.tinyvm_mistakes import as_on_tinyvm
 from host.calibration import Calibration
 from host.codegen.firmware import generate
-from host.emulators.tinyvm import as_on_tinyvm
 from host.errors import BadInput, GapwalkError
 from host.network.body import Actuator, Body, Sensor, Tally, Variable
 from host.network.reference import Reference
 from host.robots.rover.robot import Rover
 from host.target import load_target
-from host.toolchain import java, lejos_rcx
-from host.toolchain.image import build
 from tests.codegen.c_support import controller_of, modular_network
 from tests.codegen.test_c_body import lamp, random_body
 from tests.runners.stepped_brick import SteppedBrick
@@ -44,7 +45,7 @@ def listing_of(controller, target, folder):
     """The program as javap shows it, before the emulator rewrites it."""
     firmware = generate(controller, load_target(target))
     firmware.write(folder)
-    classes = java.compile_with_stand_ins(firmware, folder, target.replace("-", "_"))
+    classes = java.compile_with_stand_ins(firmware, folder, load_target(target).module("toolchain").STAND_INS)
     for name in java.class_files(firmware):
         (folder / name).write_bytes(classes[name])
     return subprocess.check_output(["javap", "-c", "-p", *java.class_files(firmware)], cwd=folder, text=True)

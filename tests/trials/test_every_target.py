@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 import pytest
 
+from host.boards.emulation.faults import FaultyWire
 from host.calibration import Calibration
-from host.emulators.faults import FaultyWire
 from host.errors import GapwalkError
 from host.link import protocol
 from host.link.protocol import Command, State, Status

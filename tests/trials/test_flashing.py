@@ -5,21 +5,21 @@ from contextlib import contextmanager
 import pytest
 
 from host.api import ONE, Actuator, Body, NetworkBuilder, Sensor, Variable
+from host.boards import board as boards
+from host.boards import known_builds
+from host.boards.board import open_board
+from host.boards.bricks.emulator import serving
+from host.boards.nxt.lejos.emulator import LejosNxt
+from host.boards.rcx.emulator import emulate_rcx
+from host.boards.rcx.framing import LEJOS_MAGIC
+from host.boards.rcx.lejos import link as rcx_lejos
+from host.boards.rcx.lejos.emulator import Lejos
 from host.calibration import Calibration
 from host.codegen.firmware import generate
-from host.emulators.brick_port import serving
-from host.emulators.nxt_lejos import LejosNxt
-from host.emulators.rcx import emulate_rcx
-from host.emulators.rcx_lejos import Lejos
 from host.errors import GapwalkError
-from host.link import rcx_lejos
-from host.link.rcx_framing import LEJOS_MAGIC
 from host.robots.rover.robot import Rover
 from host.robots.walker.robot import Walker
 from host.target import load_target
-from host.trials import board as boards
-from host.trials import known_builds
-from host.trials.board import open_board
 from tests.brick_support import Parrot, RcxParrot, bare_bench, connect, repeats
 from tests.codegen.c_support import controller_of
 from tests.support import gapwalk, random_controller

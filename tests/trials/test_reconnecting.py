@@ -5,12 +5,14 @@ from functools import partial
 
 import pytest
 
-from host.emulators.brick_port import serving
-from host.emulators.nxt_lego import LegoNxt
+from host.boards.bricks.emulator import serving
+from host.boards.nxt.lego import link as nxt_mailbox
+from host.boards.nxt.lego.emulator import LegoNxt
+from host.boards.nxt.lejos import link as nxt_lejos
+from host.boards.rcx.tower import Tower
 from host.errors import GapwalkError
-from host.link import nxt_lejos, nxt_mailbox, protocol
+from host.link import protocol
 from host.link.protocol import Command, Status
-from host.link.rcx_tower import Tower
 from host.link.serial_port import open_serial
 from host.link.transport import LinkLost, NoReply, no_trace
 from host.trials import connection as connection_module

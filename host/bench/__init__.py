@@ -1,1 +1,0 @@
-"""Tools for setting a robot up: calibration, and checks of the computer."""

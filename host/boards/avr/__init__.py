@@ -1,0 +1,1 @@
+"""Arduinos with an AVR chip, programmed without the Arduino core."""

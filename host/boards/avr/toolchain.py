@@ -1,0 +1,61 @@
+"""avr-gcc, with the same flags as the generated Makefile."""
+
+from pathlib import Path
+
+import bincopy
+
+from host.boards.avr.avr_helpers import board_of
+from host.boards.avr.stack import deepest_stack
+from host.boards.build import Image
+from host.boards.tools import Tool
+from host.codegen.firmware import Firmware
+from host.errors import BadInput
+from host.files import Model, validate
+from host.target import Target
+
+GCC = Tool("avr-gcc", "gcc-avr avr-libc")
+OBJCOPY = Tool("avr-objcopy", "binutils-avr")
+OBJDUMP = Tool("avr-objdump", "binutils-avr")
+SIZE = Tool("avr-size", "binutils-avr")
+ELF, HEX = "firmware.elf", "firmware.hex"
+_MONITOR_CALL = b"!!!"
+# The linker's own refusal names no figures, so it gets room and `build` checks the fit.
+_ROOM = ("-Wl,--defsym=__TEXT_REGION_LENGTH__=1024K", "-Wl,--defsym=__DATA_REGION_LENGTH__=0xfe00")
+
+
+class Options(Model):
+    flags: tuple[str, ...]
+    bootloader_has_monitor: bool
+
+
+def check_tools(target: Target) -> None:
+    for tool in (GCC, OBJCOPY, OBJDUMP, SIZE):
+        tool.find()
+
+
+def compile_image(firmware: Firmware, folder: Path) -> Image:
+    target = firmware.target
+    options = validate(Options, target.options("toolchain"), f"Target {target.name}", within="toolchain")
+    board = board_of(target)
+    sources = [name for name in firmware.files if name.endswith(".c")]
+    chip = (f"-mmcu={board.mcu}", f"-DF_CPU={board.clock_hz}UL")
+    GCC.run(*chip, *options.flags, *_ROOM, "-o", ELF, *sources, folder=folder)
+    OBJCOPY.run("-O", "ihex", "-R", ".eeprom", ELF, HEX, folder=folder)
+    if options.bootloader_has_monitor:
+        _refuse_monitor_call(folder / HEX)
+    code, data, zeroed = map(int, SIZE.run(ELF, folder=folder).splitlines()[1].split()[:3])
+    stack = deepest_stack(OBJDUMP.run("-d", ELF, folder=folder))
+    return Image(folder / HEX, code + data, data + zeroed + stack, f"RAM includes {stack} bytes for the stack.")
+
+
+def _refuse_monitor_call(path: Path) -> None:
+    image = bincopy.BinFile()
+    image.add_ihex(path.read_text())
+    address = image.as_binary().find(_MONITOR_CALL)
+    if address >= 0:
+        path.unlink()
+        raise BadInput(
+            f"The image has three 0x21 bytes in a row at {address:#x}, which hangs older Mega bootloaders. Change "
+            "that text or table, or, if your bootloader is recent, set toolchain.bootloader_has_monitor = false in "
+            "a target of your own."
+        )

@@ -1,0 +1,60 @@
+"""What the two leJOS toolchains share: finding leJOS, and building for the desktop JDK."""
+
+import io
+import os
+import tempfile
+import zipfile
+from pathlib import Path
+
+from host.boards.bricks.host_gcc import STAND_INS
+from host.boards.tools import Tool
+from host.codegen.firmware import Firmware
+from host.errors import GapwalkError
+
+JAVA = Tool("java", "default-jdk-headless")
+JAVAC = Tool("javac", "default-jdk-headless")
+MAIN_CLASS = "Gapwalk"
+# A current javac takes leJOS's classes as its boot classes only for an old target.
+FLAGS = ("-source", "8", "-target", "8", "-Xlint:-options", "-encoding", "UTF-8")
+
+
+def find_lejos(variable: str, landmark: str, name: str, advice: str) -> Path:
+    home = Path(os.environ.get(variable, "")).absolute()
+    if not os.environ.get(variable) or not (home / landmark).is_file():
+        raise GapwalkError(
+            f"{name} was not found. Set {variable} to its folder, the one with {landmark}; docs/lejos.md says how to "
+            f"get it. {advice} `--port emulated` needs no leJOS either."
+        )
+    return home
+
+
+def check_jdk() -> None:
+    JAVAC.find()
+    JAVA.find()
+
+
+def sources(firmware: Firmware) -> list[str]:
+    return [name for name in firmware.files if name.endswith(".java")]
+
+
+def class_files(firmware: Firmware) -> list[str]:
+    return [Path(name).stem + ".class" for name in sources(firmware)]
+
+
+def compile_with_stand_ins(firmware: Firmware, folder: Path, stand_ins: Path) -> dict[str, bytes]:
+    """The class files of the program and of our stand-ins for leJOS's classes, by their paths."""
+    with tempfile.TemporaryDirectory() as classes:
+        library = [path for part in (STAND_INS, stand_ins) for path in part.rglob("*.java")]
+        JAVAC.run(*FLAGS, "-g:none", "-d", classes, *sources(firmware), *library, folder=folder)
+        return {path.relative_to(classes).as_posix(): path.read_bytes() for path in Path(classes).rglob("*.class")}
+
+
+def pack_classes(classes: dict[str, bytes], folder: Path, magic: bytes) -> Path:
+    """Write a jar, after the two bytes that the firmware looks for."""
+    jar = io.BytesIO()
+    with zipfile.ZipFile(jar, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name in sorted(classes):
+            archive.writestr(name, classes[name])
+    path = folder / "emulated.jar"
+    path.write_bytes(magic + jar.getvalue())
+    return path

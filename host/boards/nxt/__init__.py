@@ -1,0 +1,1 @@
+"""The LEGO NXT, on USB or Bluetooth. Each firmware has a folder."""

@@ -1,0 +1,63 @@
+"""Finding out who answers on an NXT: LEGO's firmware, the leJOS menu, or a runner that has taken the menu's place."""
+
+import time
+from typing import Literal
+
+from nxt.telegram import Telegram
+
+from host.boards.nxt.port import NxtPort
+from host.link import protocol
+from host.link.transport import NotFlashed, WrongRobot
+
+Listener = Literal["lego", "lejos", "lejos runner"]
+
+PACKET_MODE = 0xFF
+IN_PACKET_MODE = b"\x02\xfe\xef"
+LEJOS_PROTOCOL = (1, 2)
+# One message that all three answer and none acts on. To a firmware it is a system command that does not exist, to a
+# leJOS program on USB it is the handshake, and to a runner on Bluetooth it is a frame with an unknown command.
+_PROBE = protocol.seal(Telegram.TYPE_SYSTEM, PACKET_MODE)
+PROBE_REPLY = protocol.seal(Telegram.TYPE_SYSTEM, protocol.Status.BAD_REQUEST)
+_PROBES, _PROBE_SECONDS = 12, 0.5
+_MISMATCH = {
+    "lego": "The NXT runs leJOS, and this target needs LEGO's firmware. Use the target nxt-lejos, or put LEGO's "
+    "firmware back with LEGO's software; gapwalk never replaces an NXT's firmware.",
+    "lejos": "The NXT runs LEGO's firmware, and this target needs leJOS. Use the target nxt-nxc, or install leJOS "
+    "with its nxjflash; gapwalk never replaces an NXT's firmware.",
+}
+
+
+def require_firmware(port: NxtPort, wanted: Literal["lego", "lejos"]) -> Listener:
+    """Who answers, if that is on the wanted firmware. A leJOS runner is then ready for frames."""
+    listener = _identify(port)
+    if not listener.startswith(wanted):
+        raise WrongRobot(_MISMATCH[wanted])
+    return listener
+
+
+def require_file(port: NxtPort, name: str) -> None:
+    if not stored_files(port).get(name):
+        raise NotFlashed(f"The NXT on {port.port} does not have gapwalk's program. Run `gapwalk flash`.")
+
+
+def stored_files(port: NxtPort) -> dict[str, int]:
+    return dict(port.brick.find_files())
+
+
+def _identify(port: NxtPort) -> Listener:
+    for _ in range(_PROBES):
+        port.send(_PROBE)
+        deadline = time.monotonic() + _PROBE_SECONDS
+        while time.monotonic() < deadline:  # replies to an earlier host may come first
+            reply = port.receive(deadline - time.monotonic()) or b""
+            if reply in (IN_PACKET_MODE, PROBE_REPLY):
+                port.streaming = True
+                return "lejos runner"
+            if reply.startswith(bytes([Telegram.TYPE_REPLY, PACKET_MODE])):
+                return "lejos" if _is_lejos(port) else "lego"
+    raise port.silence()
+
+
+def _is_lejos(port: NxtPort) -> bool:
+    # LEGO's firmware gives its protocol as 1.124.
+    return bool(port.brick.get_firmware_version()[0] == LEJOS_PROTOCOL)

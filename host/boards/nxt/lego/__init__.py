@@ -1,0 +1,1 @@
+"""The NXT with LEGO's own firmware, programmed in NXC."""

@@ -1,0 +1,93 @@
+"""The runner's frames through the mailboxes of LEGO's NXT firmware, one to a message."""
+
+import contextlib
+import time
+
+from nxt.error import EmptyMailboxError, NoActiveProgramError
+
+from host.boards.nxt.identify import require_file, require_firmware
+from host.boards.nxt.port import SILENCE_ADVICE, NxtPort, brick_errors, check_port
+from host.boards.nxt.usb_port import find_ports
+from host.link.transport import NoReply, Trace
+from host.target import Target
+
+__all__ = ["PROGRAM", "check_port", "find_ports", "open_transport"]
+
+PROGRAM = "gapwalk.rxe"
+REQUEST_MAILBOX, REPLY_MAILBOX = 0, 10
+_ASK_AGAIN_SECONDS = 0.003
+
+
+class MailboxTransport:
+    reply_seconds = 1.0
+    boot_seconds = 5.0
+    poll_seconds = 0.5
+    silence_advice = SILENCE_ADVICE
+
+    def __init__(self, port: NxtPort) -> None:
+        self._port, self._brick = port, port.brick
+
+    def send(self, frame: bytes) -> None:
+        with brick_errors(), contextlib.suppress(NoReply):
+            try:
+                self._brick.message_write(REQUEST_MAILBOX, frame)
+            except NoActiveProgramError:
+                self._brick.start_program(PROGRAM)
+
+    def receive(self, seconds: float) -> bytes | None:
+        deadline = time.monotonic() + seconds
+        with brick_errors(), contextlib.suppress(NoReply, NoActiveProgramError):
+            while (message := self._collect()) is None and time.monotonic() < deadline:
+                time.sleep(_ASK_AGAIN_SECONDS)
+            return message
+        return None
+
+    def close(self) -> None:
+        self._port.close()
+
+    def _collect(self) -> bytes | None:
+        try:
+            message: bytes = self._brick.message_read(REPLY_MAILBOX, 0, True)[1]
+        except EmptyMailboxError as error:
+            error.__traceback__ = None  # nxt-python raises one object every time, whose traceback would keep growing
+            return None
+        return message[:-1]  # every message ends with a zero
+
+
+def open_transport(target: Target, port: str, trace: Trace, may_start: bool = True) -> MailboxTransport:
+    """Starts the program whatever `may_start` says: it is gapwalk's by its name, and the firmware can always end it."""
+    with contextlib.ExitStack() as cleanup, brick_errors():
+        nxt = cleanup.enter_context(NxtPort(port, trace))
+        require_firmware(nxt, "lego")
+        require_file(nxt, PROGRAM)
+        if _running_program(nxt) != PROGRAM:
+            stop_program(nxt)
+            nxt.brick.start_program(PROGRAM)
+            _await_program(nxt, PROGRAM)
+        cleanup.pop_all()
+    return MailboxTransport(nxt)
+
+
+def _running_program(port: NxtPort) -> str | None:
+    try:
+        return str(port.brick.get_current_program_name())
+    except NoActiveProgramError:
+        return None
+
+
+def stop_program(port: NxtPort) -> None:
+    with contextlib.suppress(NoActiveProgramError):
+        port.brick.stop_program()
+    _await_program(port, None)
+
+
+def _await_program(port: NxtPort, name: str | None) -> None:
+    """The firmware agrees to start or stop a program at once, and does it a little later."""
+    deadline = time.monotonic() + MailboxTransport.boot_seconds
+    while _running_program(port) != name:
+        if time.monotonic() > deadline:
+            raise NoReply(
+                f"The NXT did not {'start' if name else 'stop'} the program. If it shows a file error, update LEGO's "
+                "firmware to 1.28 or later. Otherwise turn it off and on."
+            )
+        time.sleep(0.05)

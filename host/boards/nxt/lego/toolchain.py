@@ -1,0 +1,72 @@
+"""The NXC compiler, for LEGO's standard NXT firmware."""
+
+import struct
+from dataclasses import replace
+from pathlib import Path
+
+from host.boards.bricks.host_gcc import HOST_GCC, compile_for_host
+from host.boards.build import Image
+from host.boards.tools import Tool
+from host.codegen.c import slot_count
+from host.codegen.firmware import Firmware
+from host.errors import BadInput
+from host.target import Target
+
+NBC = Tool("nbc", "nbc")
+STAND_INS = Path(__file__).with_name("stand_ins")
+SOURCE, PROGRAM = "gapwalk.nxc", "gapwalk.rxe"
+
+# The firmware keeps all of a running program's data in one pool. See c_cmd.c in LEGO's source.
+_POOL_BYTES = 32_768
+_HEADER = struct.Struct("<18xH14xH")  # of an .rxe: the bytes of its variables and tables, and how many functions
+_FUNCTION_BYTES = 28
+# Two full mailboxes, the strings that a frame passes through, spare array headers, and padding.
+_RUNNING_BYTES = 1400
+
+
+def check_tools(target: Target) -> None:
+    NBC.find()
+
+
+def check_emulator_tools(target: Target) -> None:
+    NBC.find()
+    HOST_GCC.find()
+
+
+def compile_image(firmware: Firmware, folder: Path) -> Image:
+    _check_tables(firmware)
+    NBC.run("-Z2", "-sm-", f"-O={PROGRAM}", SOURCE, folder=folder)
+    program = (folder / PROGRAM).read_bytes()
+    data_bytes, functions = _HEADER.unpack_from(program)
+    ram_bytes = data_bytes + functions * _FUNCTION_BYTES + _empty_array_bytes(firmware) + _RUNNING_BYTES
+    return Image(folder / PROGRAM, len(program), ram_bytes)
+
+
+def compile_for_emulator(firmware: Firmware, folder: Path) -> Image:
+    """The same sources built as C for this machine. The sizes are the real image's."""
+    return replace(compile_image(firmware, folder), path=compile_for_host(STAND_INS / "nxc.h", [SOURCE], folder))
+
+
+def _check_tables(firmware: Firmware) -> None:
+    """Refuse a network whose tables alone overfill the pool. nbc would take long, and let the sizes wrap at 64 kB."""
+    network = firmware.controller.network
+    # A term has a source, a weight and perhaps a gate. A parameter has its value, its lowest and its highest.
+    table_bytes = 2 * ((3 if network.gates else 2) * network.term_count + 3 * len(network.parameters))
+    if table_bytes > _POOL_BYTES:
+        raise BadInput(
+            f"The network's tables alone need {table_bytes:,} bytes of RAM and {firmware.target.name} has "
+            f"{_POOL_BYTES:,}. Use a smaller network or a larger board."
+        )
+
+
+def _empty_array_bytes(firmware: Firmware) -> int:
+    """What the arrays with no initial values take. They are empty in the file, and grow as the program starts."""
+    controller, network = firmware.controller, firmware.controller.network
+    network_numbers = len(network.parameters) + len(network.signal_names) + len(network.neurons) + len(network.gates)
+    return 2 * network_numbers + slot_count(controller, firmware.target) * _slot_bytes(firmware)
+
+
+def _slot_bytes(firmware: Firmware) -> int:
+    """A parameter set, four 16-bit results, and the counters. NXC has no empty array, so there is always one."""
+    controller = firmware.controller
+    return 2 * len(controller.parameters) + 8 + 4 * max(len(controller.body.counters), 1)

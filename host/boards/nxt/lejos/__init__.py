@@ -1,0 +1,1 @@
+"""The NXT with leJOS NXJ, programmed in Java."""

@@ -1,0 +1,48 @@
+"""leJOS NXJ's own nxjc and nxjlink."""
+
+import os
+from pathlib import Path
+
+from host.boards.bricks import java
+from host.boards.build import Image
+from host.boards.tools import run
+from host.codegen.c import slot_count
+from host.codegen.firmware import Firmware
+from host.target import Target
+
+PROGRAM = "gapwalk.nxj"
+STAND_INS = Path(__file__).with_name("stand_ins")
+_MAGIC = b"\xf7\xca"
+_RUNTIME_BYTES = 6000  # a generous guess at three threads' stacks and the links' buffers
+
+
+def find_home() -> Path:
+    return java.find_lejos("NXJ_HOME", "bin/nxjlink", "leJOS NXJ 0.9", "The target nxt-nxc needs none of it.")
+
+
+def check_tools(target: Target) -> None:
+    java.check_jdk()
+    find_home()
+
+
+def check_emulator_tools(target: Target) -> None:
+    java.check_jdk()
+
+
+def compile_image(firmware: Firmware, folder: Path) -> Image:
+    check_tools(firmware.target)
+    tools, suffix = find_home() / "bin", ".bat" if os.name == "nt" else ""
+    run([tools / f"nxjc{suffix}", *java.FLAGS, *java.sources(firmware)], folder=folder)
+    run([tools / f"nxjlink{suffix}", "-o", PROGRAM, java.MAIN_CLASS], folder=folder)
+    return Image(folder / PROGRAM, (folder / PROGRAM).stat().st_size, _heap_bytes(firmware), "RAM is an estimate.")
+
+
+def compile_for_emulator(firmware: Firmware, folder: Path) -> Image:
+    path = java.pack_classes(java.compile_with_stand_ins(firmware, folder, STAND_INS), folder, _MAGIC)
+    return Image(path, path.stat().st_size, _heap_bytes(firmware), "Class files for the emulator.")
+
+
+def _heap_bytes(firmware: Firmware) -> int:
+    controller = firmware.controller
+    each = 2 * len(controller.parameters) + 4 * len(controller.body.counters) + 32
+    return _RUNTIME_BYTES + each * (slot_count(controller, firmware.target) + 1)

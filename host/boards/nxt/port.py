@@ -1,0 +1,98 @@
+"""An NXT on USB or Bluetooth, as a socket for nxt-python whose reads time out and whose failures name their cause."""
+
+import contextlib
+import struct
+import time
+from collections import deque
+from collections.abc import Iterator
+from typing import Self
+
+from nxt.brick import Brick
+from nxt.error import ProtocolError
+from nxt.telegram import Telegram
+
+from host.boards.nxt import bluetooth_port, framing, usb_port
+from host.boards.nxt.bluetooth_port import BluetoothLink
+from host.boards.nxt.usb_port import UsbLink
+from host.errors import GapwalkError
+from host.link.transport import LinkLost, NoReply, Trace, no_trace
+
+REPLY_SECONDS = 3.0  # the brick may be writing its flash
+SILENCE_ADVICE = "Check that the NXT is on and shows its menu or gapwalk's program, and run `gapwalk flash`."
+
+
+def check_port(port: str) -> None:
+    if usb_port.is_usb(port):
+        usb_port.check(port)
+    else:
+        BluetoothLink(port).close()
+
+
+class NxtPort:
+    bsize = 58  # nxt-python's block size. Its own, 60 and 118, hang the leJOS menu.
+
+    def __init__(self, port: str, trace: Trace = no_trace) -> None:
+        self.port, self._trace = port, trace
+        self.is_usb = usb_port.is_usb(port)
+        self.streaming = not self.is_usb  # whether each message follows its length
+        self._device: UsbLink | BluetoothLink | None = UsbLink(port) if self.is_usb else BluetoothLink(port)
+        self._decoder = framing.Decoder()
+        self._messages: deque[bytes] = deque()
+        self._opcode = b""
+        self.brick = Brick(self)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        device, self._device = self._device, None
+        if device is not None:
+            device.close()
+
+    def send(self, message: bytes) -> None:
+        self._opcode = message[1:2]
+        data = framing.encode(message) if self.streaming else message
+        self._trace("sent", data)
+        self._open_device().write(data)
+
+    def receive(self, seconds: float) -> bytes | None:
+        deadline = time.monotonic() + seconds
+        while not self._messages:
+            if data := self._open_device().read():
+                self._trace("received", data)
+                self._messages.extend(self._decoder.feed(data) if self.streaming else [data])
+            if time.monotonic() >= deadline:
+                break
+        return self._messages.popleft() if self._messages else None
+
+    def recv(self) -> bytes:
+        """For nxt-python: the reply to the last telegram, passing over late replies to others."""
+        deadline = time.monotonic() + REPLY_SECONDS
+        while time.monotonic() < deadline:
+            reply = self.receive(deadline - time.monotonic())
+            if reply and reply.startswith(bytes([Telegram.TYPE_REPLY]) + self._opcode):
+                return reply
+        raise self.silence()
+
+    def silence(self) -> NoReply:
+        advice = (
+            SILENCE_ADVICE if self.is_usb else f"{bluetooth_port.ADVICE} It must show its menu or gapwalk's program."
+        )
+        return NoReply(f"The NXT on {self.port} does not answer. {advice}")
+
+    def _open_device(self) -> UsbLink | BluetoothLink:
+        if self._device is None:
+            raise LinkLost(f"The port {self.port} is closed.")
+        return self._device
+
+
+@contextlib.contextmanager
+def brick_errors() -> Iterator[None]:
+    """Around nxt-python's calls, for the refusals that the caller does not expect and for malformed replies."""
+    try:
+        yield
+    except (ProtocolError, struct.error, UnicodeDecodeError) as error:
+        raise GapwalkError(f"The NXT refused or failed ({error}). Turn it off and on, and try again.") from error

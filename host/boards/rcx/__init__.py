@@ -1,0 +1,1 @@
+"""The LEGO RCX and its infrared towers. Each firmware has a folder."""

@@ -1,0 +1,1 @@
+"""The RCX with brickOS, programmed in C."""

@@ -1,0 +1,132 @@
+"""An RCX with brickOS. Its loader follows brickOS 0.9's kernel/program.c, which refuses by staying silent."""
+
+import struct
+import time
+import zlib
+from collections import deque
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass
+
+from host.boards.bricks.emulator import Program
+from host.boards.bricks.program import BrickProgram
+from host.boards.emulation.robot import Bench
+from host.boards.rcx import framing
+from host.boards.rcx.brickos import lnp
+from host.boards.rcx.brickos.lnp import Loader, Packet
+from host.boards.rcx.brickos.toolchain import HOST_GCC, KERNEL, find_brickos
+from host.boards.rcx.download import read_firmware
+from host.boards.rcx.emulator import EmulatedRcx, Receiver, emulate_rcx
+from host.target import Target
+
+LOAD_ADDRESS = 0xB8D2
+_ACKNOWLEDGE = bytes([Loader.ACKNOWLEDGE])
+_CREATE = struct.Struct(">BBHH7x")  # command, program, bytes of code, bytes of data
+_DATA = struct.Struct(">BBH")  # command, program, offset
+_PACKET_GAP_SECONDS = 0.05
+
+
+@dataclass
+class Stored:
+    size: int
+    content: bytes = b""
+
+    @property
+    def is_whole(self) -> bool:
+        return len(self.content) == self.size
+
+
+class Brickos:
+    deleted = False  # only keys on the brick erase brickOS
+
+    def __init__(self, make_program: Callable[[Callable[[bytes], None]], Program]) -> None:
+        self._sent: deque[bytes] = deque()
+        self.program = make_program(self._sent.append)
+        self.speed = self.program.speed
+        self.stored: dict[int, Stored] = {}  # by the number on the display
+        self._packets, self._remote = lnp.Decoder(lnp.LOADER), Receiver()
+        self._heard_at = 0.0
+
+    def receive(self, data: bytes) -> bytes:
+        for message in self._remote.feed(data):
+            self._obey_key(framing.encode(message))
+        if data:
+            self._heard_at = time.monotonic()
+        elif time.monotonic() - self._heard_at > _PACKET_GAP_SECONDS:
+            self._packets.clear()
+        replies = []
+        for packet in self._packets.feed(data):
+            if packet.destination == lnp.LOADER:
+                if answer := self._load(packet.data):
+                    replies.append(Packet(packet.source, lnp.LOADER, answer))
+            elif self.program.running:
+                self.program.deliver(bytes(packet[:2]) + packet.data)
+        while self._sent:
+            destination, source, *frame = self._sent.popleft()
+            replies.append(Packet(destination, source, bytes(frame)))
+        return b"".join(map(lnp.encode, replies))
+
+    def reset(self) -> None:
+        self.program.stop()
+
+    def press_button(self) -> None:
+        self.program.press_button()
+
+    def set_battery(self, millivolts: int) -> None:
+        self.program.set_battery(millivolts)
+
+    def close(self) -> None:
+        self.program.close()
+
+    def _obey_key(self, key: bytes) -> None:
+        if key == lnp.STOP_KEY:
+            self.program.stop()
+        elif key == lnp.START_KEY and not self.program.running:
+            self._run(lnp.PROGRAM)
+
+    def _load(self, request: bytes) -> bytes | None:
+        if len(request) < 2:
+            return None
+        command, number = request[0], request[1] + 1
+        stored = self.stored.get(number)
+        if command == Loader.RANGE:
+            return _ACKNOWLEDGE
+        if command == Loader.DELETE and not self.program.running:
+            self.stored.pop(number, None)
+            return _ACKNOWLEDGE
+        if command == Loader.CREATE and stored is None and len(request) >= _CREATE.size:
+            code, data = _CREATE.unpack_from(request)[2:]
+            self.stored[number] = Stored(code + data)
+            places = (LOAD_ADDRESS, LOAD_ADDRESS + code, LOAD_ADDRESS + code + data)
+            return _ACKNOWLEDGE + request[1:2] + struct.pack(">3H", *(place & 0xFFFF for place in places))
+        if command == Loader.DATA and stored and not stored.is_whole and len(request) >= _DATA.size:
+            offset = _DATA.unpack_from(request)[2]
+            if offset == len(stored.content):
+                stored.content += request[_DATA.size :]
+            return _ACKNOWLEDGE if offset <= len(stored.content) else None
+        return _ACKNOWLEDGE if command == Loader.RUN and self._run(number) else None
+
+    def _run(self, number: int) -> bool:
+        stored = self.stored.get(number)
+        if stored is None or not stored.is_whole:
+            return False
+        self.program.stop()
+        with suppress(zlib.error):  # H8/300 code is stored, but cannot run here
+            self.program.start(zlib.decompress(stored.content))
+        return True
+
+
+def check_tools(target: Target) -> None:
+    HOST_GCC.find()
+
+
+def emulate(target: Target, bench: Bench) -> AbstractContextManager[EmulatedRcx]:
+    """A brick with brickOS and no program. Of the firmwares that it is sent, only the installed kernel starts."""
+
+    def brickos() -> Brickos:
+        return Brickos(lambda send: BrickProgram(bench, send))
+
+    def boot(image: bytes) -> Brickos | None:
+        return brickos() if image == read_firmware(find_brickos() / KERNEL).data else None
+
+    return emulate_rcx(bench, boot, brickos())

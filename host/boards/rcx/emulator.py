@@ -1,0 +1,174 @@
+"""A serial infrared tower on a pty, and in front of it an RCX: its ROM, and a firmware that is plugged in."""
+
+import os
+import struct
+import time
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Protocol
+
+from host.boards.bricks.emulator import EmulatedBrick, serving
+from host.boards.emulation.robot import Bench
+from host.boards.rcx import framing
+from host.boards.rcx.framing import HEADER, KEY, TOGGLE, UNLOCK_KEY, UNLOCKED, BlockStatus, Decoder, Opcode, encode
+
+# Names a file that keeps the brick's firmware. Without that file, the brick starts with none.
+FIRMWARE_VARIABLE = "GAPWALK_RCX_FIRMWARE"
+VERSIONS = bytes([0, 3, 0, 1, 0, 0, 0, 0])  # ROM 3.1, no firmware
+TOWER_AWAKE_SECONDS = 5.0
+_MESSAGE_GAP_SECONDS = 0.1
+
+
+class RcxFirmware(Protocol):
+    speed: float
+    deleted: bool  # it has handed the brick back to the ROM
+
+    def receive(self, data: bytes) -> bytes:
+        """Takes the bytes that the brick has seen, often none, and gives those that it sends now."""
+
+    def reset(self) -> None: ...
+
+    def press_button(self) -> None: ...
+
+    def set_battery(self, millivolts: int) -> None: ...
+
+    def close(self) -> None: ...
+
+
+# Gives the firmware that an unlocked image stands for. With None the image is kept and the ROM goes on answering.
+Boot = Callable[[bytes], RcxFirmware | None]
+
+
+class Receiver:
+    """The ROM's serial driver, which leJOS uses too. A pause ends a message."""
+
+    def __init__(self) -> None:
+        self._decoder = Decoder(framing.request_length)
+        self._heard_at = 0.0
+
+    def feed(self, data: bytes) -> list[bytes]:
+        if not data:
+            if time.monotonic() - self._heard_at > _MESSAGE_GAP_SECONDS:
+                self._decoder.clear()
+            return []
+        self._heard_at = time.monotonic()
+        return [message for message in self._decoder.feed(data) if message[0] not in HEADER]
+
+
+def reply_to(request: bytes, results: bytes = b"") -> bytes:
+    return encode(bytes([request[0] ^ 0xFF]) + results)
+
+
+class Rom:
+    def __init__(self, on_unlock: Callable[[bytes], None]) -> None:
+        self._on_unlock = on_unlock
+        self._receiver = Receiver()
+        self._last_opcode, self._last_reply = 0, b""
+        self._image: bytearray | None = None
+        self._wanted_sum = self._next_block = 0
+
+    def receive(self, data: bytes) -> bytes:
+        replies = b""
+        for request in self._receiver.feed(data):
+            if request[0] != self._last_opcode:  # the same toggle marks a resend
+                results = self._obey(request)
+                self._last_opcode, self._last_reply = request[0], b"" if results is None else reply_to(request, results)
+            replies += self._last_reply
+        return replies
+
+    def _obey(self, request: bytes) -> bytes | None:
+        opcode, arguments = request[0] & ~TOGGLE, request[1:]
+        if opcode == Opcode.PING:
+            return b""
+        if opcode == Opcode.VERSIONS and arguments == KEY:
+            return VERSIONS
+        if opcode == Opcode.DELETE_FIRMWARE and arguments == KEY:
+            self._image = None
+            return b""
+        if opcode == Opcode.BEGIN_FIRMWARE:
+            self._image, self._next_block = bytearray(), 1
+            self._wanted_sum = struct.unpack("<HHB", arguments)[1]
+            return b"\0"
+        if opcode == Opcode.BLOCK:
+            return bytes([self._store(*framing.open_block(request))])
+        if opcode == Opcode.UNLOCK_FIRMWARE and arguments == UNLOCK_KEY and self._image and self._is_whole():
+            self._on_unlock(bytes(self._image))
+            self._image = None
+            return UNLOCKED
+        return None
+
+    def _store(self, number: int, data: bytes | None) -> BlockStatus:
+        if self._image is None or number not in (0, self._next_block):
+            return BlockStatus.NO_DOWNLOAD
+        if data is None:
+            return BlockStatus.WRONG_BLOCK_SUM
+        self._image += data
+        self._next_block += 1
+        return BlockStatus.OK if number or self._is_whole() else BlockStatus.WRONG_IMAGE_SUM
+
+    def _is_whole(self) -> bool:
+        return framing.firmware_sum(bytes(self._image or b"")) == self._wanted_sum
+
+
+class EmulatedRcx(EmulatedBrick):
+    def __init__(self, bench: Bench, boot: Boot, installed: RcxFirmware | None) -> None:
+        super().__init__()
+        self.in_sight = True
+        self.echoes = True  # the USB tower does not
+        self.firmware = installed
+        self.image: bytes | None = None  # the last firmware that was downloaded
+        self.speed = installed.speed if installed else 1.0
+        self._bench, self._boot = bench, boot
+        self._rom = Rom(self._start)
+        self._file = Path(name) if (name := os.environ.get(FIRMWARE_VARIABLE)) else None
+        if self._file is not None:
+            self._drop_firmware()
+            if self._file.is_file():
+                self._start(self._file.read_bytes())
+
+    def reset(self) -> None:
+        self._tell_firmware(lambda firmware: firmware.reset())
+
+    def press_button(self) -> None:
+        self._tell_firmware(lambda firmware: firmware.press_button())
+
+    def set_battery(self, millivolts: int) -> None:
+        self._tell_firmware(lambda firmware: firmware.set_battery(millivolts))
+
+    def remove_batteries(self) -> None:
+        """The firmware lives in RAM, and is gone."""
+        with self.lock:
+            self._drop_firmware()
+
+    def exchange(self, from_host: bytes) -> bytes:
+        answer = (self.firmware or self._rom).receive(self._bench.to_robot(from_host if self.in_sight else b""))
+        if self.firmware is not None and self.firmware.deleted:
+            self._drop_firmware()
+        answer = self._bench.to_host(answer if self.in_sight else b"")
+        if not self.echoes:
+            return answer
+        return from_host + (answer if self.quiet_seconds < TOWER_AWAKE_SECONDS else b"")
+
+    def switch_off(self) -> None:
+        self.remove_batteries()
+
+    def _tell_firmware(self, action: Callable[[RcxFirmware], None]) -> None:
+        with self.lock:
+            if self.firmware is not None:
+                action(self.firmware)
+
+    def _start(self, image: bytes) -> None:
+        self.image = image
+        if self._file is not None:
+            self._file.write_bytes(image)
+        self.firmware = self._boot(image)
+
+    def _drop_firmware(self) -> None:
+        if self.firmware is not None:
+            self.firmware.close()
+        self.firmware, self._rom = None, Rom(self._start)
+
+
+def emulate_rcx(bench: Bench, boot: Boot, installed: RcxFirmware | None) -> AbstractContextManager[EmulatedRcx]:
+    return serving(EmulatedRcx(bench, boot, installed))

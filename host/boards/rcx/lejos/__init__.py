@@ -1,0 +1,1 @@
+"""The RCX with leJOS, programmed in Java."""

@@ -1,0 +1,100 @@
+"""An RCX with leJOS. Its side of a download follows leJOS 3's main.c, including where that falls silent."""
+
+from collections import deque
+from contextlib import AbstractContextManager
+
+from host.boards.bricks.emulator import MakeProgram
+from host.boards.bricks.program import BrickProgram, check_tools
+from host.boards.emulation.robot import Bench
+from host.boards.rcx.emulator import VERSIONS, EmulatedRcx, Receiver, emulate_rcx, reply_to
+from host.boards.rcx.framing import LEJOS_MAGIC, PROGRAM_KEY, TOGGLE, BlockStatus, Opcode, encode, open_block
+from host.target import Target
+
+__all__ = ["check_tools", "emulate"]
+
+
+class Lejos:
+    def __init__(self, make_program: MakeProgram) -> None:
+        self._sent: deque[bytes] = deque()
+        self.program = make_program(self._sent.append)
+        self.speed = self.program.speed
+        self.deleted = False
+        self.stored: bytes | None = None
+        self._receiver = Receiver()
+        self._download: bytearray | None = None
+        self._last_opcode = self._next_block = 0
+
+    def receive(self, data: bytes) -> bytes:
+        replies = b""
+        for request in self._receiver.feed(data):
+            if self.program.running:
+                self.program.deliver(request)
+            elif (results := self._obey(request)) is not None:
+                replies += reply_to(request, results)
+        while self._sent:
+            replies += encode(self._sent.popleft())
+        return replies
+
+    def reset(self) -> None:
+        self.program.stop()
+        self._download = None
+
+    def press_button(self) -> None:
+        if self.program.running:
+            self.program.press_button()
+        else:
+            self._run()
+
+    def set_battery(self, millivolts: int) -> None:
+        self.program.set_battery(millivolts)
+
+    def close(self) -> None:
+        self.program.close()
+
+    def _obey(self, request: bytes) -> bytes | None:
+        opcode = request[0] & ~TOGGLE
+        if opcode == Opcode.PING:
+            return b""
+        if opcode == Opcode.VERSIONS:
+            return VERSIONS
+        if opcode == Opcode.DELETE_FIRMWARE:
+            self.deleted = True
+            return b""
+        if opcode == Opcode.BEGIN_PROGRAM and self._download is None:
+            self.stored, self._download, self._last_opcode, self._next_block = None, bytearray(), 0, 1
+            return LEJOS_MAGIC
+        if opcode == Opcode.BLOCK and self._store(request):
+            return bytes([BlockStatus.OK])
+        if opcode == Opcode.REMOTE and request[1] & PROGRAM_KEY[0]:
+            self._run()
+        # leJOS restarts its serial driver here, which cuts off even the reply that refuses a block.
+        self._download = None
+        return None
+
+    def _store(self, request: bytes) -> bool:
+        number, data = open_block(request)
+        if self._download is None or data is None:
+            return False
+        if request[0] == self._last_opcode:
+            return True
+        self._last_opcode = request[0]
+        self._download += data
+        if number == 0 and self._next_block > 1 and self._download.startswith(LEJOS_MAGIC):
+            self.stored = bytes(self._download)
+        if number != self._next_block:
+            self._download = None
+        self._next_block += 1
+        return True
+
+    def _run(self) -> None:
+        if self.stored is not None:
+            self.program.start(self.stored)
+
+
+def emulate(target: Target, bench: Bench) -> AbstractContextManager[EmulatedRcx]:
+    """A brick with leJOS and no program. Of the firmwares that it is sent, it takes for leJOS those with its magic."""
+
+    def lejos() -> Lejos:
+        return Lejos(lambda send: BrickProgram(bench, send))
+
+    return emulate_rcx(bench, lambda image: lejos() if LEJOS_MAGIC in image else None, lejos())

@@ -1,1 +1,0 @@
-"""Emulated robots behind real ports."""

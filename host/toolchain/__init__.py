@@ -1,1 +1,0 @@
-"""Source files to an image. A module for each compiler."""
