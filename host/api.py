@@ -2,17 +2,17 @@
 
 from pathlib import Path
 
+from host.body.description import Actuator, Body, Sensor, Variable
 from host.controller import Controller, load_controller
 from host.errors import BadInput, GapwalkError
 from host.evolution import session
+from host.evolution.board_settings import Hookup
 from host.evolution.experiment import load_experiment
-from host.evolution.hookup import Hookup
 from host.network.arithmetic import ONE
-from host.network.body import Actuator, Body, Sensor, Variable
 from host.network.builder import NetworkBuilder
 from host.network.kernel import Batch
 from host.robots.base import Conditions, Genes, Plant, Robot
-from host.trials.measuring import FinishedTrial
+from host.worlds.robot.scoring import FinishedTrial
 
 __all__ = [
     "ONE",

@@ -6,9 +6,9 @@ from typing import Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
+from host.body.description import Body, Sensor
 from host.errors import BadInput
 from host.files import Model, check_format, read_toml, validate
-from host.network.body import Body, Sensor
 from host.target import Pins, Target
 
 FORMAT = 1

@@ -5,9 +5,9 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from host.body.description import Body
 from host.errors import BadInput
 from host.files import Model, check_format, read_json, validate, write_text
-from host.network.body import Body
 from host.network.description import Network
 
 FORMAT = 1

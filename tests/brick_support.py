@@ -7,9 +7,9 @@ from host.boards.build import Image
 from host.boards.emulation.robot import Bench
 from host.boards.rcx.framing import FRAME_BLOCK, FRAME_REPLY, TOGGLE, Opcode, open_block
 from host.link import protocol
+from host.link.connection import Connection
 from host.link.protocol import Command, Status
 from host.link.transport import no_trace
-from host.trials.connection import Connection
 
 BRICKOS = Path("/usr/lib/brickos/brickOS.srec")
 

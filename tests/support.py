@@ -13,8 +13,8 @@ from host.boards.emulation.launch import make_bench
 from host.calibration import Calibration
 from host.codegen.firmware import generate
 from host.controller import Controller
+from host.operator import Operator
 from host.target import load_target
-from host.trials.operator import Operator
 
 ROOT = Path(__file__).parent.parent
 

@@ -9,10 +9,10 @@ from pathlib import Path
 from host.boards.build import build
 from host.codegen.firmware import generate
 from host.evolution import session
+from host.evolution.board_settings import Hookup
 from host.evolution.experiment import load_experiment
-from host.evolution.hookup import Hookup
+from host.operator import Operator
 from host.target import load_target
-from host.trials.operator import Operator
 
 BYTES_A_SECOND = 2400 / 11  # with the start, parity and stop bits
 # A download sends each byte with its complement. This leaves out its framing and replies, in its favour.

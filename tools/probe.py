@@ -3,7 +3,7 @@
 import numpy as np
 
 from host.api import ONE, Actuator, Batch, Body, NetworkBuilder, Robot, Sensor, Variable
-from host.network.body import Tally
+from host.body.description import Tally
 from host.network.reference import Reference
 
 

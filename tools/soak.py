@@ -18,11 +18,11 @@ from host.boards.emulation.launch import make_bench
 from host.calibration import Calibration
 from host.codegen.firmware import generate
 from host.controller import Controller
+from host.operator import Operator
 from host.target import load_target
-from host.trials.measuring import Measure
-from host.trials.operator import Operator
-from host.trials.settings import TrialSettings
-from host.trials.world import RobotWorld, Round
+from host.worlds.robot.scoring import Measure
+from host.worlds.robot.settings import TrialSettings
+from host.worlds.robot.trials import RobotWorld, Round
 from tools.probe import Probe
 
 DAMAGE = 0.05

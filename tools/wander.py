@@ -13,10 +13,10 @@ from host.boards.emulation.launch import make_bench
 from host.calibration import Calibration
 from host.codegen.firmware import generate
 from host.controller import load_controller
+from host.operator import Operator
 from host.robots.catalog import load_robot
 from host.target import load_target
-from host.trials.operator import Operator
-from host.trials.single import run_baked_in
+from host.worlds.robot.single import run_baked_in
 
 WINDOW_SECONDS = 20
 

@@ -12,12 +12,12 @@ from host.boards.emulation.robot import Bench, Emulator
 from host.boards.ports import EMULATED, claimed, find_port
 from host.codegen.firmware import Firmware
 from host.errors import BadInput, GapwalkError
+from host.link.connection import Connection
 from host.link.protocol import Command
+from host.link.runner import Runner
 from host.link.transport import NoReply, Transport
+from host.operator import Operator
 from host.target import Target
-from host.trials.connection import Connection
-from host.trials.operator import Operator
-from host.trials.runner import Runner
 
 # A board that is silent for this long is flashed. If it was only slow, that costs time and nothing else.
 _PROBE_SECONDS = 6.0

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import typer
 
-from host.cli import bench, board, controllers, results, runs, sources
+from host.cli import board, controllers, results, runs, setup, sources
 from host.errors import GapwalkError
 
 INTERRUPTED = 130
@@ -41,7 +41,7 @@ def run(app: typer.Typer) -> None:
 
 
 def main() -> None:
-    modules = (runs, controllers, sources, board, results, bench)
+    modules = (runs, controllers, sources, board, results, setup)
     commands = [command for module in modules for command in module.COMMANDS]
     run(
         make_app(

@@ -90,7 +90,7 @@ def trial(
     from host.codegen.firmware import generate
     from host.controller import load_controller
     from host.target import load_target
-    from host.trials.single import run_baked_in
+    from host.worlds.robot.single import run_baked_in
 
     board_kind, levels = load_target(target), load_calibration(calibration)
     given = load_controller(controller) if controller else None

@@ -15,7 +15,7 @@ from host.cli.terminal import Terminal
 from host.errors import BadInput
 
 if TYPE_CHECKING:
-    from host.evolution.hookup import Hookup
+    from host.evolution.board_settings import Hookup
     from host.evolution.session import Outcome
 
 RunArgument = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder.")]
@@ -111,7 +111,7 @@ def export(run: RunArgument) -> None:
 
 
 def _hookup(target: str | None, port: str | None, calibration: Path | None) -> "Hookup":
-    from host.evolution.hookup import Hookup
+    from host.evolution.board_settings import Hookup
 
     return Hookup(target, port, os.fspath(calibration) if calibration else None)
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 
 from host.cli.common import progress_bar
-from host.trials.operator import Operator, Wish
+from host.operator import Operator, Wish
 
 _KEYS = {"p": Wish.PAUSE, "r": Wish.REPEAT, "s": Wish.SKIP}
 _ERASE_LINE = "\r\x1b[K"

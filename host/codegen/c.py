@@ -4,11 +4,11 @@ import random
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from host.body.description import Body
 from host.calibration import Calibration, SensorSetup
 from host.controller import Controller
 from host.link.protocol import pack_int16
 from host.network.arithmetic import INT16_MAX, ONE
-from host.network.body import Body
 from host.network.description import Network
 from host.network.reference import Reference
 from host.target import Target

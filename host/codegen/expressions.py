@@ -7,11 +7,11 @@ number). In C, their names end in the 16 or 32 bits that they need. Every name g
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from host.network import rules
+from host.body import rules
+from host.body.description import Body, Variable
+from host.body.rules import TRUTH_OPERATORS, Expression, Operation, Span
 from host.network.arithmetic import INT16_MAX, INT32_MAX
-from host.network.body import Body, Variable
 from host.network.description import Network
-from host.network.rules import TRUTH_OPERATORS, Expression, Operation, Span
 
 _CALLS = ("min", "max", "abs", "isqrt")
 _LOGIC = {"and": "&&", "or": "||"}

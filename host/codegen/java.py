@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import groupby
 
-from host.network.body import Body
+from host.body.description import Body
 from host.network.description import Network, Synapse, Term
 
 BAKED_AT_ONCE = 8  # parameters to a call; the RCX's linker allows 16 arguments

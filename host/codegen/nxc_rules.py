@@ -2,11 +2,11 @@
 
 import ast
 
+from host.body import rules
+from host.body.description import Body, Variable
+from host.body.rules import Expression, Operation
 from host.codegen.expressions import NXC, Printer
-from host.network import rules
-from host.network.body import Body, Variable
 from host.network.description import Network
-from host.network.rules import Expression, Operation
 
 # The operators that are not written between their operands as in a rule. The template defines the functions.
 _FORMS = {

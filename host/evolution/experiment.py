@@ -12,8 +12,8 @@ from host.evolution.schedule import MAX_GENERATIONS, ROBOT, Schedule
 from host.files import Model, check_format, read_toml, validate
 from host.robots.base import Robot
 from host.robots.catalog import presets
-from host.trials.settings import TrialSettings
 from host.usercode import anchor, is_reference
+from host.worlds.robot.settings import TrialSettings
 
 FORMAT = 1
 MAX_SEED = 2**63 - 1

@@ -7,17 +7,17 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from host.errors import BadInput
-from host.evolution.chance import Purpose, generator
 from host.evolution.experiment import Experiment
 from host.evolution.genetic import Genetic
 from host.evolution.history import Checkpoint, Generation, Trial
 from host.evolution.judging import best_first, judge, ranks
 from host.evolution.optimisers import Optimiser
 from host.evolution.schedule import ROBOT, Epoch
+from host.evolution.seeding import Purpose, generator
 from host.evolution.store import Store
+from host.operator import Operator
 from host.robots.base import Conditions, Genomes, Robot, Scores
-from host.trials.operator import Operator
-from host.trials.world import Order, RobotWorld, Round
+from host.worlds.robot.trials import Order, RobotWorld, Round
 
 SAVE_SECONDS = 1.0
 _REPORT_SECONDS = 0.1

@@ -6,10 +6,10 @@ import numpy as np
 
 from host.controller import Controller, Origin, load_controller
 from host.errors import BadInput
-from host.evolution.chance import Purpose, generator
 from host.evolution.history import History, is_run, open_history
 from host.evolution.judging import best_first, best_in_simulation, best_on_robot
 from host.evolution.schedule import ROBOT, SIM
+from host.evolution.seeding import Purpose, generator
 from host.robots.base import Conditions, Genomes, Robot
 
 

@@ -11,20 +11,20 @@ from pathlib import Path
 from host.controller import BEST, Controller
 from host.errors import BadInput
 from host.evolution import changes
-from host.evolution.chance import Purpose, generator
+from host.evolution.board_settings import Hookup, connect_robot
 from host.evolution.experiment import Experiment
-from host.evolution.hookup import Hookup, connect_robot
 from host.evolution.loop import Loop
 from host.evolution.optimisers import Optimiser, build_optimiser
 from host.evolution.origins import choose_best, starting_genomes
 from host.evolution.schedule import ROBOT
+from host.evolution.seeding import Purpose, generator
 from host.evolution.store import Store, create_store, open_store, require_unused
+from host.operator import Operator
 from host.robots.base import Genomes, Robot
 from host.robots.catalog import load_robot
 from host.robots.user import UserRobot
-from host.trials.operator import Operator
-from host.trials.world import RobotWorld
 from host.usercode import is_reference
+from host.worlds.robot.trials import RobotWorld
 
 _NO_HOOKUP, _NOBODY = Hookup(), Operator()
 

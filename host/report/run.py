@@ -7,14 +7,15 @@ from host.controller import BEST, Controller, load_controller
 from host.errors import GapwalkError
 from host.evolution.evaluation import robot_of
 from host.evolution.history import History
-from host.report import gait, plots
+from host.report import plots
 from host.report.animation import animate
-from host.report.roaming import roam
 from host.report.sections import Section, as_toml, versions_section
 from host.robots.base import Robot
 from host.robots.drawing import Drawable
+from host.robots.walker import charts
 from host.robots.walker.robot import Walker
 from host.study.curve import fitness_curve, world_label
+from host.worlds.closed_loop import roam
 
 _ROAMED_TICKS, _ANIMATED_TICKS = 1200, 300
 
@@ -52,8 +53,8 @@ def _behaviour(best: Controller, robot: Robot) -> Iterator[Section]:
         physics = importlib.util.find_spec("mujoco") is not None
         trace = robot.trace(best.parameters)
         text = "Each leg's swing, forward up, and the speed of each side, in the minimal simulation."
-        yield Section("Legs", text, figure=gait.leg_traces(trace, tick_seconds))
-        yield Section("Footfalls", "A bar is a leg that is down.", figure=gait.footfalls(trace, tick_seconds))
+        yield Section("Legs", text, figure=charts.leg_traces(trace, tick_seconds))
+        yield Section("Footfalls", "A bar is a leg that is down.", figure=charts.footfalls(trace, tick_seconds))
     plant = robot.plant(0, physics)
     if plant is not None and isinstance(plant, Drawable):
         scenery, sketches = plant.scenery(), roam(best, plant, _ROAMED_TICKS)

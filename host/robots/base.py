@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from host.network.body import Body
+from host.body.description import Body
 from host.network.description import Network
 
 Genomes = NDArray[np.float64]  # a row for each individual

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from host.body.description import RUNNER_COUNTERS, Body
 from host.errors import BadInput
-from host.network.body import RUNNER_COUNTERS, Body
 from host.network.description import Network
 from host.robots.base import Conditions, Genes, Genomes, Parameters, Plant, Robot, Scores
 from host.usercode import blame, load_object, require_numbers, split

@@ -9,10 +9,10 @@ import numpy as np
 from host.controller import Controller
 from host.errors import BadInput, GapwalkError
 from host.evolution import session
-from host.evolution.chance import Purpose, generator
+from host.evolution.board_settings import Hookup
 from host.evolution.experiment import Experiment
 from host.evolution.history import History, open_history
-from host.evolution.hookup import Hookup
+from host.evolution.seeding import Purpose, generator
 from host.files import Model
 from host.robots.base import Conditions, Parameters, Robot
 from host.robots.catalog import load_robot

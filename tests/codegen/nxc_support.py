@@ -3,11 +3,11 @@
 import struct
 
 from host.boards.build import build
+from host.body.description import Actuator, Body, Sensor
 from host.calibration import Calibration, SensorSetup
 from host.codegen.firmware import generate
 from host.link import protocol
 from host.link.protocol import Command, Status
-from host.network.body import Actuator, Body, Sensor
 from host.network.builder import NetworkBuilder
 from host.target import load_target
 from tests.codegen.c_support import controller_of

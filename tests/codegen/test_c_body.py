@@ -4,10 +4,10 @@ import random
 
 import pytest
 
+from host.body import rules
+from host.body.description import Actuator, Body, Sensor, Tally, Variable
 from host.calibration import Calibration, SensorSetup
-from host.network import rules
 from host.network.arithmetic import ONE
-from host.network.body import Actuator, Body, Sensor, Tally, Variable
 from host.network.builder import NetworkBuilder
 from host.network.reference import Reference
 from host.robots.catalog import preset_robot

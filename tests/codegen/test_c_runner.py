@@ -5,10 +5,10 @@ from itertools import pairwise
 
 import pytest
 
+from host.body.description import Tally
 from host.link import protocol
 from host.link.protocol import BAKED_IN, PAUSE_FOR_BUTTON, Command, State, Status
 from host.network.arithmetic import ONE
-from host.network.body import Tally
 from host.network.reference import Reference
 from tests.support import parameter_sets
 

@@ -4,10 +4,10 @@ import struct
 
 import pytest
 
+from host.body.description import Actuator, Body, Sensor
 from host.errors import BadInput
 from host.link import protocol
 from host.link.protocol import Command, State
-from host.network.body import Actuator, Body, Sensor
 from host.network.builder import NetworkBuilder
 from tests.codegen.c_support import controller_of
 from tests.codegen.nxc_support import brick_with, build_for_nxt, feeler, fetch, order, start

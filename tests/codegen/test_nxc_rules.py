@@ -5,10 +5,10 @@ import struct
 
 import pytest
 
+from host.body.description import Actuator, Body, Sensor, Tally, Variable
 from host.link import protocol
 from host.link.protocol import Command
 from host.network.arithmetic import INT32_MAX, ONE
-from host.network.body import Actuator, Body, Sensor, Tally, Variable
 from host.network.reference import Reference
 from tests.codegen.c_support import controller_of, modular_network
 from tests.codegen.nxc_support import brick_with, fetch, order, start

@@ -16,7 +16,7 @@ from host.link import protocol
 from host.network.arithmetic import ONE
 from host.network.reference import Reference
 from host.robots.walker.robot import Walker
-from host.trials.single import run_baked_in
+from host.worlds.robot.single import run_baked_in
 from tests.support import flashed, gapwalk, parameter_sets, random_controller, served, wait_until
 
 BOARDS = ["mega2560", "uno-pca9685"]

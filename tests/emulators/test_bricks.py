@@ -9,17 +9,17 @@ import pytest
 from host.boards.build import build
 from host.boards.emulation.launch import launch, make_bench
 from host.boards.verify import verify
+from host.body.description import Variable
 from host.calibration import Calibration
 from host.codegen.firmware import generate
 from host.controller import load_controller
 from host.evolution.history import open_history
 from host.link import protocol
 from host.network.arithmetic import ONE
-from host.network.body import Variable
 from host.network.reference import Reference
 from host.robots.rover.robot import Rover
 from host.target import load_target
-from host.trials.single import run_baked_in
+from host.worlds.robot.single import run_baked_in
 from tests.codegen.c_support import controller_of, modular_network
 from tests.support import flashed, gapwalk, parameter_sets, random_controller, served, wait_until
 from tools.bench_link import measure

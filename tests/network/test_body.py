@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from host.network import rules
+from host.body import rules
+from host.body.description import Actuator, Body, Sensor, Tally, Variable
 from host.network.arithmetic import ONE
-from host.network.body import Actuator, Body, Sensor, Tally, Variable
 from host.network.builder import NetworkBuilder
 
 SPANS = {"a": (-300, 70), "b": (5, 1000)}

@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
+from host.body.description import Tally
 from host.controller import load_controller
 from host.network.arithmetic import ONE
-from host.network.body import Tally
 from host.network.reference import Reference
-from host.report.roaming import roam
 from host.robots.base import Conditions
 from host.robots.rover.robot import Rover
+from host.worlds.closed_loop import roam
 
 
 def test_the_papers_sizes():

@@ -9,12 +9,12 @@ import struct
 import pytest
 
 from host.boards.build import build
+from host.body.description import Actuator, Body, Sensor, Tally, Variable
 from host.calibration import Calibration
 from host.codegen.firmware import generate
 from host.link import protocol
 from host.link.protocol import BAKED_IN, IDLE_EXIT_MS, PAUSE_FOR_BUTTON, Command, State, Status
 from host.network.arithmetic import ONE
-from host.network.body import Actuator, Body, Sensor, Tally, Variable
 from host.network.builder import NetworkBuilder
 from host.network.reference import Reference
 from host.target import load_target

@@ -10,10 +10,10 @@ from host.boards.bricks import java
 from host.boards.build import build
 from host.boards.rcx.lejos import toolchain as lejos_rcx
 from host.boards.rcx.lejos.tinyvm_mistakes import as_on_tinyvm
+from host.body.description import Actuator, Body, Sensor, Tally, Variable
 from host.calibration import Calibration
 from host.codegen.firmware import generate
 from host.errors import BadInput, GapwalkError
-from host.network.body import Actuator, Body, Sensor, Tally, Variable
 from host.network.reference import Reference
 from host.robots.rover.robot import Rover
 from host.target import load_target

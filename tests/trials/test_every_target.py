@@ -12,12 +12,12 @@ from host.calibration import Calibration
 from host.errors import GapwalkError
 from host.link import protocol
 from host.link.protocol import Command, State, Status
+from host.operator import Wish
 from host.target import load_target, target_names
-from host.trials.attempt import new_token
-from host.trials.measuring import Measure
-from host.trials.operator import Wish
-from host.trials.settings import TrialSettings
-from host.trials.world import RobotWorld, Round
+from host.worlds.robot.monitor import new_token
+from host.worlds.robot.scoring import Measure
+from host.worlds.robot.settings import TrialSettings
+from host.worlds.robot.trials import RobotWorld, Round
 from tests.support import wait_until
 from tools.probe import Probe
 from tools.soak import Log, draw, probe_board, soak

@@ -11,12 +11,12 @@ from host.boards.nxt.lego.emulator import LegoNxt
 from host.boards.nxt.lejos import link as nxt_lejos
 from host.boards.rcx.tower import Tower
 from host.errors import GapwalkError
+from host.link import connection as connection_module
 from host.link import protocol
+from host.link.connection import Connection
 from host.link.protocol import Command, Status
 from host.link.serial_port import open_serial
 from host.link.transport import LinkLost, NoReply, no_trace
-from host.trials import connection as connection_module
-from host.trials.connection import Connection
 from tests.brick_support import Parrot, bare_bench
 from tests.nxt_support import greeting
 

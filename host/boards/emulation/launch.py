@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from host.boards.emulation.robot import Bench, Emulator
+from host.body.description import Body
 from host.calibration import Calibration, SensorSetup
-from host.network.body import Body
 from host.robots.base import Plant
 from host.target import Target
 

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
+from host.body.description import Body
 from host.calibration import Calibration
-from host.network.body import Body
 from host.robots.base import Plant
 
 # Takes bytes on their way, and gives what arrives now. Emulators also call it with b"" often, to release delayed bytes.

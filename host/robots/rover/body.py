@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from host.body.description import Actuator, Body, Sensor, Variable
 from host.link.protocol import MAX_TICKS
 from host.network.arithmetic import ONE
-from host.network.body import Actuator, Body, Sensor, Variable
 from host.robots.rover.network import SIDES
 
 COUNTERS = ("forward", "backward", "bumps")

@@ -1,7 +1,7 @@
 """The walker's sensors, the reflex that turns them into the network's three inputs, and its counters."""
 
+from host.body.description import Actuator, Body, Sensor, Variable
 from host.network.arithmetic import ONE
-from host.network.body import Actuator, Body, Sensor, Variable
 from host.robots.walker.model import IR_LEVELS, SCENARIOS, TOP_SPEED
 from host.robots.walker.network import leg_names
 

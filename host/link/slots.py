@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from host.link import protocol
-from host.trials.runner import Runner
+from host.link.runner import Runner
 
 ParameterSet = tuple[int, ...]
 # What one more request and its reply cost on the slowest link, in bytes of payload.

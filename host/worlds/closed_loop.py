@@ -1,8 +1,8 @@
 """A controller let loose in its plant, with the body's rules between them as on a board."""
 
+from host.body.description import Tally
 from host.controller import Controller
 from host.network.arithmetic import ONE
-from host.network.body import Tally
 from host.network.reference import Reference
 from host.robots.base import Plant
 from host.robots.drawing import Drawable, Sketch

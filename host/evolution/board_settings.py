@@ -14,11 +14,11 @@ from host.codegen.firmware import generate
 from host.controller import Controller
 from host.errors import BadInput
 from host.evolution.experiment import Experiment
+from host.operator import Operator
 from host.robots.base import Robot
 from host.target import load_target, target_names
-from host.trials.measuring import Measure
-from host.trials.operator import Operator
-from host.trials.world import RobotWorld, check_trial_length
+from host.worlds.robot.scoring import Measure
+from host.worlds.robot.trials import RobotWorld, check_trial_length
 
 
 @dataclass(frozen=True)

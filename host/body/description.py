@@ -5,8 +5,8 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from host.body import rules
 from host.files import Model
-from host.network import rules
 from host.network.arithmetic import INT32_MAX, ONE
 from host.network.description import Name, Network, require_unique
 

@@ -3,9 +3,9 @@
 import math
 from dataclasses import dataclass
 
-from host.trials.operator import Operator, Wish
-from host.trials.settings import TYPED
+from host.operator import Operator, Wish
 from host.usercode import blame, load_object, require_numbers, split
+from host.worlds.robot.settings import TYPED
 
 _WISHES = {"r": Wish.REPEAT, "s": Wish.SKIP}
 

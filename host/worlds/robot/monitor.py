@@ -6,10 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
 
 from host.boards.board import Board
+from host.body.description import RUNNER_COUNTERS
 from host.link.protocol import State
-from host.network.body import RUNNER_COUNTERS
-from host.trials.operator import Wish
-from host.trials.runner import Result
+from host.link.runner import Result
+from host.operator import Wish
 
 WATCH_SECONDS = 3  # of silence, after which a tethered robot stops
 _LOOK_SECONDS = 0.1

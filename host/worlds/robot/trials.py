@@ -9,12 +9,12 @@ from typing import NamedTuple
 from host.boards.board import Board
 from host.errors import BadInput, GapwalkError
 from host.link import protocol
+from host.link.slots import ParameterSet, Slots
+from host.operator import Wish
 from host.robots.base import Robot
-from host.trials.attempt import Follower, Void, new_token, watch_seconds
-from host.trials.measuring import FinishedTrial, Measure
-from host.trials.operator import Wish
-from host.trials.settings import TrialSettings
-from host.trials.slots import ParameterSet, Slots
+from host.worlds.robot.monitor import Follower, Void, new_token, watch_seconds
+from host.worlds.robot.scoring import FinishedTrial, Measure
+from host.worlds.robot.settings import TrialSettings
 
 _LOAD_ATTEMPTS = 10
 

@@ -26,8 +26,8 @@ def calibrate(
     from host.boards.calibrator import Calibrator
     from host.boards.emulation.launch import make_bench
     from host.calibration import load_calibration
+    from host.evolution.board_settings import idle_controller
     from host.evolution.experiment import load_experiment
-    from host.evolution.hookup import idle_controller
     from host.robots.catalog import load_robot
     from host.target import load_target
 

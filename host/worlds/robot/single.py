@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from host.boards.board import Board
 from host.errors import GapwalkError
 from host.link import protocol
-from host.trials.attempt import Follower, Void, new_token, watch_seconds
-from host.trials.operator import Wish
+from host.operator import Wish
+from host.worlds.robot.monitor import Follower, Void, new_token, watch_seconds
 
 _PATIENCE_SECONDS = 120  # for a rover to be carried back into sight
 

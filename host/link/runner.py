@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from host.errors import GapwalkError
 from host.link import protocol
+from host.link.connection import Connection, Greeting
 from host.link.protocol import Command, State, Status
-from host.trials.connection import Connection, Greeting
 
 
 class Result(NamedTuple):

@@ -1,0 +1,1 @@
+"""Worlds turn a population into scores: simulations, and the robot itself."""

@@ -1,0 +1,1 @@
+"""The robot as a world: trials on a board, real or emulated."""
