@@ -23,7 +23,7 @@ from host.target import load_target
 from host.worlds.robot.scoring import Measure
 from host.worlds.robot.settings import TrialSettings
 from host.worlds.robot.trials import RobotWorld, Round
-from tools.probe import Probe
+from tests.probe import Probe
 
 DAMAGE = 0.05
 POPULATION = 10

@@ -14,8 +14,8 @@ from host.boards.nxt.lejos.emulator import LejosNxt
 from host.boards.nxt.lejos.flasher import flash
 from host.errors import GapwalkError
 from host.link.transport import NoReply
-from tests.brick_support import Parrot, bare_bench, connect, image_of, repeats
-from tests.nxt_support import UsbCable, hurry, plug_in
+from tests.boards.brick_support import Parrot, bare_bench, connect, image_of, repeats
+from tests.boards.nxt.support import UsbCable, hurry, plug_in
 
 PROGRAM = random.Random(0).randbytes(1000)
 USERS_FILES = {f"mine{number}.nxj": bytes([number]) * 100 * number for number in range(1, 15)}

@@ -8,7 +8,7 @@ from host.boards.rcx.emulator import emulate_rcx
 from host.boards.rcx.tower import Tower
 from host.errors import BadInput, GapwalkError
 from host.link.transport import NoReply
-from tests.brick_support import BRICKOS, bare_bench, losing, no_progress
+from tests.boards.brick_support import BRICKOS, bare_bench, losing, no_progress
 
 
 def bare_rcx(**wires):

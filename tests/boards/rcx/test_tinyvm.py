@@ -17,11 +17,11 @@ from host.errors import BadInput, GapwalkError
 from host.network.reference import Reference
 from host.robots.rover.robot import Rover
 from host.target import load_target
+from tests.boards.test_build import needs, rover_with
 from tests.codegen.c_support import controller_of, modular_network
 from tests.codegen.test_c_body import lamp, random_body
 from tests.runners.stepped_brick import SteppedBrick
 from tests.support import random_controller
-from tests.toolchain.test_images import needs, rover_with
 
 # Each does as Java says in op_*.hc of TinyVM (leJOS 3.0-RC2, src/javavm) and of NXJ (0.9.1, nxtvm/javavm).
 CHECKED = {

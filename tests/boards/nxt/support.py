@@ -12,7 +12,7 @@ from host.boards.nxt.identify import IN_PACKET_MODE
 from host.link import protocol
 from host.link.protocol import Command, Status
 from host.link.serial_port import open_serial
-from tests.brick_support import Parrot
+from tests.boards.brick_support import Parrot
 
 
 def hurry(brick):

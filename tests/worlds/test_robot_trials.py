@@ -18,8 +18,8 @@ from host.worlds.robot.monitor import new_token
 from host.worlds.robot.scoring import Measure
 from host.worlds.robot.settings import TrialSettings
 from host.worlds.robot.trials import RobotWorld, Round
+from tests.probe import Probe
 from tests.support import wait_until
-from tools.probe import Probe
 from tools.soak import Log, draw, probe_board, soak
 
 BOARDS = [name for name in target_names() if load_target(name).runner]

@@ -20,7 +20,7 @@ from host.errors import GapwalkError
 from host.robots.rover.robot import Rover
 from host.robots.walker.robot import Walker
 from host.target import load_target
-from tests.brick_support import Parrot, RcxParrot, bare_bench, connect, repeats
+from tests.boards.brick_support import Parrot, RcxParrot, bare_bench, connect, repeats
 from tests.codegen.c_support import controller_of
 from tests.support import gapwalk, random_controller
 from tools.soak import Log

@@ -21,9 +21,9 @@ from host.robots.rover.robot import Rover
 from host.target import load_target
 from host.worlds.robot.single import run_baked_in
 from tests.codegen.c_support import controller_of, modular_network
+from tests.probe import Probe, Treadmill
 from tests.support import flashed, gapwalk, parameter_sets, random_controller, served, wait_until
 from tools.bench_link import measure
-from tools.probe import Probe, Treadmill
 from tools.soak import probe_controller
 
 BRICKS = ["rcx-lejos", "nxt-lejos", "rcx-brickos", "nxt-nxc"]

@@ -19,8 +19,8 @@ from host.boards.rcx import tower as rcx_tower
 from host.errors import BadInput, GapwalkError
 from host.link.transport import LinkLost
 from host.target import load_target
-from tests.brick_support import bare_bench, connect, repeats
-from tests.nxt_support import Greeter, UsbCable, hurry, plug_in, wait_for
+from tests.boards.brick_support import bare_bench, connect, repeats
+from tests.boards.nxt.support import Greeter, UsbCable, hurry, plug_in, wait_for
 
 
 @pytest.fixture

@@ -17,8 +17,8 @@ from host.link.connection import Connection
 from host.link.protocol import Command, Status
 from host.link.serial_port import open_serial
 from host.link.transport import LinkLost, NoReply, no_trace
-from tests.brick_support import Parrot, bare_bench
-from tests.nxt_support import greeting
+from tests.boards.brick_support import Parrot, bare_bench
+from tests.boards.nxt.support import greeting
 
 
 class Robot:
