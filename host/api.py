@@ -6,7 +6,7 @@ from host.body.description import Actuator, Body, Sensor, Variable
 from host.controller import Controller, load_controller
 from host.errors import BadInput, GapwalkError
 from host.evolution import session
-from host.evolution.board_settings import Hookup
+from host.evolution.board_settings import BoardSettings
 from host.evolution.experiment import load_experiment
 from host.network.arithmetic import ONE
 from host.network.builder import NetworkBuilder
@@ -52,6 +52,6 @@ def evolve(
         load_experiment(experiment, seed=seed, schedule=schedule),
         Path(out),
         workers=workers,
-        hookup=Hookup(target, port, str(calibration) if calibration else None),
+        board_settings=BoardSettings(target, port, str(calibration) if calibration else None),
         start_from=Path(start_from) if start_from else None,
     ).best

@@ -7,7 +7,7 @@ from enum import Enum, auto
 from host.errors import GapwalkError
 
 
-class Wish(Enum):
+class OperatorCommand(Enum):
     GO_ON = auto()
     PAUSE = auto()  # once this trial has ended
     REPEAT = auto()
@@ -27,9 +27,9 @@ class Operator:
     def tell(self, message: str) -> None:
         """A result, or something that went wrong and is being dealt with."""
 
-    def watch(self, trial: str, counters: Mapping[str, int], seconds_left: float) -> Wish:
+    def watch(self, trial: str, counters: Mapping[str, int], seconds_left: float) -> OperatorCommand:
         """Called several times a second during a trial. The time is that of the whole generation."""
-        return Wish.GO_ON
+        return OperatorCommand.GO_ON
 
     def answer(self, question: str, meanwhile: Callable[[], str | None] = lambda: None) -> str:
         """`meanwhile` is called again and again until the answer comes, and may give a line to show."""

@@ -47,7 +47,7 @@ def load_object(reference: str) -> Any:
     module = sys.modules[module_name] = importlib.util.module_from_spec(spec)
     if str(file.parent) not in sys.path:
         sys.path.append(str(file.parent))  # lets it import the files beside it
-    with blame(reference):
+    with user_code_errors(reference):
         # Cached bytecode would miss an edit made within the same second.
         exec(compile(file.read_bytes(), str(file), "exec"), vars(module))
     if not hasattr(module, name):
@@ -56,7 +56,7 @@ def load_object(reference: str) -> Any:
 
 
 @contextmanager
-def blame(reference: str) -> Iterator[None]:
+def user_code_errors(reference: str) -> Iterator[None]:
     """Turn an exception in the user's code into a message that names their file and line."""
     try:
         yield

@@ -3,7 +3,7 @@
 import numpy as np
 
 from host.api import ONE, Actuator, Batch, Body, NetworkBuilder, Robot, Sensor, Variable
-from host.body.description import Tally
+from host.body.description import BodyReference
 from host.network.reference import Reference
 
 
@@ -58,7 +58,7 @@ class Probe(Robot):
 
     def expected(self, parameters):
         """The counters that a trial must give."""
-        reference, tally = Reference(self.network, parameters), Tally(self.network, self.body)
+        reference, tally = Reference(self.network, parameters), BodyReference(self.network, self.body)
         for _ in range(self.robot_ticks):
             tally.count(reference.step(tally.sense([0])))
         return tally.counters

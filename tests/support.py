@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from host.boards.board import open_board
-from host.boards.emulation.launch import make_bench
+from host.boards.emulation.launch import emulated_robot
 from host.calibration import Calibration
 from host.codegen.firmware import generate
 from host.controller import Controller
@@ -47,8 +47,8 @@ def random_controller(robot, kind, seed=0):
 def flashed(controller, target_name, plant=None, calibration=None, operator=None):
     """An emulated board with the controller on it."""
     target, calibration = load_target(target_name), calibration or Calibration()
-    bench = make_bench(target, controller.body, calibration, plant)
-    with open_board(target, "emulated", lambda: bench, operator or Operator()) as board:
+    emulated = emulated_robot(target, controller.body, calibration, plant)
+    with open_board(target, "emulated", lambda: emulated, operator or Operator()) as board:
         board.flash(generate(controller, target, calibration))
         yield board
 

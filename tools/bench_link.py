@@ -9,7 +9,7 @@ from pathlib import Path
 from host.boards.build import build
 from host.codegen.firmware import generate
 from host.evolution import session
-from host.evolution.board_settings import Hookup
+from host.evolution.board_settings import BoardSettings
 from host.evolution.experiment import load_experiment
 from host.operator import Operator
 from host.target import load_target
@@ -41,7 +41,7 @@ def measure(target, generations):
     experiment, meter = load_experiment("rover", schedule=f"10sim,{generations}robot"), Meter()
     with tempfile.TemporaryDirectory() as folder:
         run = Path(folder) / "run"
-        best = session.evolve(experiment, run, hookup=Hookup(target, "emulated"), operator=meter).best
+        best = session.evolve(experiment, run, board_settings=BoardSettings(target, "emulated"), operator=meter).best
         image = build(generate(best, load_target(target)), Path(folder), emulated=True)
     population = experiment.optimiser["population"]
     each = (meter.marks[-1] - meter.marks[0]) / (len(meter.marks) - 1)

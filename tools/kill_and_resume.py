@@ -37,13 +37,13 @@ def kill_and_resume(folder, kills, arguments, seed=0):
     """For each kill: the generations that it left, and whether the resumed run equals the unbroken one."""
     process, began = start(folder / "unbroken", arguments), time.monotonic()
     process.wait()
-    seconds, unbroken, chance = time.monotonic() - began, outcome(folder / "unbroken"), random.Random(seed)
+    seconds, unbroken, rng = time.monotonic() - began, outcome(folder / "unbroken"), random.Random(seed)
     attempts = 0
     while kills:
         run = folder / f"killed-{(attempts := attempts + 1)}"
         process = start(run, arguments)
         try:
-            moment = chance.uniform(0, seconds)
+            moment = rng.uniform(0, seconds)
             process.wait(moment)
             seconds = moment  # it had already ended, so that was no kill
         except subprocess.TimeoutExpired:

@@ -14,15 +14,15 @@ import numpy as np
 
 from host.boards.board import open_board
 from host.boards.emulation.faults import FaultyWire
-from host.boards.emulation.launch import make_bench
+from host.boards.emulation.launch import emulated_robot
 from host.calibration import Calibration
 from host.codegen.firmware import generate
 from host.controller import Controller
 from host.operator import Operator
 from host.target import load_target
-from host.worlds.robot.scoring import Measure
+from host.worlds.robot.scoring import Scorer
 from host.worlds.robot.settings import TrialSettings
-from host.worlds.robot.trials import RobotWorld, Round
+from host.worlds.robot.trials import PendingTrials, TrialRunner
 from tests.probe import Probe
 
 DAMAGE = 0.05
@@ -42,12 +42,12 @@ class Log(Operator):
 
 @contextmanager
 def probe_board(target_name, robot, operator, calibration=None):
-    """An emulated board with the probe's firmware on it, and the bench around it."""
+    """An emulated board with the probe's firmware on it, and the robot around it."""
     target, calibration = load_target(target_name), calibration or Calibration()
-    bench = make_bench(target, robot.body, calibration, robot.plant(0))
-    with open_board(target, "emulated", lambda: bench, operator) as board:
+    emulated = emulated_robot(target, robot.body, calibration, robot.plant(0))
+    with open_board(target, "emulated", lambda: emulated, operator) as board:
         board.flash(generate(probe_controller(robot, seed=0), target, calibration))
-        yield board, bench
+        yield board, emulated
 
 
 def probe_controller(robot, seed):
@@ -73,7 +73,7 @@ def generations(robot, rng):
 
 
 def soak(target_name, trials, seed=0, trials_between_upsets=20):
-    robot, log, chance = Probe(), Log(), random.Random(seed)
+    robot, log, rng = Probe(), Log(), random.Random(seed)
     tally, results, finished = Counter(), [], threading.Event()
 
     def upset(emulator):
@@ -81,28 +81,30 @@ def soak(target_name, trials, seed=0, trials_between_upsets=20):
             while len(results) < due:
                 if finished.wait(0.002):
                     return
-            time.sleep(chance.uniform(0, 0.1))
+            time.sleep(rng.uniform(0, 0.1))
             if number % 3 == 1:
                 emulator.unplug()
-                time.sleep(chance.uniform(0.1, 0.6))
+                time.sleep(rng.uniform(0.1, 0.6))
                 emulator.plug()
                 tally["cables pulled"] += 1
             else:
                 emulator.reset()
                 tally["resets"] += 1
 
-    with probe_board(target_name, robot, log) as (board, bench):
-        wires = bench.to_robot, bench.to_host = FaultyWire(DAMAGE, 2 * seed), FaultyWire(DAMAGE, 2 * seed + 1)
+    with probe_board(target_name, robot, log) as (board, emulated):
+        wires = emulated.to_robot, emulated.to_host = FaultyWire(DAMAGE, 2 * seed), FaultyWire(DAMAGE, 2 * seed + 1)
         saboteur = threading.Thread(target=upset, args=(board.emulator,))
         saboteur.start()
-        walks_before = bench.plant.walks
+        walks_before = emulated.plant.walks
         try:
             for number, sets in enumerate(generations(robot, np.random.default_rng(seed))):
                 if len(results) >= trials:
                     break
                 settings = TrialSettings(untethered=number % 2 == 1, attempts=10, patience_seconds=60)
-                world, first = RobotWorld(board, robot, settings, Measure(None, log), 0), len(results)
-                world.run(Round(number, dict(enumerate(sets)), lambda *result: results.append(result), lambda _: None))
+                world, first = TrialRunner(board, robot, settings, Scorer(None, log), 0), len(results)
+                world.run(
+                    PendingTrials(number, dict(enumerate(sets)), lambda *result: results.append(result), lambda _: None)
+                )
                 seen = Counter(individual for individual, _, _ in results[first:])
                 tally["lost"] += POPULATION - len(seen)
                 tally["doubled"] += sum(seen.values()) - len(seen)
@@ -118,7 +120,7 @@ def soak(target_name, trials, seed=0, trials_between_upsets=20):
         "trials": len(results),
         **{key: tally[key] for key in ("lost", "doubled", "wrong", "resets", "cables pulled")},
         "voided": log.count(" is void"),
-        "walks": bench.plant.walks - walks_before,
+        "walks": emulated.plant.walks - walks_before,
         "frames": bursts.total(),
         "damaged": bursts.total() - bursts["none"],
     }

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from host.boards.board import open_board
-from host.boards.emulation.launch import make_bench
+from host.boards.emulation.launch import emulated_robot
 from host.calibration import Calibration
 from host.codegen.firmware import generate
 from host.controller import load_controller
@@ -40,8 +40,8 @@ class Witness:
 def wander(controller, seconds, seed):
     target, tick_seconds = load_target("mega2560"), controller.network.tick_ms / 1000
     witness = Witness(load_robot(controller.robot).plant(seed, physics=True))
-    bench = make_bench(target, controller.body, Calibration(), witness)
-    with open_board(target, "emulated", lambda: bench, Operator()) as board:
+    emulated = emulated_robot(target, controller.body, Calibration(), witness)
+    with open_board(target, "emulated", lambda: emulated, Operator()) as board:
         board.flash(generate(controller, target))
         counters = run_baked_in(board, round(seconds / tick_seconds), controller.body.counters, 0)
     path = np.array(witness.path)

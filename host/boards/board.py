@@ -8,7 +8,7 @@ from pathlib import Path
 from host.boards import known_builds
 from host.boards.build import Image, build
 from host.boards.emulation.launch import emulated_speed, launch
-from host.boards.emulation.robot import Bench, Emulator
+from host.boards.emulation.robot import EmulatedRobot, Emulator
 from host.boards.ports import EMULATED, claimed, find_port
 from host.codegen.firmware import Firmware
 from host.errors import BadInput, GapwalkError
@@ -121,11 +121,13 @@ class Board:
 
 
 @contextmanager
-def open_board(target: Target, port: str | None, bench: Callable[[], Bench], operator: Operator) -> Iterator[Board]:
-    """`bench` is called only if an emulator has to be started."""
+def open_board(
+    target: Target, port: str | None, robot: Callable[[], EmulatedRobot], operator: Operator
+) -> Iterator[Board]:
+    """`robot` is called only if an emulator has to be started."""
     target.module("link")
     with ExitStack() as stack:
-        emulator = stack.enter_context(launch(target, bench())) if is_emulated(port) else None
+        emulator = stack.enter_context(launch(target, robot())) if is_emulated(port) else None
         name = emulator.port if emulator else port or find_port(target)
         if emulator is None:
             stack.enter_context(claimed(name))

@@ -13,14 +13,14 @@ from host.target import Role, Target
 _JOBS: dict[Role, str] = {"toolchain": "build", "flash": "flash", "emulators": "emulate"}
 
 
-class Finding(NamedTuple):
+class Check(NamedTuple):
     subject: str  # a target, or "computer"
     check: str
     state: Literal["ok", "note", "problem"]
     text: str = ""  # the cause and the remedy
 
 
-def examine(target: Target) -> Iterator[Finding]:
+def examine(target: Target) -> Iterator[Check]:
     for role, job in _JOBS.items():
         if getattr(target, role) is not None:
             yield _try(target, job, partial(target.module(role).check_tools, target))
@@ -29,25 +29,25 @@ def examine(target: Target) -> Iterator[Finding]:
     try:
         matches = ports.matching_ports(target)
     except GapwalkError as error:
-        yield Finding(target.name, "port", "problem", str(error))
+        yield Check(target.name, "port", "problem", str(error))
         return
     if not matches:
-        yield Finding(target.name, "port", "note", "None has its USB id. Plug it in, or name its port with --port.")
+        yield Check(target.name, "port", "note", "None has its USB id. Plug it in, or name its port with --port.")
     for port in matches:
         yield _try(target, f"port {port}", partial(_check_port, target, port))
 
 
-def examine_computer() -> Iterator[Finding]:
+def examine_computer() -> Iterator[Check]:
     for port, usb_id in sorted(ports.serial_ports().items()):
         try:
             _check_permission(port)
-            yield Finding("computer", f"port {port}", "ok", f"USB id {usb_id}")
+            yield Check("computer", f"port {port}", "ok", f"USB id {usb_id}")
         except GapwalkError as error:
-            yield Finding("computer", f"port {port}", "problem", str(error))
+            yield Check("computer", f"port {port}", "problem", str(error))
     if serial_port.brltty_is_running():
-        yield Finding("computer", "brltty", "problem", serial_port.BRLTTY_ADVICE)
+        yield Check("computer", "brltty", "problem", serial_port.BRLTTY_ADVICE)
     else:
-        yield Finding("computer", "brltty", "ok", "not running")
+        yield Check("computer", "brltty", "ok", "not running")
 
 
 def udev_rules(targets: Iterable[Target]) -> str:
@@ -75,11 +75,11 @@ def _check_permission(port: str) -> None:
         raise serial_port.no_permission(port)
 
 
-def _try(target: Target, check: str, attempt: Callable[[], None]) -> Finding:
+def _try(target: Target, check: str, attempt: Callable[[], None]) -> Check:
     try:
         attempt()
     except ports.PortClaimed:
-        return Finding(target.name, check, "note", "Another gapwalk is using it, so it was not checked.")
+        return Check(target.name, check, "note", "Another gapwalk is using it, so it was not checked.")
     except GapwalkError as error:
-        return Finding(target.name, check, "problem", str(error))
-    return Finding(target.name, check, "ok")
+        return Check(target.name, check, "problem", str(error))
+    return Check(target.name, check, "ok")

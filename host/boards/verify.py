@@ -54,7 +54,7 @@ def verify(board: Board, controller: Controller, steps: int) -> None:
 
 
 def _inputs(count: int) -> Iterator[list[int]]:
-    chance = random.Random(0)
+    rng = random.Random(0)
     while True:
-        inputs = [chance.choice((0, 0, ONE, chance.randint(0, ONE), chance.randint(-ONE, ONE))) for _ in range(count)]
+        inputs = [rng.choice((0, 0, ONE, rng.randint(0, ONE), rng.randint(-ONE, ONE))) for _ in range(count)]
         yield from [inputs] * _HELD_STEPS

@@ -101,7 +101,7 @@ class Body(Model):
                     raise ValueError(f"the rule for {variable.name} is wrong: {error}") from error
 
 
-class Tally:
+class BodyReference:
     """The definition of what a body does around each network step. All firmware gives the same numbers."""
 
     def __init__(self, network: Network, body: Body) -> None:

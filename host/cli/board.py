@@ -84,8 +84,8 @@ def trial(
     """Run the flashed controller once, and print its counters."""
     from host.boards import known_builds
     from host.boards.board import is_emulated, open_board
-    from host.boards.emulation.launch import make_bench
-    from host.boards.emulation.robot import Bench
+    from host.boards.emulation.launch import emulated_robot
+    from host.boards.emulation.robot import EmulatedRobot
     from host.calibration import load_calibration
     from host.codegen.firmware import generate
     from host.controller import load_controller
@@ -99,12 +99,12 @@ def trial(
         if given is None:
             raise BadInput("The emulated board is blank. Name a controller: gapwalk trial CONTROLLER --port emulated")
 
-    def bench() -> Bench:
+    def emulated() -> EmulatedRobot:
         assert given is not None
         robot = _robot_if_at_hand(given.robot)
-        return make_bench(board_kind, given.body, levels, robot.plant(0, physics) if robot else None)
+        return emulated_robot(board_kind, given.body, levels, robot.plant(0, physics) if robot else None)
 
-    with open_board(board_kind, port, bench, Terminal(trace)) as board:
+    with open_board(board_kind, port, emulated, Terminal(trace)) as board:
         if given and not board.holds(firmware := generate(given, board_kind, levels)):
             board.flash(firmware)
         greeting = board.runner().greeting
@@ -152,7 +152,7 @@ def emulate(
 ) -> None:
     """Serve an emulated robot until stopped. The first line of output is its port."""
     from host.boards.emulation.faults import FaultyWire
-    from host.boards.emulation.launch import launch, make_bench
+    from host.boards.emulation.launch import emulated_robot, launch
     from host.calibration import load_calibration
     from host.evolution.experiment import load_experiment
     from host.robots.catalog import load_robot
@@ -160,10 +160,10 @@ def emulate(
 
     board_kind = load_target(target)
     driven = load_robot(load_experiment(robot or board_kind.robot).robot)
-    bench = make_bench(board_kind, driven.body, load_calibration(calibration), driven.plant(seed, physics))
+    emulated = emulated_robot(board_kind, driven.body, load_calibration(calibration), driven.plant(seed, physics))
     if damage:
-        bench.to_robot, bench.to_host = FaultyWire(damage, 2 * seed), FaultyWire(damage, 2 * seed + 1)
-    with launch(board_kind, bench) as emulator:
+        emulated.to_robot, emulated.to_host = FaultyWire(damage, 2 * seed), FaultyWire(damage, 2 * seed + 1)
+    with launch(board_kind, emulated) as emulator:
         show(as_json, {"port": emulator.port}, emulator.port)
         sys.stdout.flush()
         print("Give that as --port to other commands. Ctrl-C stops the emulator.", file=sys.stderr)
@@ -173,10 +173,10 @@ def emulate(
 def _open(firmware: "Firmware", port: str | None, trace: bool) -> "contextlib.AbstractContextManager[Board]":
     """For commands that move nothing, so that an emulator needs no plant."""
     from host.boards.board import open_board
-    from host.boards.emulation.launch import make_bench
+    from host.boards.emulation.launch import emulated_robot
 
     target, body = firmware.target, firmware.controller.body
-    return open_board(target, port, lambda: make_bench(target, body, firmware.calibration, None), Terminal(trace))
+    return open_board(target, port, lambda: emulated_robot(target, body, firmware.calibration, None), Terminal(trace))
 
 
 def _robot_if_at_hand(table: dict[str, object]) -> "Robot | None":

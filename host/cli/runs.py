@@ -15,8 +15,8 @@ from host.cli.terminal import Terminal
 from host.errors import BadInput
 
 if TYPE_CHECKING:
-    from host.evolution.board_settings import Hookup
-    from host.evolution.session import Outcome
+    from host.evolution.board_settings import BoardSettings
+    from host.evolution.session import RunSummary
 
 RunArgument = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder.")]
 WorkersOption = Annotated[
@@ -62,11 +62,16 @@ def evolve(
     from host.evolution.experiment import load_experiment
 
     settings = load_experiment(experiment, seed=seed, schedule=schedule).with_generations(generations)
-    hookup = _hookup(target, port, calibration)
+    board_settings = _board_settings(target, port, calibration)
     out = out or Path("runs", f"{Path(experiment).stem}-{time.strftime('%Y%m%d-%H%M%S')}")
     with _resumable(out):
         outcome = session.evolve(
-            settings, out, workers=workers, hookup=hookup, start_from=start_from, operator=Terminal(trace)
+            settings,
+            out,
+            workers=workers,
+            board_settings=board_settings,
+            start_from=start_from,
+            operator=Terminal(trace),
         )
     _show(outcome, out, as_json)
 
@@ -95,7 +100,7 @@ def resume(
             extend=extend,
             seed=seed,
             workers=workers,
-            hookup=_hookup(target, port, calibration),
+            board_settings=_board_settings(target, port, calibration),
             operator=Terminal(trace),
         )
     _show(outcome, run, as_json)
@@ -110,10 +115,10 @@ def export(run: RunArgument) -> None:
         write_csv(history, sys.stdout)
 
 
-def _hookup(target: str | None, port: str | None, calibration: Path | None) -> "Hookup":
-    from host.evolution.board_settings import Hookup
+def _board_settings(target: str | None, port: str | None, calibration: Path | None) -> "BoardSettings":
+    from host.evolution.board_settings import BoardSettings
 
-    return Hookup(target, port, os.fspath(calibration) if calibration else None)
+    return BoardSettings(target, port, os.fspath(calibration) if calibration else None)
 
 
 @contextmanager
@@ -128,7 +133,7 @@ def _resumable(run: Path) -> Iterator[None]:
         raise
 
 
-def _show(outcome: "Outcome", run: Path, as_json: bool) -> None:
+def _show(outcome: "RunSummary", run: Path, as_json: bool) -> None:
     from host.controller import BEST
 
     origin = outcome.best.origin

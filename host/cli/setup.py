@@ -24,7 +24,7 @@ def calibrate(
     """Set each servo's centre, range and direction and each sensor's levels, step by step."""
     from host.boards.board import open_board
     from host.boards.calibrator import Calibrator
-    from host.boards.emulation.launch import make_bench
+    from host.boards.emulation.launch import emulated_robot
     from host.calibration import load_calibration
     from host.evolution.board_settings import idle_controller
     from host.evolution.experiment import load_experiment
@@ -36,7 +36,7 @@ def calibrate(
     subject = load_robot(experiment.robot)
     before = load_calibration(out if out.exists() else None)
     with open_board(
-        board_kind, port, lambda: make_bench(board_kind, subject.body, before, subject.plant(0)), Terminal(trace)
+        board_kind, port, lambda: emulated_robot(board_kind, subject.body, before, subject.plant(0)), Terminal(trace)
     ) as board:
         Calibrator(board, idle_controller(experiment, subject), before, out).run(only or [])
     text = f"Wrote {out}{' (emulated)' if board.emulated else ''}. Give it as --calibration to flash, trial and evolve."

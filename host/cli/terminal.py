@@ -8,9 +8,9 @@ from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 
 from host.cli.common import progress_bar
-from host.operator import Operator, Wish
+from host.operator import Operator, OperatorCommand
 
-_KEYS = {"p": Wish.PAUSE, "r": Wish.REPEAT, "s": Wish.SKIP}
+_KEYS = {"p": OperatorCommand.PAUSE, "r": OperatorCommand.REPEAT, "s": OperatorCommand.SKIP}
 _ERASE_LINE = "\r\x1b[K"
 
 
@@ -36,7 +36,7 @@ class Terminal(Operator):
             self._shown_at = time.monotonic()
             print(_ERASE_LINE + line[: shutil.get_terminal_size().columns - 1], end="", file=sys.stderr, flush=True)
 
-    def watch(self, trial: str, counters: Mapping[str, int], seconds_left: float) -> Wish:
+    def watch(self, trial: str, counters: Mapping[str, int], seconds_left: float) -> OperatorCommand:
         left = f"{int(seconds_left // 60)}:{int(seconds_left % 60):02} left"
         if trial != self._watched:
             self._watched = trial
@@ -45,8 +45,8 @@ class Terminal(Operator):
         self._status(", ".join([left, *(f"{name} {value}" for name, value in counters.items())]))
         # Piped lines are answers to questions, never keys.
         if sys.stdin.isatty() and _line_is_waiting():
-            return _KEYS.get(sys.stdin.readline().strip().lower(), Wish.GO_ON)
-        return Wish.GO_ON
+            return _KEYS.get(sys.stdin.readline().strip().lower(), OperatorCommand.GO_ON)
+        return OperatorCommand.GO_ON
 
     def answer(self, question: str, meanwhile: Callable[[], str | None] = lambda: None) -> str:
         self.tell(question)

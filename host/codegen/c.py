@@ -94,10 +94,10 @@ def numbered(names: Iterable[str]) -> str:
 def self_test_vectors(controller: Controller) -> tuple[list[int], list[int]]:
     """The inputs of all steps, and after each step a digest of the reference's neuron states and outputs."""
     reference = Reference(controller.network, controller.parameters)
-    chance = random.Random(0)
+    rng = random.Random(0)
     inputs, digests = [], []
     for _ in range(SELF_TEST_STEPS):
-        row = [chance.choice([0, ONE, -ONE, int(ONE * chance.random())]) for _ in controller.network.inputs]
+        row = [rng.choice([0, ONE, -ONE, int(ONE * rng.random())]) for _ in controller.network.inputs]
         outputs = reference.step(row)
         digest = 0
         for value in (*reference.states, *outputs):

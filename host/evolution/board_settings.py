@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Self
 
 from host.boards.board import open_board
-from host.boards.emulation.launch import make_bench
-from host.boards.emulation.robot import Bench
+from host.boards.emulation.launch import emulated_robot
+from host.boards.emulation.robot import EmulatedRobot
 from host.calibration import load_calibration
 from host.codegen.firmware import generate
 from host.controller import Controller
@@ -17,19 +17,19 @@ from host.evolution.experiment import Experiment
 from host.operator import Operator
 from host.robots.base import Robot
 from host.target import load_target, target_names
-from host.worlds.robot.scoring import Measure
-from host.worlds.robot.trials import RobotWorld, check_trial_length
+from host.worlds.robot.scoring import Scorer
+from host.worlds.robot.trials import TrialRunner, check_trial_length
 
 
 @dataclass(frozen=True)
-class Hookup:
+class BoardSettings:
     """A run remembers these, and `resume` can replace each."""
 
     target: str | None = None
     port: str | None = None
     calibration: str | None = None
 
-    def updated(self, newer: "Hookup") -> Self:
+    def updated(self, newer: "BoardSettings") -> Self:
         return replace(self, **{name: value for name, value in asdict(newer).items() if value is not None})
 
     def checked(self) -> Self:
@@ -45,26 +45,28 @@ class Hookup:
 
 
 @contextmanager
-def connect_robot(hookup: Hookup, experiment: Experiment, robot: Robot, operator: Operator) -> Iterator[RobotWorld]:
+def connect_robot(
+    board_settings: BoardSettings, experiment: Experiment, robot: Robot, operator: Operator
+) -> Iterator[TrialRunner]:
     """Build and flash if the board needs it, and open the link."""
-    if hookup.target is None:
+    if board_settings.target is None:
         raise BadInput(
             "The schedule has robot generations, so name the board with --target (see `gapwalk targets`). "
             "To try it without a robot, add --port emulated."
         )
     check_trial_length(robot)
-    settings, target = experiment.trials, load_target(hookup.target)
-    measure = Measure(settings.measure, operator)
-    calibration = load_calibration(Path(hookup.calibration) if hookup.calibration else None)
+    settings, target = experiment.trials, load_target(board_settings.target)
+    measure = Scorer(settings.measure, operator)
+    calibration = load_calibration(Path(board_settings.calibration) if board_settings.calibration else None)
     firmware = generate(idle_controller(experiment, robot), target, calibration)
 
-    def bench() -> Bench:
-        return make_bench(target, robot.body, calibration, robot.plant(experiment.seed, settings.emulated_physics))
+    def emulated() -> EmulatedRobot:
+        return emulated_robot(target, robot.body, calibration, robot.plant(experiment.seed, settings.emulated_physics))
 
-    with open_board(target, hookup.port, bench, operator) as board:
+    with open_board(target, board_settings.port, emulated, operator) as board:
         if not board.holds(firmware, any_controller=True):
             board.flash(firmware)
-        yield RobotWorld(board, robot, settings, measure, calibration.low_battery_mv)
+        yield TrialRunner(board, robot, settings, measure, calibration.low_battery_mv)
 
 
 def idle_controller(experiment: Experiment, robot: Robot) -> Controller:

@@ -29,7 +29,7 @@ class Generation(NamedTuple):
     digest: int | None  # of the genomes, for optimisers that resume by replay
 
 
-class Trial(NamedTuple):
+class RobotTrial(NamedTuple):
     """One trial on the robot."""
 
     generation: int
@@ -76,7 +76,7 @@ class History:
                 yield Generation(number, world, bool(emulated), _floats(fitness), _floats(told or fitness), digest)
             first = rows[-1][0] + 1
 
-    def trials(self, generations: range | None = None) -> Iterator[Trial]:
+    def trials(self, generations: range | None = None) -> Iterator[RobotTrial]:
         """Includes those of an unfinished generation."""
         span = range(self.completed + 1) if generations is None else generations
         query = "SELECT DISTINCT generation FROM trials WHERE generation >= ? AND generation < ? ORDER BY 1"
@@ -84,7 +84,7 @@ class History:
             for row in self._rows("SELECT * FROM trials WHERE generation = ? ORDER BY individual", generation):
                 _, individual, fitness, simulated, emulated, target, counters, genome = row
                 measured = json.loads(counters)
-                yield Trial(
+                yield RobotTrial(
                     generation, individual, fitness, simulated, bool(emulated), target, measured, _floats(genome)
                 )
 

@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import NDArray
 
-from host.evolution.history import Trial
+from host.evolution.history import RobotTrial
 from host.robots.base import Conditions, Genomes, Parameters, Robot, Scores
 
 FINALISTS = 8
@@ -38,7 +38,7 @@ def best_in_simulation(robot: Robot, population: Genomes, conditions: Conditions
     return population[winner], float(judge(robot, parameters[[winner]], conditions)[0])
 
 
-def best_on_robot(epoch: Sequence[Trial]) -> tuple[Trial, float] | None:
+def best_on_robot(epoch: Sequence[RobotTrial]) -> tuple[RobotTrial, float] | None:
     """Of the epoch's last generation, the genome that did best over all its trials in the epoch, and their mean."""
     scores: dict[bytes, list[float]] = defaultdict(list)
     scored = []
@@ -50,7 +50,7 @@ def best_on_robot(epoch: Sequence[Trial]) -> tuple[Trial, float] | None:
         return None
     usual = fmean(score for own in scores.values() for score in own)
 
-    def merit(trial: Trial) -> tuple[float, float]:
+    def merit(trial: RobotTrial) -> tuple[float, float]:
         # Counting the epoch's mean as one more trial makes a single lucky score weigh less than repeated good ones.
         return fmean([*scores[trial.genome.tobytes()], usual]), trial.simulated
 

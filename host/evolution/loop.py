@@ -9,7 +9,7 @@ import numpy as np
 from host.errors import BadInput
 from host.evolution.experiment import Experiment
 from host.evolution.genetic import Genetic
-from host.evolution.history import Checkpoint, Generation, Trial
+from host.evolution.history import Checkpoint, Generation, RobotTrial
 from host.evolution.judging import best_first, judge, ranks
 from host.evolution.optimisers import Optimiser
 from host.evolution.schedule import ROBOT, Epoch
@@ -17,7 +17,7 @@ from host.evolution.seeding import Purpose, generator
 from host.evolution.store import Store
 from host.operator import Operator
 from host.robots.base import Conditions, Genomes, Robot, Scores
-from host.worlds.robot.trials import Order, RobotWorld, Round
+from host.worlds.robot.trials import PendingTrials, StartRecord, TrialRunner
 
 SAVE_SECONDS = 1.0
 _REPORT_SECONDS = 0.1
@@ -35,7 +35,7 @@ class Loop:
         self.robot_steps = 0
         self._restore()
 
-    def run(self, world: RobotWorld | None, target: str, operator: Operator) -> None:
+    def run(self, world: TrialRunner | None, target: str, operator: Operator) -> None:
         plan = self._experiment.plan
         for epoch in plan.remaining(self._store.completed):
             if epoch.world == ROBOT:
@@ -83,7 +83,7 @@ class Loop:
                 next_report = now + _REPORT_SECONDS
             self._optimiser.tell(scores)
 
-    def _run_on_robot(self, number: int, world: RobotWorld, target: str) -> None:
+    def _run_on_robot(self, number: int, world: TrialRunner, target: str) -> None:
         genomes = self._optimiser.ask()
         parameters = self._robot.decode(genomes)
         rng = generator(self._experiment.seed, Purpose.SIMULATION, number)
@@ -95,7 +95,7 @@ class Loop:
 
         def record(individual: int, fitness: float | None, counters: Mapping[str, int]) -> None:
             score, genome = float(simulated[individual]), genomes[individual]
-            trial = Trial(number, individual, fitness, score, world.emulated, target, dict(counters), genome)
+            trial = RobotTrial(number, individual, fitness, score, world.emulated, target, dict(counters), genome)
             self._store.add_trial(trial)
             trials[individual] = trial
             self.robot_steps += counters.get("ticks", 0)
@@ -104,7 +104,7 @@ class Loop:
         chosen = sorted(best_first(simulated)[: self._experiment.trials.best].tolist())
         pending = {i: tuple(parameters[i].tolist()) for i in chosen if i not in trials}
         order = self._store.fact("order")
-        world.run(Round(number, pending, record, self._remember, order and Order(*order), len(trials)))
+        world.run(PendingTrials(number, pending, record, self._remember, order and StartRecord(*order), len(trials)))
 
         fitness = np.full(len(genomes), np.nan)
         for individual, trial in trials.items():
@@ -115,7 +115,7 @@ class Loop:
         self._save(genomes)
         self._optimiser.tell(told)
 
-    def _remember(self, order: Order) -> None:
+    def _remember(self, order: StartRecord) -> None:
         self._store.set_facts({"order": order})
 
     def _save(self, genomes: Genomes) -> None:

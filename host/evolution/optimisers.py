@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from host.errors import BadInput, import_extra
 from host.files import Model, validate
 from host.robots.base import Genes, Genomes, Scores
-from host.usercode import blame, is_reference, load_object, require_numbers, split
+from host.usercode import is_reference, load_object, require_numbers, split, user_code_errors
 
 MAX_POPULATION = 100_000
 MAX_POPULATION_GENES = 20_000_000  # population times genes
@@ -112,13 +112,13 @@ class UserOptimiser:
         settings = dict(table) if start is None else {**table, "start": start}
         self._reference, self._genes = settings.pop("kind"), genes
         kind = load_object(self._reference)
-        with blame(self._reference):
+        with user_code_errors(self._reference):
             self._optimiser = kind(genes, rng, **settings)
             self._ask, self._tell = self._optimiser.ask, self._optimiser.tell
 
     def ask(self) -> Genomes:
         who = f"{split(self._reference)[1]}.ask"
-        with blame(self._reference):
+        with user_code_errors(self._reference):
             asked = self._ask()
             population = len(asked) if hasattr(asked, "__len__") else 1
         _check_size(population, self._genes)
@@ -126,7 +126,7 @@ class UserOptimiser:
         return genomes.clip(self._genes.low, self._genes.high) if self._genes.bounded else genomes
 
     def tell(self, scores: Scores) -> None:
-        with blame(self._reference):
+        with user_code_errors(self._reference):
             self._tell(scores.copy())
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from host.controller import BEST, Controller
 from host.errors import BadInput
 from host.evolution import changes
-from host.evolution.board_settings import Hookup, connect_robot
+from host.evolution.board_settings import BoardSettings, connect_robot
 from host.evolution.experiment import Experiment
 from host.evolution.loop import Loop
 from host.evolution.optimisers import Optimiser, build_optimiser
@@ -24,13 +24,13 @@ from host.robots.base import Genomes, Robot
 from host.robots.catalog import load_robot
 from host.robots.user import UserRobot
 from host.usercode import is_reference
-from host.worlds.robot.trials import RobotWorld
+from host.worlds.robot.trials import TrialRunner
 
-_NO_HOOKUP, _NOBODY = Hookup(), Operator()
+_NO_BOARD, _NOBODY = BoardSettings(), Operator()
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RunSummary:
     best: Controller
     generations: int  # of the whole run
     robot_steps: int  # in this call, without the trials that shortlist for the robot and choose the best
@@ -43,13 +43,13 @@ def evolve(
     folder: Path,
     *,
     workers: int | None = None,
-    hookup: Hookup = _NO_HOOKUP,
+    board_settings: BoardSettings = _NO_BOARD,
     start_from: Path | None = None,
     operator: Operator = _NOBODY,
-) -> Outcome:
+) -> RunSummary:
     began = time.perf_counter()
     require_unused(folder)
-    hookup, workers = hookup.checked(), workers or all_cores()
+    board_settings, workers = board_settings.checked(), workers or all_cores()
     robot = prepare_robot(experiment)
     start = starting_genomes(start_from, robot) if start_from else None
     if is_reference(experiment.optimiser["kind"]):
@@ -57,13 +57,16 @@ def evolve(
     optimiser = _optimiser(experiment, robot, start)
     facts = {
         "experiment": experiment.model_dump(mode="json"),
-        "hookup": asdict(hookup),
+        "hookup": asdict(board_settings),
         "versions": versions(),
         "fingerprint": changes.fingerprint(robot),
         # Genomes from an earlier run are past the need for shaping.
         "shaping_generations": 0 if start_from else changes.shaping_generations(experiment),
     }
-    with _connection(experiment, 0, robot, hookup, operator) as world, create_store(folder, facts, start) as store:
+    with (
+        _connection(experiment, 0, robot, board_settings, operator) as world,
+        create_store(folder, facts, start) as store,
+    ):
         changes.write_settings(folder, experiment)
         return _finish(
             Loop(experiment, robot, optimiser, store, workers), store, robot, world, operator, workers, began
@@ -78,9 +81,9 @@ def resume(
     extend: str | None = None,
     seed: int | None = None,
     workers: int | None = None,
-    hookup: Hookup = _NO_HOOKUP,
+    board_settings: BoardSettings = _NO_BOARD,
     operator: Operator = _NOBODY,
-) -> Outcome:
+) -> RunSummary:
     """`generations` and `schedule` are those of the whole run. `extend` is a schedule to add at its end."""
     began = time.perf_counter()
     workers = workers or all_cores()
@@ -89,7 +92,7 @@ def resume(
         if extend is not None:
             experiment = experiment.changed(schedule=f"{experiment.schedule},{extend}")
         changes.check_changes(store, experiment)
-        hookup = Hookup(**store.fact("hookup")).updated(hookup.checked())
+        board_settings = BoardSettings(**store.fact("hookup")).updated(board_settings.checked())
         robot = prepare_robot(experiment)
         if changes.fingerprint(robot) != store.fact("fingerprint"):
             raise BadInput(
@@ -97,10 +100,10 @@ def resume(
                 "Undo that, or begin a new run with --start-from."
             )
         loop = Loop(experiment, robot, _optimiser(experiment, robot, store.start()), store, workers)
-        with _connection(experiment, store.completed, robot, hookup, operator) as world:
+        with _connection(experiment, store.completed, robot, board_settings, operator) as world:
             # The file goes first: after a kill between the two, the next resume takes it as an edit.
             changes.write_settings(folder, experiment)
-            store.set_facts({"experiment": experiment.model_dump(mode="json"), "hookup": asdict(hookup)})
+            store.set_facts({"experiment": experiment.model_dump(mode="json"), "hookup": asdict(board_settings)})
             return _finish(loop, store, robot, world, operator, workers, began)
 
 
@@ -127,20 +130,20 @@ def _optimiser(experiment: Experiment, robot: Robot, start: Genomes | None) -> O
 
 
 def _connection(
-    experiment: Experiment, done: int, robot: Robot, hookup: Hookup, operator: Operator
-) -> AbstractContextManager[RobotWorld | None]:
+    experiment: Experiment, done: int, robot: Robot, board_settings: BoardSettings, operator: Operator
+) -> AbstractContextManager[TrialRunner | None]:
     """Opened before the first generation, so that a wrong port does not show only after a long simulated epoch."""
     needed = any(epoch.world == ROBOT for epoch in experiment.plan.remaining(done))
-    return connect_robot(hookup, experiment, robot, operator) if needed else nullcontext()
+    return connect_robot(board_settings, experiment, robot, operator) if needed else nullcontext()
 
 
 def _finish(
-    loop: Loop, store: Store, robot: Robot, world: RobotWorld | None, operator: Operator, workers: int, began: float
-) -> Outcome:
+    loop: Loop, store: Store, robot: Robot, world: TrialRunner | None, operator: Operator, workers: int, began: float
+) -> RunSummary:
     loop_began = time.perf_counter()
     loop.run(world, Path(store.fact("hookup")["target"] or "").name, operator)
     loop_seconds = time.perf_counter() - loop_began
     with operator.progress("Choosing the best"):
         best = choose_best(store, robot, workers)
     best.save(store.folder / BEST)
-    return Outcome(best, store.completed, loop.robot_steps, time.perf_counter() - began, loop_seconds)
+    return RunSummary(best, store.completed, loop.robot_steps, time.perf_counter() - began, loop_seconds)

@@ -17,7 +17,7 @@ from host.evolution.history import (
     Checkpoint,
     Generation,
     History,
-    Trial,
+    RobotTrial,
     connect,
     explained,
     is_run,
@@ -64,7 +64,7 @@ class Store(History):
                 (generation, len(population), _blob(population), json.dumps(rng_state)),
             )
 
-    def add_trial(self, trial: Trial) -> None:
+    def add_trial(self, trial: RobotTrial) -> None:
         *plain, counters, genome = trial
         with self._transaction() as database:
             database.execute(

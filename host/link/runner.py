@@ -10,7 +10,7 @@ from host.link.connection import Connection, Greeting
 from host.link.protocol import Command, State, Status
 
 
-class Result(NamedTuple):
+class SlotResult(NamedTuple):
     token: int
     state: State
     ticks: int
@@ -34,7 +34,7 @@ class Runner:
         arguments = protocol.START.pack(token, slots.start, len(slots), ticks, checksum, watch, pause)
         return self._order(Command.START, arguments, allowed=Status.WRONG_CHECKSUM) is not None
 
-    def fetch(self, slot: int) -> Result:
+    def fetch(self, slot: int) -> SlotResult:
         counters: tuple[int, ...] = ()
         while True:
             reply = self._results(Command.FETCH, bytes([slot, len(counters)]))
@@ -43,7 +43,7 @@ class Runner:
             # A finished slot changes only by a reset, and then it is no longer DONE.
             if state != State.DONE or len(counters) >= self.greeting.counters:
                 ticks, missed_deadlines, lowest_mv = counts
-                return Result(token, State(state), ticks, missed_deadlines, lowest_mv, counters)
+                return SlotResult(token, State(state), ticks, missed_deadlines, lowest_mv, counters)
 
     def step(self, slot: int, number: int, inputs: Sequence[int]) -> tuple[int, ...]:
         def part(first: int) -> tuple[int, ...]:

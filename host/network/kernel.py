@@ -1,7 +1,7 @@
 """The network step for a whole population, with the same bits as reference.py.
 
 NumPy simulations use `Batch`. Compiled ones take LANES individuals at a time through a whole trial with `start` and
-`step`, and `spread` gives each core a share of them.
+`step`, and `run_parallel` gives each core a share of them.
 """
 
 from collections.abc import Callable
@@ -32,7 +32,7 @@ from host.network.lanes import (
 )
 from host.network.wiring import Table, Wiring, wire
 
-__all__ = ["LANES", "Batch", "Wiring", "activate", "decode", "spread", "start", "step", "wire"]
+__all__ = ["LANES", "Batch", "Wiring", "activate", "decode", "run_parallel", "start", "step", "wire"]
 
 Block = NDArray[np.int16]
 
@@ -125,7 +125,7 @@ def _threads(count: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(count, "kernel")
 
 
-def spread(work: Callable[..., None], population: int, workers: int, *arguments: Any) -> None:
+def run_parallel(work: Callable[..., None], population: int, workers: int, *arguments: Any) -> None:
     """Call work(first, last, *arguments), compiled with nogil, on shares of whole blocks that cover the population."""
     blocks = -(-population // LANES)
     # A thread can take half a millisecond to wake. With shares that shrink, taken in turn, all end together anyway.

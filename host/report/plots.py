@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from host.evolution.history import Trial
+from host.evolution.history import RobotTrial
 from host.evolution.schedule import ROBOT
 from host.robots.drawing import Line, Sketch
-from host.study.curve import TOP, Stretch, world_label
+from host.study.curve import TOP, CurveSegment, world_label
 
 if TYPE_CHECKING:
     from host.study.summary import Finding
@@ -22,7 +22,7 @@ def new_figure(width: float, height: float) -> Figure:
     return Figure((width, height), layout="constrained")
 
 
-def fitness(curves: Sequence[Sequence[Stretch]]) -> Figure:
+def fitness(curves: Sequence[Sequence[CurveSegment]]) -> Figure:
     """Of one run, or of the runs of one condition. Each world has a panel, since their scores share no scale."""
     worlds = list(dict.fromkeys(stretch.label for curve in curves for stretch in curve))
     figure = new_figure(9, 0.8 + 2 * len(worlds))
@@ -45,7 +45,7 @@ def fitness(curves: Sequence[Sequence[Stretch]]) -> Figure:
     return figure
 
 
-def reality_gap(trials: Sequence[Trial]) -> Figure:
+def reality_gap(trials: Sequence[RobotTrial]) -> Figure:
     figure = new_figure(5.5, 4.4)
     panel = figure.subplots()
     simulated, on_robot, generations = np.array([(each.simulated, each.fitness, each.generation) for each in trials]).T

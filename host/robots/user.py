@@ -9,7 +9,7 @@ from host.body.description import RUNNER_COUNTERS, Body
 from host.errors import BadInput
 from host.network.description import Network
 from host.robots.base import Conditions, Genes, Genomes, Parameters, Plant, Robot, Scores
-from host.usercode import blame, load_object, require_numbers, split
+from host.usercode import load_object, require_numbers, split, user_code_errors
 
 _REHEARSED = 3  # individuals
 
@@ -20,7 +20,7 @@ class UserRobot(Robot):
         kind = load_object(reference)
         if not (isinstance(kind, type) and issubclass(kind, Robot)):
             raise BadInput(f"{reference} is not a robot. Make it a subclass of host.api.Robot.")
-        with blame(reference):
+        with user_code_errors(reference):
             self._robot = robot = kind(**settings)
             self.network, self.body, self._genes = robot.network, robot.body, robot.genes
             self.sim_ticks, self.robot_ticks = robot.sim_ticks, robot.robot_ticks
@@ -33,7 +33,7 @@ class UserRobot(Robot):
         return self._genes
 
     def decode(self, genomes: Genomes) -> Parameters:
-        with blame(self._reference):
+        with user_code_errors(self._reference):
             returned = self._robot.decode(genomes.copy())
         parameters = require_numbers(returned, (len(genomes), len(self._low)), f"{self._name}.decode")
         outside = ((parameters < self._low) | (parameters > self._high)).any(axis=0)
@@ -43,12 +43,12 @@ class UserRobot(Robot):
         return parameters.astype(np.int16)
 
     def simulate(self, parameters: Parameters, conditions: Conditions) -> Scores:
-        with blame(self._reference):
+        with user_code_errors(self._reference):
             scores = self._robot.simulate(parameters.copy(), conditions)
         return require_numbers(scores, (len(parameters),), f"{self._name}.simulate")
 
     def evaluate(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
-        with blame(self._reference):
+        with user_code_errors(self._reference):
             named = self._robot.evaluate(parameters.copy(), conditions)
         who = f"{self._name}.{'simulate' if type(self._robot).evaluate is Robot.evaluate else 'evaluate'}"
         if not (isinstance(named, dict) and named):
@@ -56,22 +56,22 @@ class UserRobot(Robot):
         return {str(name): require_numbers(scores, (len(parameters),), who) for name, scores in named.items()}
 
     def measure(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
-        with blame(self._reference):
+        with user_code_errors(self._reference):
             named = dict(self._robot.measure(parameters.copy(), conditions))
         who = f"{self._name}.measure"
         return {str(name): require_numbers(values, (len(parameters),), who) for name, values in named.items()}
 
     def check_world(self, world: str) -> None:
-        with blame(self._reference):
+        with user_code_errors(self._reference):
             self._robot.check_world(world)
 
     def fitness(self, counters: Mapping[str, int]) -> float:
-        with blame(self._reference):
+        with user_code_errors(self._reference):
             score = self._robot.fitness(counters)
         return float(require_numbers(score, (), f"{self._name}.fitness"))
 
     def plant(self, seed: int, physics: bool = False) -> Plant | None:
-        with blame(self._reference):
+        with user_code_errors(self._reference):
             plant = self._robot.plant(seed, physics)
         return None if plant is None else _UserPlant(plant, self._reference, len(self.body.sensors))
 
@@ -103,14 +103,14 @@ class _UserPlant:
         self.sense()  # a first mistake shows here, and not in an emulator's thread
 
     def move(self, actuators: Sequence[float | None], seconds: float) -> None:
-        with blame(self._reference):
+        with user_code_errors(self._reference):
             self._plant.move(actuators, seconds)
 
     def sense(self) -> Sequence[float]:
-        with blame(self._reference):
+        with user_code_errors(self._reference):
             readings = self._plant.sense()
         return require_numbers(readings, (self._sensors,), f"{type(self._plant).__name__}.sense").clip(0, 1).tolist()
 
     def put_back(self) -> None:
-        with blame(self._reference):
+        with user_code_errors(self._reference):
             self._plant.put_back()

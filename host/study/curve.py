@@ -11,7 +11,7 @@ TOP = 10
 _POINTS = 300
 
 
-class Stretch(Model):
+class CurveSegment(Model):
     """Consecutive generations in one world. A point is the mean over a few of them."""
 
     world: str
@@ -37,7 +37,7 @@ def top_mean(generation: Generation, count: int) -> float:
     return float(np.sort(tried)[-count:].mean()) if len(tried) else np.nan
 
 
-def fitness_curve(history: History) -> list[Stretch]:
+def fitness_curve(history: History) -> list[CurveSegment]:
     width = max(1, history.completed // _POINTS)
     stretches = []
     for (world, emulated), generations in groupby(history.generations(), lambda each: (each.world, each.emulated)):
@@ -49,6 +49,8 @@ def fitness_curve(history: History) -> list[Stretch]:
         numbers, best, top = map(tuple, points.T.tolist())
         first, last = int(rows[0, 0]), int(rows[-1, 0])
         stretches.append(
-            Stretch(world=world, emulated=emulated, first=first, last=last, generations=numbers, best=best, top=top)
+            CurveSegment(
+                world=world, emulated=emulated, first=first, last=last, generations=numbers, best=best, top=top
+            )
         )
     return stretches

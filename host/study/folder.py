@@ -20,7 +20,7 @@ class Condition(Model):
     folder: str  # named after all that decides its results, so that an edited condition starts afresh
 
 
-class Plan(Model):
+class StudyPlan(Model):
     """A study file with its experiments filled in."""
 
     format: Literal[1] = 1
@@ -34,12 +34,12 @@ class Plan(Model):
 
 
 class StudyFolder:
-    def __init__(self, path: Path, plan: Plan) -> None:
+    def __init__(self, path: Path, plan: StudyPlan) -> None:
         self.path, self.plan = path, plan
 
     @classmethod
     def open(cls, path: Path) -> "StudyFolder":
-        return cls(path, validate(Plan, _read(path / _PLAN), f"The study {path} is damaged"))
+        return cls(path, validate(StudyPlan, _read(path / _PLAN), f"The study {path} is damaged"))
 
     def save_plan(self) -> None:
         write_text(self.path / _PLAN, self.plan.model_dump_json(indent=1))

@@ -9,14 +9,14 @@ import numpy as np
 from host.controller import Controller
 from host.errors import BadInput, GapwalkError
 from host.evolution import session
-from host.evolution.board_settings import Hookup
+from host.evolution.board_settings import BoardSettings
 from host.evolution.experiment import Experiment
 from host.evolution.history import History, open_history
 from host.evolution.seeding import Purpose, generator
 from host.files import Model
 from host.robots.base import Conditions, Parameters, Robot
 from host.robots.catalog import load_robot
-from host.study.curve import Stretch, fitness_curve, top_mean
+from host.study.curve import CurveSegment, fitness_curve, top_mean
 from host.study.design import WORST, Measure
 from host.usercode import is_reference, split
 
@@ -32,7 +32,7 @@ class Job(NamedTuple):
 class Result(Model):
     format: Literal[1] = 1
     values: dict[str, float | None]  # None: the measure does not apply to this run
-    curve: tuple[Stretch, ...]
+    curve: tuple[CurveSegment, ...]
     versions: dict[str, str]
 
 
@@ -86,7 +86,7 @@ def needs_by_world(measures: dict[str, Measure]) -> dict[str, set[str]]:
 def _run(job: Job, scratch: Path) -> Success:
     experiment, run = _unpack(job, scratch), scratch / "run"
     best = session.evolve(
-        experiment, run, workers=1, hookup=Hookup(job.target, "emulated" if job.target else None)
+        experiment, run, workers=1, board_settings=BoardSettings(job.target, "emulated" if job.target else None)
     ).best
     robot, parameters = load_robot(experiment.robot), np.array([best.parameters], np.int16)
     judged = {

@@ -17,7 +17,7 @@ from host.evolution.store import locked
 from host.robots.base import Robot
 from host.study.cluster import run_on_cluster
 from host.study.design import StudyFile, load_study
-from host.study.folder import LOCK, Condition, Plan, StudyFolder, require_usable
+from host.study.folder import LOCK, Condition, StudyFolder, StudyPlan, require_usable
 from host.study.local import run_locally
 from host.study.replicate import Job, needs_by_world, read_values, user_sources
 from host.target import load_target
@@ -59,7 +59,7 @@ def run_study(
     return folder
 
 
-def _plan(study: StudyFile, experiments: dict[str, Experiment]) -> Plan:
+def _plan(study: StudyFile, experiments: dict[str, Experiment]) -> StudyPlan:
     if study.target:
         load_target(study.target)
     budgets, emulated, rehearsed = {}, {ROBOT}, set()
@@ -76,7 +76,7 @@ def _plan(study: StudyFile, experiments: dict[str, Experiment]) -> Plan:
         rehearsed.add(experiment.robot["kind"])
         emulated.update(robot.emulated_worlds)
         budgets[name] = _robot_trials(experiment, robot, len(genomes))
-    return Plan(
+    return StudyPlan(
         name=study.name,
         seeds=study.seeds,
         conditions={

@@ -5,7 +5,7 @@ from typing import Any
 
 from host.study import statistics
 from host.study.curve import world_label
-from host.study.folder import Plan, StudyFolder
+from host.study.folder import StudyFolder, StudyPlan
 from host.study.replicate import Result
 from host.study.statistics import Difference, Estimate
 
@@ -42,7 +42,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Summary:
-    plan: Plan
+    plan: StudyPlan
     results: dict[str, dict[int, Result]]
     findings: list[Finding]
     failures: list[tuple[str, int, str]]  # condition, seed, cause
@@ -72,7 +72,7 @@ def summarise(folder: StudyFolder) -> Summary:
     return Summary(plan, results, [_finding(name, plan, results) for name in plan.measures], failures, notes)
 
 
-def _finding(name: str, plan: Plan, results: dict[str, dict[int, Result]]) -> Finding:
+def _finding(name: str, plan: StudyPlan, results: dict[str, dict[int, Result]]) -> Finding:
     measure = plan.measures[name]
     values = {
         condition: {seed: value for seed, result in by_seed.items() if (value := result.values[name]) is not None}

@@ -1,6 +1,6 @@
 """A controller let loose in its plant, with the body's rules between them as on a board."""
 
-from host.body.description import Tally
+from host.body.description import BodyReference
 from host.controller import Controller
 from host.network.arithmetic import ONE
 from host.network.reference import Reference
@@ -12,7 +12,7 @@ def roam(controller: Controller, plant: Plant, ticks: int) -> list[Sketch]:
     """One sketch for each tick."""
     assert isinstance(plant, Drawable)
     network = controller.network
-    reference, tally = Reference(network, controller.parameters), Tally(network, controller.body)
+    reference, tally = Reference(network, controller.parameters), BodyReference(network, controller.body)
     lowest, _ = network.output_range
     sketches = []
     for _ in range(ticks):

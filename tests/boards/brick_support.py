@@ -4,7 +4,7 @@ from contextlib import closing
 from pathlib import Path
 
 from host.boards.build import Image
-from host.boards.emulation.robot import Bench
+from host.boards.emulation.robot import EmulatedRobot
 from host.boards.rcx.framing import FRAME_BLOCK, FRAME_REPLY, TOGGLE, Opcode, open_block
 from host.link import protocol
 from host.link.connection import Connection
@@ -14,8 +14,8 @@ from host.link.transport import no_trace
 BRICKOS = Path("/usr/lib/brickos/brickOS.srec")
 
 
-def bare_bench(**wires):
-    return Bench(body=None, calibration=None, plant=None, **wires)
+def bare_robot(**wires):
+    return EmulatedRobot(body=None, calibration=None, plant=None, **wires)
 
 
 def losing(*numbers):

@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from host.boards.build import build
-from host.boards.emulation.launch import launch, make_bench
+from host.boards.emulation.launch import emulated_robot, launch
 from host.boards.verify import verify
 from host.body.description import Variable
 from host.calibration import Calibration
@@ -177,5 +177,5 @@ def test_the_real_dll_downloads_to_the_emulated_rcx(rover_run, tmp_path):
 )
 def test_another_firmware_is_kept_and_its_target_is_named(held, wanted, rover_run):
     target = load_target(held)
-    with launch(target, make_bench(target, Rover.body, Calibration(), None)) as brick:
+    with launch(target, emulated_robot(target, Rover.body, Calibration(), None)) as brick:
         assert held in gapwalk("flash", rover_run, "--target", wanted, "--port", brick.port, expect=1).stderr

@@ -20,7 +20,7 @@ from host.errors import GapwalkError
 from host.robots.rover.robot import Rover
 from host.robots.walker.robot import Walker
 from host.target import load_target
-from tests.boards.brick_support import Parrot, RcxParrot, bare_bench, connect, repeats
+from tests.boards.brick_support import Parrot, RcxParrot, bare_robot, connect, repeats
 from tests.codegen.c_support import controller_of
 from tests.support import gapwalk, random_controller
 from tools.soak import Log
@@ -43,10 +43,10 @@ def idle_brick(target, program):
     if target == "rcx-lejos":
         lejos = Lejos(program)
         lejos.stored = LEJOS_MAGIC
-        with emulate_rcx(bare_bench(), None, lejos) as rcx:
+        with emulate_rcx(bare_robot(), None, lejos) as rcx:
             yield rcx.port, lejos.program
     else:
-        with serving(LejosNxt(bare_bench(), program)) as nxt:
+        with serving(LejosNxt(bare_robot(), program)) as nxt:
             nxt.files["gapwalk.nxj"] = b"old"
             yield nxt.port, nxt.program
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from host.body import rules
-from host.body.description import Actuator, Body, Sensor, Tally, Variable
+from host.body.description import Actuator, Body, BodyReference, Sensor, Variable
 from host.network.arithmetic import ONE
 from host.network.builder import NetworkBuilder
 
@@ -53,7 +53,7 @@ def test_a_tally_runs_its_rules_in_order_and_saturates():
         counters=["flashes", "glow"],
     )
     counted.check(lamp())
-    tally = Tally(lamp(), counted)
+    tally = BodyReference(lamp(), counted)
     inputs = []
     for eye in (0, 200, 200, 0, 200):
         inputs += tally.sense([eye])

@@ -1,11 +1,11 @@
-"""A body's rules as generated C against Tally, with a 32-bit and a 16-bit int."""
+"""A body's rules as generated C against BodyReference, with a 32-bit and a 16-bit int."""
 
 import random
 
 import pytest
 
 from host.body import rules
-from host.body.description import Actuator, Body, Sensor, Tally, Variable
+from host.body.description import Actuator, Body, BodyReference, Sensor, Variable
 from host.calibration import Calibration, SensorSetup
 from host.network.arithmetic import ONE
 from host.network.builder import NetworkBuilder
@@ -38,13 +38,13 @@ def counters_on(platform, controller, readings, folder, calibration=None):
 
 
 def assert_same_as_tally(platform, controller, folder, ticks):
-    chance, body = random.Random(0), controller.body
+    rng, body = random.Random(0), controller.body
     readings = []
     while len(readings) < ticks:
-        analog = [0, 0, 0, 1023, chance.randrange(1024)]
-        row = [chance.choice([0] * 15 + [1023] if s.kind == "switch" else analog) for s in body.sensors]
-        readings += [row] * chance.randint(1, 1 + ticks // 20)
-    tally, reference = Tally(controller.network, body), Reference(controller.network, controller.parameters)
+        analog = [0, 0, 0, 1023, rng.randrange(1024)]
+        row = [rng.choice([0] * 15 + [1023] if s.kind == "switch" else analog) for s in body.sensors]
+        readings += [row] * rng.randint(1, 1 + ticks // 20)
+    tally, reference = BodyReference(controller.network, body), Reference(controller.network, controller.parameters)
     expected = []
     for row in readings:
         tally.count(reference.step(tally.sense([min(raw * 16_401 >> 10, ONE) for raw in row])))
@@ -62,15 +62,15 @@ def lamp():
 
 
 def random_body(seed):
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     ranges = [(-1, 1), (0, ONE), (-32_767, 32_767), (-32_768, 32_768), (-(2**30), 2**30), (1 - 2**31, 2**31 - 1)]
-    held = {name: chance.choice(ranges) for name in AWKWARD + [f"x{number}" for number in range(60)]}
+    held = {name: rng.choice(ranges) for name in AWKWARD + [f"x{number}" for number in range(60)]}
     spans = held | {"eye": (0, ONE), "ear": (0, ONE), "lamp": lamp().output_range}
 
     def rule(depth):
         if depth == 0:
-            return chance.choice(chance.choice([NUMBERS, list(held), ["eye", "ear", "lamp"]]))
-        text = chance.choice(FORMS).format(*(rule(chance.randrange(depth)) for _ in range(3)))
+            return rng.choice(rng.choice([NUMBERS, list(held), ["eye", "ear", "lamp"]]))
+        text = rng.choice(FORMS).format(*(rule(rng.randrange(depth)) for _ in range(3)))
         try:
             rules.span(rules.parse(text), spans)
         except ValueError:

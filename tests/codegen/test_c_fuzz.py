@@ -14,15 +14,15 @@ from host.link.serial_framing import ESCAPE, FLAG, Decoder, encode
 EDGES = [0, 0, 0, 1, 1, 2, 3, 12, 0x7F, 0x80, 0xFF, FLAG, ESCAPE]
 
 
-def noise(chance, count):
-    return bytes(chance.choice(EDGES) if chance.random() < 0.8 else chance.randrange(256) for _ in range(count))
+def noise(rng, count):
+    return bytes(rng.choice(EDGES) if rng.random() < 0.8 else rng.randrange(256) for _ in range(count))
 
 
-def any_request(chance, commands):
+def any_request(rng, commands):
     """With a good CRC, and often a right length and slot, so that it gets past the first checks."""
-    length = chance.randrange(chance.choice([14, 14, 61]))
-    arguments = bytes(chance.choice([0, 0, 1, 4])) + noise(chance, length)
-    return protocol.seal(chance.randrange(256), chance.choice(commands), arguments[:length])
+    length = rng.randrange(rng.choice([14, 14, 61]))
+    arguments = bytes(rng.choice([0, 0, 1, 4])) + noise(rng, length)
+    return protocol.seal(rng.randrange(256), rng.choice(commands), arguments[:length])
 
 
 @pytest.fixture(params=["walker", "rover"])
@@ -33,9 +33,9 @@ def board(request):
 
 
 def test_noise_moves_nothing_and_the_next_frame_is_heard(board):
-    chance = random.Random(0)
+    rng = random.Random(0)
     for _ in range(300):
-        data = chance.choice([noise(chance, 300), chance.randbytes(1000), bytes([chance.choice(EDGES)]) * 600])
+        data = rng.choice([noise(rng, 300), rng.randbytes(1000), bytes([rng.choice(EDGES)]) * 600])
         greeting = encode(protocol.seal(9, Command.GREET))
         *_, reply = board.order(f"bytes {data.hex()}", "wait 30", f"bytes {greeting.hex()}")
         assert protocol.unseal(reply)[:2] == (9, Status.OK)
@@ -54,11 +54,11 @@ def test_a_start_that_is_damaged_or_cut_moves_nothing(board):
 
 
 def test_any_sound_frame_is_answered_once_and_only_start_and_pose_can_move(board):
-    chance, statuses = random.Random(1), Counter()
+    rng, statuses = random.Random(1), Counter()
     commands = [code for code in (*range(12), 0xFF) if code != Command.POSE]
     replies = []
     for _ in range(100):
-        requests = [any_request(chance, commands) for _ in range(100)]
+        requests = [any_request(rng, commands) for _ in range(100)]
         replies += board.order(*(f"bytes {encode(request).hex()}" for request in requests), "wait 50")
         for request, reply in zip(requests, replies[-100:], strict=True):
             sequence, status, _ = protocol.unseal(reply)
@@ -74,18 +74,18 @@ def test_any_sound_frame_is_answered_once_and_only_start_and_pose_can_move(board
 
 
 def test_any_order_of_events_keeps_pulses_in_range_and_stop_still_stops(board):
-    chance = random.Random(2)
+    rng = random.Random(2)
     baked_in = protocol.seal(0, Command.COPY, bytes([0, protocol.BAKED_IN]))
     for token in range(1, 300):
-        start = protocol.START.pack(token, 0, 1, 5, protocol.checksum([board.baked_in]), chance.randrange(2), 0)
+        start = protocol.START.pack(token, 0, 1, 5, protocol.checksum([board.baked_in]), rng.randrange(2), 0)
         frames = [
             baked_in,
             protocol.seal(0, Command.START, start),
-            *(any_request(chance, range(12)) for _ in range(20)),
+            *(any_request(rng, range(12)) for _ in range(20)),
         ]
-        events = [f"frame {frame.hex()}" for frame in frames] + [f"sensor 0 {chance.randrange(1024)}"]
-        events += [f"wait {chance.randrange(300)}" for _ in range(5)] + [chance.choice(["button", "dip", "wait 1"])]
-        chance.shuffle(events)
+        events = [f"frame {frame.hex()}" for frame in frames] + [f"sensor 0 {rng.randrange(1024)}"]
+        events += [f"wait {rng.randrange(300)}" for _ in range(5)] + [rng.choice(["button", "dip", "wait 1"])]
+        rng.shuffle(events)
         board.order(*events)
     setups = list(board.firmware.calibration.actuators.values())
     assert len(board.pulses) > 1000

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from host.body.description import Tally
+from host.body.description import BodyReference
 from host.link import protocol
 from host.link.protocol import BAKED_IN, PAUSE_FOR_BUTTON, Command, State, Status
 from host.network.arithmetic import ONE
@@ -21,7 +21,7 @@ def other_sets(board, count):
 
 def counted(board, parameters, ticks, readings=None):
     controller = board.firmware.controller
-    tally, reference = Tally(controller.network, controller.body), Reference(controller.network, parameters)
+    tally, reference = BodyReference(controller.network, controller.body), Reference(controller.network, parameters)
     for _ in range(ticks):
         tally.count(reference.step(tally.sense(readings or [0] * len(controller.body.sensors))))
     return {name: tally.values[name] for name in controller.body.counters}

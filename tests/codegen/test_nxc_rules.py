@@ -1,11 +1,11 @@
-"""What the real nbc makes of rules and networks, against Tally and the reference."""
+"""What the real nbc makes of rules and networks, against BodyReference and the reference."""
 
 import random
 import struct
 
 import pytest
 
-from host.body.description import Actuator, Body, Sensor, Tally, Variable
+from host.body.description import Actuator, Body, BodyReference, Sensor, Variable
 from host.link import protocol
 from host.link.protocol import Command
 from host.network.arithmetic import INT32_MAX, ONE
@@ -59,10 +59,10 @@ def counting_controller(body):
 
 
 def assert_same_as_tally(brick, controller, ticks):
-    chance, body = random.Random(0), controller.body
-    tally, reference = Tally(controller.network, body), Reference(controller.network, controller.parameters)
+    rng, body = random.Random(0), controller.body
+    tally, reference = BodyReference(controller.network, body), Reference(controller.network, controller.parameters)
     for tick in range(ticks):
-        readings = [chance.choice([0, 1023, chance.randrange(1024), chance.randrange(1024)]) for _ in body.sensors]
+        readings = [rng.choice([0, 1023, rng.randrange(1024), rng.randrange(1024)]) for _ in body.sensors]
         brick.levels[EYE_PORT], brick.levels[EAR_PORT] = (1023 - reading for reading in readings)
         if tick == 0:
             start(brick, controller, ticks)
@@ -88,8 +88,8 @@ def test_random_rules_count_as_tally_does(seed, tmp_path):
 def test_gates_and_leaks_equal_the_reference(tmp_path):
     controller = controller_of(modular_network(GATED_SEED))
     brick, reference = brick_with(controller, tmp_path), Reference(controller.network, controller.parameters)
-    chance = random.Random(0)
+    rng = random.Random(0)
     for number in range(20):
-        inputs = [chance.randint(-20_000, 20_000) for _ in controller.network.inputs]
+        inputs = [rng.randint(-20_000, 20_000) for _ in controller.network.inputs]
         results = order(brick, Command.STEP, protocol.STEP.pack(0, number, 0) + protocol.pack_int16(inputs))
         assert [output for (output,) in struct.iter_unpack("<h", results)] == reference.step(inputs)

@@ -17,7 +17,7 @@ from host.link.connection import Connection
 from host.link.protocol import Command, Status
 from host.link.serial_port import open_serial
 from host.link.transport import LinkLost, NoReply, no_trace
-from tests.boards.brick_support import Parrot, bare_bench
+from tests.boards.brick_support import Parrot, bare_robot
 from tests.boards.nxt.support import greeting
 
 
@@ -98,5 +98,5 @@ def test_another_build_ends_the_wait_at_once():
 
 @pytest.mark.parametrize(("link", "message"), [(nxt_lejos, "needs leJOS"), (nxt_mailbox, "does not have gapwalk's")])
 def test_a_brick_with_another_firmware_or_without_the_program_ends_the_wait_at_once(link, message):
-    with serving(LegoNxt(bare_bench(), Parrot)) as brick, pytest.raises(GapwalkError, match=message):
+    with serving(LegoNxt(bare_robot(), Parrot)) as brick, pytest.raises(GapwalkError, match=message):
         ask_after_unplugging(5, partial(link.open_transport, None, brick.port, no_trace), Robot)

@@ -94,6 +94,6 @@ def test_parameters_of_another_network_are_refused():
 @pytest.mark.parametrize("workers", [1, 2, 7])
 def test_spread_covers_everyone_once_in_whole_blocks(population, workers):
     shares = []
-    kernel.spread(lambda first, last: shares.append(range(first, last)), population, workers)
+    kernel.run_parallel(lambda first, last: shares.append(range(first, last)), population, workers)
     assert sorted(i for share in shares for i in share) == list(range(population))
     assert all(share.start % LANES == 0 for share in shares)

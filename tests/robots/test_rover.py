@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from host.body.description import Tally
+from host.body.description import BodyReference
 from host.controller import load_controller
 from host.network.arithmetic import ONE
 from host.network.reference import Reference
@@ -35,7 +35,7 @@ def test_the_kernel_scores_the_emulated_rover_as_a_board_would(rover_run):
     """Both place the rover by the first draw of the same seed."""
     robot, controller = Rover(), load_controller(rover_run)
     for seed in range(3):
-        plant, tally = robot.plant(seed), Tally(robot.network, robot.body)
+        plant, tally = robot.plant(seed), BodyReference(robot.network, robot.body)
         reference = Reference(robot.network, controller.parameters)
         for _ in range(robot.robot_ticks):
             outputs = reference.step(tally.sense([int(level * ONE) for level in plant.sense()]))

@@ -9,7 +9,7 @@ import struct
 import pytest
 
 from host.boards.build import build
-from host.body.description import Actuator, Body, Sensor, Tally, Variable
+from host.body.description import Actuator, Body, BodyReference, Sensor, Variable
 from host.calibration import Calibration
 from host.codegen.firmware import generate
 from host.link import protocol
@@ -74,7 +74,7 @@ def brick(built):
 
 def counted(brick, parameters, ticks, readings=(0, ONE, 0)):
     controller = brick.firmware.controller
-    tally, reference = Tally(controller.network, controller.body), Reference(controller.network, parameters)
+    tally, reference = BodyReference(controller.network, controller.body), Reference(controller.network, parameters)
     for _ in range(ticks):
         tally.count(reference.step(tally.sense(readings)))
     return {name: tally.values[name] for name in controller.body.counters}
@@ -246,9 +246,9 @@ def test_a_watched_trial_stops_when_the_host_has_gone(brick):
 
 def test_steps_equal_the_reference_can_be_repeated_and_move_nothing(brick):
     brick.load(WAVERING, slot=2)
-    reference, chance = Reference(brick.firmware.controller.network, WAVERING), random.Random(0)
+    reference, rng = Reference(brick.firmware.controller.network, WAVERING), random.Random(0)
     for number in range(10):
-        inputs = [chance.choice([-32_768, 32_767, chance.randint(-ONE, ONE)])]
+        inputs = [rng.choice([-32_768, 32_767, rng.randint(-ONE, ONE)])]
         assert brick.step(number, inputs, slot=2) == brick.step(number, inputs, slot=2) == reference.step(inputs)
     for slot, number in ((2, 11), (2, 8), (1, 10)):
         brick.ask(Command.STEP, protocol.STEP.pack(slot, number, 0) + bytes(2), Status.BAD_REQUEST)

@@ -12,12 +12,12 @@ from host.calibration import Calibration
 from host.errors import GapwalkError
 from host.link import protocol
 from host.link.protocol import Command, State, Status
-from host.operator import Wish
+from host.operator import OperatorCommand
 from host.target import load_target, target_names
 from host.worlds.robot.monitor import new_token
-from host.worlds.robot.scoring import Measure
+from host.worlds.robot.scoring import Scorer
 from host.worlds.robot.settings import TrialSettings
-from host.worlds.robot.trials import RobotWorld, Round
+from host.worlds.robot.trials import PendingTrials, TrialRunner
 from tests.probe import Probe
 from tests.support import wait_until
 from tools.soak import Log, draw, probe_board, soak
@@ -26,15 +26,19 @@ BOARDS = [name for name in target_names() if load_target(name).runner]
 
 
 class Rig:
-    def __init__(self, board, bench):
-        self.board, self.emulator, self.plant, self.log = board, board.emulator, bench.plant, board.operator
-        self.bench, self.robot = bench, Probe()
+    def __init__(self, board, emulated):
+        self.board, self.emulator, self.plant, self.log = board, board.emulator, emulated.plant, board.operator
+        self.emulated, self.robot = emulated, Probe()
 
     def run(self, sets, low_battery_mv=0, **settings):
         results = {}
         self.log.lines.clear()
-        world = RobotWorld(self.board, self.robot, TrialSettings(**settings), Measure(None, self.log), low_battery_mv)
-        world.run(Round(0, dict(enumerate(sets)), lambda i, _, counters: results.update({i: counters}), lambda _: None))
+        world = TrialRunner(self.board, self.robot, TrialSettings(**settings), Scorer(None, self.log), low_battery_mv)
+        world.run(
+            PendingTrials(
+                0, dict(enumerate(sets)), lambda i, _, counters: results.update({i: counters}), lambda _: None
+            )
+        )
         return results
 
     def is_right(self, sets, results):
@@ -52,8 +56,8 @@ class Rig:
 
 @pytest.fixture(scope="module", params=[pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in BOARDS])
 def rig(request):
-    with probe_board(request.param, Probe(), Log(), Calibration(low_battery_mv=6000)) as (board, bench):
-        yield Rig(board, bench)
+    with probe_board(request.param, Probe(), Log(), Calibration(low_battery_mv=6000)) as (board, emulated):
+        yield Rig(board, emulated)
 
 
 @pytest.fixture
@@ -103,7 +107,7 @@ def test_arbitrary_requests_neither_hang_nor_move_it(rig):
 
 def test_a_reset_voids_the_trial_and_it_is_repeated(rig, sets, monkeypatch):
     resets = [rig.emulator.reset]
-    monkeypatch.setattr(rig.log, "watch", lambda *_: (resets and resets.pop()()) or Wish.GO_ON)
+    monkeypatch.setattr(rig.log, "watch", lambda *_: (resets and resets.pop()()) or OperatorCommand.GO_ON)
     assert rig.is_right(sets, rig.run(sets))
     assert rig.log.count("the board was reset") == 1
 
@@ -125,15 +129,15 @@ def test_the_host_waits_for_a_pulled_cable(rig, sets):
 
 def test_a_lost_reply_never_makes_the_robot_walk_twice(rig, sets, monkeypatch):
     before, wire = rig.plant.walks, FaultyWire(0.3, seed=1)
-    monkeypatch.setattr(rig.bench, "to_host", wire)
+    monkeypatch.setattr(rig.emulated, "to_host", wire)
     assert rig.is_right(sets, rig.run(sets))
     assert rig.plant.walks - before == len(sets)
     assert wire.done.total() > wire.done["none"]
 
 
 def test_the_operator_can_repeat_and_skip(rig, sets, monkeypatch):
-    wishes = iter([Wish.REPEAT, Wish.SKIP])
-    monkeypatch.setattr(rig.log, "watch", lambda *_: next(wishes, Wish.GO_ON))
+    commands = iter([OperatorCommand.REPEAT, OperatorCommand.SKIP])
+    monkeypatch.setattr(rig.log, "watch", lambda *_: next(commands, OperatorCommand.GO_ON))
     results = rig.run(sets[:2])
     assert results[0] == {}
     assert rig.is_right(sets[1:2], [results[1]])
@@ -146,11 +150,13 @@ def test_a_later_host_collects_what_the_board_finished_alone(rig, sets):
     def killed(*result):
         raise KeyboardInterrupt
 
-    world = partial(RobotWorld, rig.board, rig.robot, TrialSettings(untethered=True), Measure(None, rig.log), 0)
-    round_ = Round(0, dict(enumerate(sets[:2])), killed, orders.append)
+    world = partial(TrialRunner, rig.board, rig.robot, TrialSettings(untethered=True), Scorer(None, rig.log), 0)
+    pending_trials = PendingTrials(0, dict(enumerate(sets[:2])), killed, orders.append)
     with pytest.raises(KeyboardInterrupt):
-        world().run(round_)
-    world().run(replace(round_, record=lambda i, _, counters: results.update({i: counters}), underway=orders[0]))
+        world().run(pending_trials)
+    world().run(
+        replace(pending_trials, record=lambda i, _, counters: results.update({i: counters}), underway=orders[0])
+    )
     assert rig.is_right(sets[:2], results)
     assert len(orders) == 1 or rig.board.runner().greeting.slots == 1
 

@@ -10,7 +10,7 @@ from host.files import Model, validate
 from host.link import serial_framing as framing
 from host.target import Target
 
-__all__ = ["Board", "PortBit", "board_of", "framing"]
+__all__ = ["AvrBoard", "PortBit", "board_of", "framing"]
 
 
 class PortBit(NamedTuple):
@@ -18,7 +18,7 @@ class PortBit(NamedTuple):
     bit: int
 
 
-class Board(Model):
+class AvrBoard(Model):
     model_config = ConfigDict(extra="ignore")  # a user's templates may have values of their own
     mcu: str = Field(pattern=r"^\w+$")
     clock_hz: int = Field(gt=0)
@@ -53,5 +53,5 @@ class Board(Model):
         return True
 
 
-def board_of(target: Target) -> Board:
-    return validate(Board, target.values, f"Target {target.name}", within="values")
+def board_of(target: Target) -> AvrBoard:
+    return validate(AvrBoard, target.values, f"Target {target.name}", within="values")

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from host.boards.avr.chip import Bus, harness
 from host.boards.avr.wired_board import STEP_SECONDS, WiredBoard, find_bootloader
 from host.boards.emulation.pty_port import PtyPort
-from host.boards.emulation.robot import Bench
+from host.boards.emulation.robot import EmulatedRobot
 from host.target import Target
 
 # Emulated seconds after the host's last byte for which the board runs flat out. After that it keeps to real time, so
@@ -21,9 +21,9 @@ _REST_AFTER = 12.0
 class EmulatedArduino:
     speed = 25.0
 
-    def __init__(self, board: WiredBoard, bench: Bench, pty: PtyPort) -> None:
+    def __init__(self, board: WiredBoard, robot: EmulatedRobot, pty: PtyPort) -> None:
         self.port = pty.path
-        self._board, self._bench, self._pty = board, bench, pty
+        self._board, self._robot, self._pty = board, robot, pty
         self._lock = threading.Lock()
         self._heard_at = float("-inf")
         self._active_at = 0.0
@@ -99,8 +99,8 @@ class EmulatedArduino:
         from_host = self._pty.read()
         if self._pty.was_opened():
             self._restart()
-        received = self._bench.to_robot(from_host)
-        sent = self._bench.to_host(self._board.step(received))
+        received = self._robot.to_robot(from_host)
+        sent = self._robot.to_host(self._board.step(received))
         if from_host or received:
             self._heard_at = self.seconds
         if received or sent or self._board.is_driving:
@@ -123,11 +123,11 @@ def check_tools(target: Target) -> None:
 
 
 @contextmanager
-def emulate(target: Target, bench: Bench) -> Iterator[EmulatedArduino]:
+def emulate(target: Target, robot: EmulatedRobot) -> Iterator[EmulatedArduino]:
     """A board with a bootloader and no program. It runs in a thread, so it ends with this process."""
-    board = WiredBoard(target, bench)
+    board = WiredBoard(target, robot)
     with closing(board.chip), PtyPort() as pty:
-        emulator = EmulatedArduino(board, bench, pty)
+        emulator = EmulatedArduino(board, robot, pty)
         thread = threading.Thread(target=emulator.serve, name="simavr", daemon=True)
         thread.start()
         try:

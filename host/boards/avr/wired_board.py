@@ -5,7 +5,7 @@ from pathlib import Path
 
 from host.boards.avr.avr_helpers import board_of
 from host.boards.avr.chip import Chip
-from host.boards.emulation.robot import Bench
+from host.boards.emulation.robot import EmulatedRobot
 from host.calibration import ActuatorSetup
 from host.errors import GapwalkError
 from host.files import Model, validate
@@ -34,20 +34,20 @@ def find_bootloader(target: Target) -> Path:
 
 
 class WiredBoard:
-    def __init__(self, target: Target, bench: Bench) -> None:
-        self._bench = bench
+    def __init__(self, target: Target, robot: EmulatedRobot) -> None:
+        self._robot = robot
         self._board = board = board_of(target)
         bootloader = find_bootloader(target)
         self.chip = Chip(board.mcu, board.clock_hz)
         self._bootloader_address = self.chip.load(bootloader)
         if board.pca9685_address is not None:
             self.chip.attach_pca9685(board.pca9685_address, board.pca9685_clock_hz)
-        for setup in bench.calibration.actuators.values():
+        for setup in robot.calibration.actuators.values():
             if board.pca9685_address is None:
                 self.chip.watch_pin(board.port_bit(setup.pin))
             else:
                 self.chip.watch_channel(board.channel(setup.pin))
-        self.battery_mv = max(_FRESH_BATTERY_MV, bench.calibration.low_battery_mv + 1000)
+        self.battery_mv = max(_FRESH_BATTERY_MV, robot.calibration.low_battery_mv + 1000)
         self.is_driving = False
         self._button_steps = 0
         self.reset()
@@ -64,19 +64,19 @@ class WiredBoard:
         sent = self.chip.run(STEP_SECONDS, received)
         widths, _ = self.chip.pulses()
         if any(widths) and not self.is_driving:
-            self._bench.plant.put_back()
+            self._robot.plant.put_back()
         self.is_driving = any(widths)
-        self._bench.plant.move(list(map(_command, widths, self._bench.calibration.actuators.values())), STEP_SECONDS)
+        self._robot.plant.move(list(map(_command, widths, self._robot.calibration.actuators.values())), STEP_SECONDS)
         return sent
 
     def _set_inputs(self) -> None:
-        bench, board, chip = self._bench, self._board, self.chip
+        robot, board, chip = self._robot, self._board, self.chip
         chip.set_switch(board.port_bit(board.button_pin), self._button_steps > 0)
         self._button_steps = max(0, self._button_steps - 1)
         # First, since a sensor may have the battery's pin.
         chip.set_analog(board.channel(board.battery_pin), self.battery_mv / board.battery_full_scale_mv)
-        for sensor, level in zip(bench.body.sensors, bench.plant.sense(), strict=True):
-            setup = bench.calibration.sensors[sensor.name]
+        for sensor, level in zip(robot.body.sensors, robot.plant.sense(), strict=True):
+            setup = robot.calibration.sensors[sensor.name]
             if sensor.kind == "switch":
                 chip.set_switch(board.port_bit(setup.pin), bool(level >= 0.5))
             else:

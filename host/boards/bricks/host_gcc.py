@@ -11,7 +11,7 @@ _FLAGS = ("-std=gnu99", "-Os", "-s", "-fsanitize=undefined", "-fsanitize-undefin
 
 
 def compile_for_host(header: Path, sources: list[str | Path], folder: Path) -> Path:
-    HOST_GCC.run(*_FLAGS, "-c", STAND_INS / "bench.c", folder=folder)
-    program = ("-I", STAND_INS, "-include", header, "-x", "c", *sources, "-x", "none", "bench.o")
+    HOST_GCC.run(*_FLAGS, "-c", STAND_INS / "lockstep.c", folder=folder)
+    program = ("-I", STAND_INS, "-include", header, "-x", "c", *sources, "-x", "none", "lockstep.o")
     HOST_GCC.run(*_FLAGS, *program, "-o", "emulated", folder=folder)
     return folder / "emulated"

@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from host.boards.bricks.lockstep import CLOSED, DARK, MOTOR_PORTS, SENSOR_PORTS, Lockstep
-from host.boards.emulation.robot import Bench
+from host.boards.emulation.robot import EmulatedRobot
 from host.target import Target
 
 _FRESH_BATTERY_MV = 8000
@@ -23,8 +23,8 @@ def check_tools(target: Target) -> None:
 class BrickProgram:
     speed = 200.0
 
-    def __init__(self, bench: Bench, send: Callable[[bytes], None]) -> None:
-        self._bench, self._send = bench, send
+    def __init__(self, robot: EmulatedRobot, send: Callable[[bytes], None]) -> None:
+        self._robot, self._send = robot, send
         self._folder = tempfile.TemporaryDirectory(prefix="gapwalk-brick-")
         self._inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._child: tuple[Lockstep, threading.Thread] | None = None
@@ -84,18 +84,18 @@ class BrickProgram:
 
     def _move(self, powers: Sequence[float | None], milliseconds: int) -> None:
         commands: list[float | None] = []
-        for setup in self._bench.calibration.actuators.values():
+        for setup in self._robot.calibration.actuators.values():
             power = powers[MOTOR_PORTS.index(str(setup.pin))]
             commands.append(None if power is None else (1 - power if setup.reversed else 1 + power) / 2)
         was_driving, self._driving = self._driving, any(command is not None for command in commands)
-        self._bench.plant.move(commands, milliseconds / 1000)
+        self._robot.plant.move(commands, milliseconds / 1000)
         if was_driving and not self._driving:
-            self._bench.plant.put_back()
+            self._robot.plant.put_back()
 
     def _levels(self) -> list[int]:
-        bench, levels = self._bench, [DARK] * len(SENSOR_PORTS)
-        for sensor, level in zip(bench.body.sensors, bench.plant.sense(), strict=True):
-            setup = bench.calibration.sensors[sensor.name]
+        robot, levels = self._robot, [DARK] * len(SENSOR_PORTS)
+        for sensor, level in zip(robot.body.sensors, robot.plant.sense(), strict=True):
+            setup = robot.calibration.sensors[sensor.name]
             if sensor.kind == "switch":
                 raw = CLOSED if level >= 0.5 else DARK
             else:

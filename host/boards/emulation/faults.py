@@ -1,4 +1,4 @@
-"""A wire that misbehaves, for an emulator's Bench."""
+"""A wire that misbehaves, for an emulator's EmulatedRobot."""
 
 import random
 import time
@@ -8,7 +8,7 @@ FAULTS = ("lose", "drop", "corrupt", "repeat_byte", "repeat", "delay")
 
 
 class FaultyWire:
-    """Damages the given share of the bursts that pass. A burst is a frame, or a piece of one. Order is kept."""
+    """Damages the given share of the bursts that pass. A burst is a frame, or a piece of one. StartRecord is kept."""
 
     def __init__(self, share: float, seed: int, delay_seconds: float = 0.3) -> None:
         self.done: Counter[str] = Counter()  # each fault, and "none"

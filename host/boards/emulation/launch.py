@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from host.boards.emulation.robot import Bench, Emulator
+from host.boards.emulation.robot import EmulatedRobot, Emulator
 from host.body.description import Body
 from host.calibration import Calibration, SensorSetup
 from host.robots.base import Plant
@@ -15,7 +15,7 @@ from host.target import Target
 _MARK = ".emulated"
 
 
-class Wandering:
+class RandomPlant:
     """Stands in for a robot that has no plant: its sensors drift, whatever it does."""
 
     def __init__(self, sensors: int, seed: int) -> None:
@@ -32,20 +32,20 @@ class Wandering:
         self._levels = self._rng.random(len(self._levels))
 
 
-def make_bench(target: Target, body: Body, calibration: Calibration, plant: Plant | None) -> Bench:
+def emulated_robot(target: Target, body: Body, calibration: Calibration, plant: Plant | None) -> EmulatedRobot:
     """The emulated sensors give the calibration's levels, but a brick's light sensor never the whole range."""
     sensors = {
         name: SensorSetup(pin=setup.pin) if setup.levels == SensorSetup().levels else setup
         for name, setup in calibration.sensors.items()
     }
     wiring = calibration.model_copy(update={"sensors": sensors}).complete(body, target)
-    return Bench(body, wiring, plant or Wandering(len(body.sensors), seed=0))
+    return EmulatedRobot(body, wiring, plant or RandomPlant(len(body.sensors), seed=0))
 
 
 @contextmanager
-def launch(target: Target, bench: Bench) -> Iterator[Emulator]:
+def launch(target: Target, robot: EmulatedRobot) -> Iterator[Emulator]:
     """A mark beside the port lets any gapwalk that is given its path label the results as emulated."""
-    with target.module("emulators").emulate(target, bench) as emulator:
+    with target.module("emulators").emulate(target, robot) as emulator:
         mark = Path(emulator.port + _MARK)
         mark.write_text(str(emulator.speed))
         try:

@@ -1,4 +1,4 @@
-"""What every emulator module gives: the context manager `emulate(target, bench) -> Emulator`."""
+"""What every emulator module gives: the context manager `emulate(target, robot) -> Emulator`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ def clean_wire(data: bytes) -> bytes:
 
 
 @dataclass
-class Bench:
+class EmulatedRobot:
     """The robot around an emulated board. The wires may be replaced while it runs."""
 
     body: Body

@@ -1,6 +1,6 @@
 """An NXT on a pty that stands for its Bluetooth port, and the commands that both of its firmwares have.
 
-Bluetooth and USB check and resend their packets, so a firmware's own telegrams always arrive whole. The bench's wires
+Bluetooth and USB check and resend their packets, so a firmware's own telegrams always arrive whole. The robot's wires
 carry the runner's frames.
 """
 
@@ -13,7 +13,7 @@ from enum import IntEnum
 from nxt.telegram import Opcode, Telegram
 
 from host.boards.bricks.emulator import EmulatedBrick, MakeProgram
-from host.boards.emulation.robot import Bench
+from host.boards.emulation.robot import EmulatedRobot
 from host.boards.nxt import framing
 
 NAME_BYTES = 20
@@ -51,11 +51,11 @@ class EmulatedNxt(EmulatedBrick):
     storage_bytes: int
     most_files: int
 
-    def __init__(self, bench: Bench, make_program: MakeProgram) -> None:
+    def __init__(self, robot: EmulatedRobot, make_program: MakeProgram) -> None:
         self.sent: deque[bytes] = deque()  # by the program
         self.program = make_program(self.sent.append)
         super().__init__()
-        self.bench, self.speed = bench, self.program.speed
+        self.robot, self.speed = robot, self.program.speed
         self.files: dict[str, bytes] = {}
         self.paired = True
         # Each takes a telegram's arguments and gives its results.

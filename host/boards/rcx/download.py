@@ -16,7 +16,7 @@ from host.boards.rcx.framing import (
     begin_firmware,
     block,
 )
-from host.boards.rcx.identify import Firmware, end_runner, identify, wrong_firmware
+from host.boards.rcx.identify import FirmwareName, end_runner, identify, wrong_firmware
 from host.boards.rcx.tower import OUT_OF_SIGHT, Tower
 from host.errors import BadInput, GapwalkError
 from host.files import read_text
@@ -61,7 +61,7 @@ def read_firmware(path: Path) -> FirmwareImage:
 
 
 def require_firmware(
-    tower: Tower, wanted: Firmware, srec: Callable[[], Path], install: bool, on_progress: Progress
+    tower: Tower, wanted: FirmwareName, srec: Callable[[], Path], install: bool, on_progress: Progress
 ) -> None:
     """Leaves the wanted firmware ready for a program. Another one is replaced only if `install` says so."""
     found = identify(tower)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Protocol
 
 from host.boards.bricks.emulator import EmulatedBrick, serving
-from host.boards.emulation.robot import Bench
+from host.boards.emulation.robot import EmulatedRobot
 from host.boards.rcx import framing
 from host.boards.rcx.framing import HEADER, KEY, TOGGLE, UNLOCK_KEY, UNLOCKED, BlockStatus, Decoder, Opcode, encode
 
@@ -112,14 +112,14 @@ class Rom:
 
 
 class EmulatedRcx(EmulatedBrick):
-    def __init__(self, bench: Bench, boot: Boot, installed: RcxFirmware | None) -> None:
+    def __init__(self, robot: EmulatedRobot, boot: Boot, installed: RcxFirmware | None) -> None:
         super().__init__()
         self.in_sight = True
         self.echoes = True  # the USB tower does not
         self.firmware = installed
         self.image: bytes | None = None  # the last firmware that was downloaded
         self.speed = installed.speed if installed else 1.0
-        self._bench, self._boot = bench, boot
+        self._robot, self._boot = robot, boot
         self._rom = Rom(self._start)
         self._file = Path(name) if (name := os.environ.get(FIRMWARE_VARIABLE)) else None
         if self._file is not None:
@@ -142,10 +142,10 @@ class EmulatedRcx(EmulatedBrick):
             self._drop_firmware()
 
     def exchange(self, from_host: bytes) -> bytes:
-        answer = (self.firmware or self._rom).receive(self._bench.to_robot(from_host if self.in_sight else b""))
+        answer = (self.firmware or self._rom).receive(self._robot.to_robot(from_host if self.in_sight else b""))
         if self.firmware is not None and self.firmware.deleted:
             self._drop_firmware()
-        answer = self._bench.to_host(answer if self.in_sight else b"")
+        answer = self._robot.to_host(answer if self.in_sight else b"")
         if not self.echoes:
             return answer
         return from_host + (answer if self.quiet_seconds < TOWER_AWAKE_SECONDS else b"")
@@ -170,5 +170,5 @@ class EmulatedRcx(EmulatedBrick):
         self.firmware, self._rom = None, Rom(self._start)
 
 
-def emulate_rcx(bench: Bench, boot: Boot, installed: RcxFirmware | None) -> AbstractContextManager[EmulatedRcx]:
-    return serving(EmulatedRcx(bench, boot, installed))
+def emulate_rcx(robot: EmulatedRobot, boot: Boot, installed: RcxFirmware | None) -> AbstractContextManager[EmulatedRcx]:
+    return serving(EmulatedRcx(robot, boot, installed))

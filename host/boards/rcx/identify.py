@@ -18,7 +18,7 @@ from host.errors import GapwalkError
 from host.link import protocol
 from host.link.transport import NoReply
 
-Firmware = Literal["lejos", "brickos"]
+FirmwareName = Literal["lejos", "brickos"]
 Listener = Literal["lejos", "lejos runner", "brickos", "lego", "none", "silent"]
 
 DEAF_ADVICE = "If it runs another leJOS program, end that: hold Run and press On-Off."
@@ -80,7 +80,7 @@ def end_runner(tower: Tower) -> Listener:
     return found
 
 
-def wrong_firmware(found: Listener, wanted: Firmware, port: str) -> GapwalkError:
+def wrong_firmware(found: Listener, wanted: FirmwareName, port: str) -> GapwalkError:
     needs = f"this target needs {_NAMES[wanted]}"
     if found == "silent":
         return NoReply(f"The tower on {port} is there, but no RCX answers. {OUT_OF_SIGHT} {DEAF_ADVICE}")

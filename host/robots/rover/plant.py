@@ -8,13 +8,13 @@ import numpy as np
 from host.robots.drawing import Line, Sketch, circle, placed
 from host.robots.rover import motion
 from host.robots.rover.arena import RADIUS, Floor
-from host.robots.rover.simulation import World
+from host.robots.rover.simulation import Terrain
 
 
 class RoverPlant:
     """It moves in whole steps of `step_seconds`, and stands still while neither motor has a signal."""
 
-    def __init__(self, floor: Floor, world: World, step_seconds: float, seed: int) -> None:
+    def __init__(self, floor: Floor, world: Terrain, step_seconds: float, seed: int) -> None:
         self._floor, self._world, self._step_seconds = floor, world, step_seconds
         self._rng = np.random.default_rng(seed)
         self.put_back()

@@ -20,7 +20,7 @@ from host.robots.rover.network import GENE_LIMIT, GENES, build_network
 
 if TYPE_CHECKING:
     from host.network.kernel import Wiring
-    from host.robots.rover.simulation import World
+    from host.robots.rover.simulation import Terrain
 
 EMULATED = "emulated"
 JUDGING_TRIALS = 32
@@ -85,7 +85,7 @@ class Rover(Robot):
         return self.robot_ticks if world == EMULATED else self.sim_ticks
 
     def _trials(self, parameters: Parameters, conditions: Conditions, places: int) -> Scores:
-        from host.network.kernel import spread
+        from host.network.kernel import run_parallel
         from host.robots.rover.motion import draw_starts
         from host.robots.rover.simulation import run_trials
 
@@ -93,7 +93,7 @@ class Rover(Robot):
         starts = draw_starts(self._floor, conditions.rng, places)
         counters = np.empty((len(COUNTERS), len(parameters)), np.int32)
         trial = (self._worlds[conditions.world], starts, self._ticks(conditions.world))
-        spread(run_trials, len(parameters), conditions.workers, self._wiring, parameters, *trial, counters)
+        run_parallel(run_trials, len(parameters), conditions.workers, self._wiring, parameters, *trial, counters)
         scores: Scores = fitness(*counters)
         return scores
 
@@ -104,12 +104,12 @@ class Rover(Robot):
         return wire(self.network)
 
     @cached_property
-    def _worlds(self) -> dict[str, "World"]:
-        from host.robots.rover.simulation import World
+    def _worlds(self) -> dict[str, "Terrain"]:
+        from host.robots.rover.simulation import Terrain
 
-        def world(flaws: Flaws, steps: int) -> World:
+        def world(flaws: Flaws, steps: int) -> Terrain:
             chassis = build_chassis(flaws, self.arena.strip, self.network.tick_ms / 1000 / steps)
-            return World(self._floor.clearance, chassis, steps, flaws.power_levels)
+            return Terrain(self._floor.clearance, chassis, steps, flaws.power_levels)
 
         return {"sim": world(FLAWLESS, 1), EMULATED: world(self.settings.emulated, self._steps)}
 

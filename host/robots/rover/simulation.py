@@ -20,7 +20,7 @@ Tallies = NDArray[np.int32]  # flat, like a fleet
 _FORWARD, _BACKWARD, _BUMPS, _UNREWARDED = range(0, 4 * LANES, LANES)
 
 
-class World(NamedTuple):
+class Terrain(NamedTuple):
     grid: Grid
     chassis: Chassis
     steps: int  # of the chassis in a tick
@@ -40,7 +40,7 @@ def _count(left: NDArray[np.int16], right: NDArray[np.int16], fleet: Fleet, tall
 
 
 @njit(cache=True, _nrt=False, error_model="numpy")
-def _tick(wiring: Wiring, block: Block, world: World, fleet: Fleet, lanes: int, tallies: Tallies) -> None:
+def _tick(wiring: Wiring, block: Block, world: Terrain, fleet: Fleet, lanes: int, tallies: Tallies) -> None:
     for side in range(2):
         dark = block[wiring.inputs + side]
         for i in range(LANES):
@@ -64,7 +64,7 @@ def run_trials(
     last: int,
     wiring: Wiring,
     parameters: Parameters,
-    world: World,
+    world: Terrain,
     starts: NDArray[np.float64],
     ticks: int,
     counters: NDArray[np.int32],

@@ -5,12 +5,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from host.report.plots import BLUE, GREY, ORANGE, new_figure
-from host.robots.walker.minimal import Trace
+from host.robots.walker.minimal import GaitRecord
 from host.robots.walker.model import SCENARIOS
 from host.robots.walker.network import SIDES, leg_names
 
 
-def leg_traces(trace: Trace, tick_seconds: float) -> Figure:
+def leg_traces(trace: GaitRecord, tick_seconds: float) -> Figure:
     """Jakobi's figure 7."""
     names, seconds = leg_names(trace.swing.shape[1]), np.arange(len(trace.scenario)) * tick_seconds
     figure = new_figure(9, 1 + 0.5 * (len(names) + len(SIDES)))
@@ -25,7 +25,7 @@ def leg_traces(trace: Trace, tick_seconds: float) -> Figure:
     return figure
 
 
-def footfalls(trace: Trace, tick_seconds: float) -> Figure:
+def footfalls(trace: GaitRecord, tick_seconds: float) -> Figure:
     names = leg_names(trace.lift.shape[1])
     figure = new_figure(9, 1 + 0.22 * len(names))
     panel = figure.subplots()
@@ -38,7 +38,7 @@ def footfalls(trace: Trace, tick_seconds: float) -> Figure:
     return figure
 
 
-def _mark_scenarios(panels: list[Axes], trace: Trace, tick_seconds: float) -> None:
+def _mark_scenarios(panels: list[Axes], trace: GaitRecord, tick_seconds: float) -> None:
     spans = [np.flatnonzero(trace.scenario == number) * tick_seconds for number in range(len(SCENARIOS))]
     for panel in panels:
         for span in spans[1:]:

@@ -26,7 +26,7 @@ from host.robots.walker.trial import draw_trial
 
 
 @dataclass(frozen=True)
-class Trace:
+class GaitRecord:
     """One controller's trial, with a row for each tick."""
 
     scenario: NDArray[np.int64]  # indices into SCENARIOS
@@ -60,16 +60,16 @@ class MinimalWorld:
         ]
         return dict(zip(model.SCENARIOS, np.mean(trials, axis=0)[PROGRESS], strict=True))
 
-    def trace(self, parameters: Parameters, seed: int, ticks: int) -> Trace:
+    def trace(self, parameters: Parameters, seed: int, ticks: int) -> GaitRecord:
         trial = draw_trial(np.random.default_rng(seed), self._neurons, 4 * ticks, noise=False)
         scenario, outputs, speeds = trace_trial(self._wiring, parameters, trial._replace(order=np.arange(4)))
-        return Trace(scenario, outputs[:, 0::2], outputs[:, 1::2], speeds)
+        return GaitRecord(scenario, outputs[:, 0::2], outputs[:, 1::2], speeds)
 
     def _run(self, parameters: Parameters, conditions: Conditions, ticks: int, noise: bool) -> NDArray[np.float64]:
         trial = draw_trial(conditions.rng, self._neurons, ticks, noise)
         parameters = np.ascontiguousarray(parameters, np.int16)
         results = np.empty((TOTALS, len(model.SCENARIOS), len(parameters)))
-        kernel.spread(run_trial, len(parameters), conditions.workers, self._wiring, parameters, trial, results)
+        kernel.run_parallel(run_trial, len(parameters), conditions.workers, self._wiring, parameters, trial, results)
         return results
 
 

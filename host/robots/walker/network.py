@@ -43,7 +43,7 @@ def build_network(legs: int) -> Network:
         net.neuron(f"{name}_neuron", biases[sense], rates[sense])
         net.connect(source, f"{name}_neuron", gains[sense])
 
-    chance = random.Random(0)
+    rng = random.Random(0)
     places = range(1, legs // 2 + 1)
     is_ring = len(places) % 2 == 0 and len(places) > 2  # the legs of an odd ring could not all alternate
     for side, other in _OPPOSITE.items():
@@ -55,7 +55,7 @@ def build_network(legs: int) -> Network:
             # Neighbours start opposite: identical legs with identical starts would never fall out of step.
             start = (-1) ** (place + (side == "left"))
             for n in _NEURONS:
-                net.neuron(f"{leg}_{n}", biases[n], rates[n], START_SPREAD * (2 * chance.random() - 1) + start)
+                net.neuron(f"{leg}_{n}", biases[n], rates[n], START_SPREAD * (2 * rng.random() - 1) + start)
                 for sender in _NEURONS:
                     net.connect(f"{leg}_{sender}", f"{leg}_{n}", links[sender, n], gates[sender, n])
                 net.connect(f"{other}{place}_{n}", f"{leg}_{n}", across[n])

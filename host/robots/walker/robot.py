@@ -17,7 +17,7 @@ from host.robots.walker.settings import Settings
 from host.robots.walker.simple_plant import SimplePlant
 
 if TYPE_CHECKING:
-    from host.robots.walker.minimal import MinimalWorld, Trace
+    from host.robots.walker.minimal import GaitRecord, MinimalWorld
     from host.robots.walker.physics.world import PhysicsWorld
 
 
@@ -67,7 +67,7 @@ class Walker(Robot):
     def measure(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
         return self._physics.measure(parameters, conditions) if conditions.world == PHYSICS else {}
 
-    def trace(self, parameters: ArrayLike, seed: int = 0, ticks: int = 50) -> "Trace":
+    def trace(self, parameters: ArrayLike, seed: int = 0, ticks: int = 50) -> "GaitRecord":
         """One controller through the four scenarios in order, for `ticks` each, with nominal servos."""
         return self._minimal.trace(np.array([parameters], np.int16), seed, ticks)
 

@@ -20,12 +20,12 @@ _OUTLINE = ((-0.13, -0.05), (0.12, -0.05), (RADIUS, 0.0), (0.12, 0.05), (-0.13, 
 
 class SimplePlant:
     def __init__(self, legs: int, seed: int) -> None:
-        self._chance = random.Random(seed)
+        self._rng = random.Random(seed)
         self._joints = [0.5] * (2 * legs)  # each leg's swing, then its lift
         self.put_back()
 
     def put_back(self) -> None:
-        self.pose = Pose(0.0, 0.0, self._chance.uniform(-math.pi, math.pi))
+        self.pose = Pose(0.0, 0.0, self._rng.uniform(-math.pi, math.pi))
 
     def move(self, actuators: Sequence[float | None], seconds: float) -> None:
         ticks = seconds / _TICK_SECONDS

@@ -9,7 +9,7 @@ from host.network.kernel import Block, Wiring, activate, start, step
 from host.network.lanes import LANES, Lanes, fill, high, load, maximum, minimum, store
 from host.robots.base import Parameters
 from host.robots.walker.model import DIRECTIONS, SAFE_LOW, TOP_SPEED
-from host.robots.walker.trial import Trial
+from host.robots.walker.trial import TrialSetup
 
 # The rows of a leg, and of what is measured in a tick.
 _SWING, _LOW, _MEAN_SWING, _MEAN_LOW = range(4)
@@ -19,7 +19,7 @@ _SAFE_LOW = int(SAFE_LOW * ONE)
 
 
 @njit(cache=True, _nrt=False)
-def _servo(position: Lanes, command: Lanes, trial: Trial, joint: int) -> Lanes:
+def _servo(position: Lanes, command: Lanes, trial: TrialSetup, joint: int) -> Lanes:
     travel = high(command - position, trial.responses[joint]) << 1
     return position + maximum(minimum(travel, trial.speeds[joint]), -trial.speeds[joint])
 
@@ -55,7 +55,7 @@ def _sag(wiring: Wiring, block: Block, per_side: int) -> Lanes:
 
 
 @njit(cache=True, _nrt=False)
-def _tick(wiring: Wiring, block: Block, legs: Block, trial: Trial, scenario: int, measured: Block) -> None:
+def _tick(wiring: Wiring, block: Block, legs: Block, trial: TrialSetup, scenario: int, measured: Block) -> None:
     for i in range(3):
         store(block, (wiring.inputs + i) * LANES, fill(trial.inputs[scenario, i]))
     step(wiring, block)
@@ -86,7 +86,7 @@ def _tick(wiring: Wiring, block: Block, legs: Block, trial: Trial, scenario: int
 
 
 @njit(cache=True)
-def _begin(wiring: Wiring, parameters: Parameters, first: int, trial: Trial) -> tuple[Block, Block, Block]:
+def _begin(wiring: Wiring, parameters: Parameters, first: int, trial: TrialSetup) -> tuple[Block, Block, Block]:
     block = start(wiring, parameters, first)
     for i, nudge in enumerate(trial.nudges):
         store(block, (wiring.states + i) * LANES, fill(wiring.starts[i] + nudge))
@@ -102,7 +102,7 @@ def _ideal(legs: int) -> float:
 
 @njit(cache=True, nogil=True)
 def run_trial(
-    first: int, last: int, wiring: Wiring, parameters: Parameters, trial: Trial, results: NDArray[np.float64]
+    first: int, last: int, wiring: Wiring, parameters: Parameters, trial: TrialSetup, results: NDArray[np.float64]
 ) -> None:
     """Fill results[total, scenario, individual]. Progress is a share of the ideal gait's, a stride of the range."""
     count = len(wiring.outputs) // 2
@@ -123,7 +123,7 @@ def run_trial(
 
 
 @njit(cache=True)
-def trace_trial(wiring: Wiring, parameters: Parameters, trial: Trial) -> tuple[NDArray[np.generic], ...]:
+def trace_trial(wiring: Wiring, parameters: Parameters, trial: TrialSetup) -> tuple[NDArray[np.generic], ...]:
     """The first individual's scenario, outputs and side speeds at each tick."""
     block, legs, measured = _begin(wiring, parameters, 0, trial)
     scenarios = np.repeat(trial.order, trial.ticks[trial.order])

@@ -13,7 +13,7 @@ from host.robots.walker.model import SENSED
 _CHANCES = 20  # and one for each neuron
 
 
-class Trial(NamedTuple):
+class TrialSetup(NamedTuple):
     order: NDArray[np.int64]  # of the scenarios
     ticks: NDArray[np.int64]  # for each scenario
     inputs: NDArray[np.int16]  # for each scenario
@@ -22,9 +22,9 @@ class Trial(NamedTuple):
     nudges: NDArray[np.int16]  # added to each neuron's start
 
 
-def draw_trial(rng: np.random.Generator, neurons: int, ticks: int, noise: bool) -> Trial:
+def draw_trial(rng: np.random.Generator, neurons: int, ticks: int, noise: bool) -> TrialSetup:
     """`ticks` is the length of all four scenarios together. Without noise, only their order varies."""
-    return Trial(*_draw(rng.random(_CHANCES + neurons), ticks, noise))
+    return TrialSetup(*_draw(rng.random(_CHANCES + neurons), ticks, noise))
 
 
 @njit(cache=True)

@@ -8,14 +8,14 @@ from enum import Enum
 from host.boards.board import Board
 from host.body.description import RUNNER_COUNTERS
 from host.link.protocol import State
-from host.link.runner import Result
-from host.operator import Wish
+from host.link.runner import SlotResult
+from host.operator import OperatorCommand
 
 WATCH_SECONDS = 3  # of silence, after which a tethered robot stops
 _LOOK_SECONDS = 0.1
 
 
-class Void(Enum):
+class VoidReason(Enum):
     """Why a trial gave no score. None of these is ever taken for a low one."""
 
     RESET = "the board was reset. Check its power, and give servos a supply of their own"
@@ -26,14 +26,14 @@ class Void(Enum):
 
 
 _VOID_STATES = {
-    State.IDLE: Void.RESET,
-    State.STOPPED: Void.BUTTON,
-    State.HOST_GONE: Void.HOST_GONE,
-    State.POWER_DIP: Void.POWER_DIP,
+    State.IDLE: VoidReason.RESET,
+    State.STOPPED: VoidReason.BUTTON,
+    State.HOST_GONE: VoidReason.HOST_GONE,
+    State.POWER_DIP: VoidReason.POWER_DIP,
 }
 
 # Given the counters so far, and the seconds that this trial still needs.
-Watcher = Callable[[Mapping[str, int], float], Wish]
+Watcher = Callable[[Mapping[str, int], float], OperatorCommand]
 
 
 def new_token(board: Board, last: int | None = None) -> int:
@@ -46,12 +46,12 @@ def watch_seconds(board: Board) -> int:
     return WATCH_SECONDS if board.limits.tethered else 0
 
 
-def named(result: Result, names: Sequence[str]) -> dict[str, int]:
+def named(result: SlotResult, names: Sequence[str]) -> dict[str, int]:
     counts = (result.ticks, result.missed_deadlines, *result.counters)
     return dict(zip((*RUNNER_COUNTERS, *names), counts, strict=False))
 
 
-class Follower:
+class TrialMonitor:
     def __init__(self, board: Board, ticks: int, counter_names: Sequence[str], low_battery_mv: int) -> None:
         self._board, self._ticks, self._names, self._low_battery_mv = board, ticks, counter_names, low_battery_mv
 
@@ -60,7 +60,9 @@ class Follower:
         runner = self._board.runner()
         return self._ticks * runner.greeting.tick_ms / 1000 / runner.connection.speed
 
-    def follow(self, token: int, slot: int, due: float, watcher: Watcher) -> dict[str, int] | Void | Wish:
+    def follow(
+        self, token: int, slot: int, due: float, watcher: Watcher
+    ) -> dict[str, int] | VoidReason | OperatorCommand:
         """The counters, why there are none, or the operator's REPEAT or SKIP. `due` is when it should end."""
         runner = self._board.runner()
         poll_seconds = runner.connection.transport.poll_seconds / runner.connection.speed
@@ -68,22 +70,22 @@ class Follower:
         # Infrared is slow and the robot may be out of sight, so an untethered one is left alone until it is due.
         ask_at = 0.0 if self._board.limits.tethered else due
         while True:
-            wish = watcher(counters, max(due - time.monotonic(), 0))
-            if wish in (Wish.REPEAT, Wish.SKIP):
+            command = watcher(counters, max(due - time.monotonic(), 0))
+            if command in (OperatorCommand.REPEAT, OperatorCommand.SKIP):
                 runner.stop()
-                return wish
+                return command
             if (wait := ask_at - time.monotonic()) > 0:
                 time.sleep(min(wait, _LOOK_SECONDS))
                 continue
             result = runner.fetch(slot)
             if result.token != token:
-                return Void.RESET
+                return VoidReason.RESET
             if result.state in _VOID_STATES:
                 return _VOID_STATES[result.state]
             if result.ticks and 0 < result.lowest_mv < self._low_battery_mv:
                 if result.state != State.DONE:
                     runner.stop()
-                return Void.LOW_BATTERY
+                return VoidReason.LOW_BATTERY
             counters = named(result, self._names)
             if result.state == State.DONE:
                 return counters

@@ -3,11 +3,11 @@
 import math
 from dataclasses import dataclass
 
-from host.operator import Operator, Wish
-from host.usercode import blame, load_object, require_numbers, split
+from host.operator import Operator, OperatorCommand
+from host.usercode import load_object, require_numbers, split, user_code_errors
 from host.worlds.robot.settings import TYPED
 
-_WISHES = {"r": Wish.REPEAT, "s": Wish.SKIP}
+_COMMANDS = {"r": OperatorCommand.REPEAT, "s": OperatorCommand.SKIP}
 
 
 @dataclass(frozen=True)
@@ -22,25 +22,25 @@ class FinishedTrial:
     ended: float
 
 
-class Measure:
+class Scorer:
     def __init__(self, source: str | None, operator: Operator) -> None:
         self._source, self._operator = source, operator
         self._function = None if source in (None, TYPED) else load_object(str(source))
 
-    def __call__(self, trial: FinishedTrial) -> float | Wish:
+    def __call__(self, trial: FinishedTrial) -> float | OperatorCommand:
         if self._source is None:
             return trial.fitness
         if self._function is None:
             return self._typed()
-        with blame(self._source):
+        with user_code_errors(self._source):
             score = self._function(trial)
-        return Wish.REPEAT if score is None else float(require_numbers(score, (), split(self._source)[1]))
+        return OperatorCommand.REPEAT if score is None else float(require_numbers(score, (), split(self._source)[1]))
 
-    def _typed(self) -> float | Wish:
+    def _typed(self) -> float | OperatorCommand:
         while True:
             text = self._operator.answer("Type the measured score (r repeats the trial, s skips it):").lower()
-            if text in _WISHES:
-                return _WISHES[text]
+            if text in _COMMANDS:
+                return _COMMANDS[text]
             try:
                 score = float(text.replace(",", "."))
             except ValueError:

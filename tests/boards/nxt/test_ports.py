@@ -19,13 +19,13 @@ from host.boards.rcx import tower as rcx_tower
 from host.errors import BadInput, GapwalkError
 from host.link.transport import LinkLost
 from host.target import load_target
-from tests.boards.brick_support import bare_bench, connect, repeats
+from tests.boards.brick_support import bare_robot, connect, repeats
 from tests.boards.nxt.support import Greeter, UsbCable, hurry, plug_in, wait_for
 
 
 @pytest.fixture
 def lejos():
-    with serving(LejosNxt(bare_bench(), Greeter)) as brick:
+    with serving(LejosNxt(bare_robot(), Greeter)) as brick:
         hurry(brick)
         brick.files[nxt_lejos.PROGRAM] = b"program"
         yield brick
@@ -33,7 +33,7 @@ def lejos():
 
 @pytest.fixture
 def lego():
-    with serving(LegoNxt(bare_bench(), LegoGreeter)) as brick:
+    with serving(LegoNxt(bare_robot(), LegoGreeter)) as brick:
         brick.files[nxt_mailbox.PROGRAM] = b"program"
         yield brick
 

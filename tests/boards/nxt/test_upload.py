@@ -14,7 +14,7 @@ from host.boards.nxt.lejos.emulator import LejosNxt
 from host.boards.nxt.lejos.flasher import flash
 from host.errors import GapwalkError
 from host.link.transport import NoReply
-from tests.boards.brick_support import Parrot, bare_bench, connect, image_of, repeats
+from tests.boards.brick_support import Parrot, bare_robot, connect, image_of, repeats
 from tests.boards.nxt.support import UsbCable, hurry, plug_in
 
 PROGRAM = random.Random(0).randbytes(1000)
@@ -23,7 +23,7 @@ USERS_FILES = {f"mine{number}.nxj": bytes([number]) * 100 * number for number in
 
 @pytest.fixture
 def brick():
-    with serving(LejosNxt(bare_bench(), Parrot)) as brick:
+    with serving(LejosNxt(bare_robot(), Parrot)) as brick:
         hurry(brick)
         brick.files.update(USERS_FILES)
         yield brick

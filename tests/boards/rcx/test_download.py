@@ -8,11 +8,11 @@ from host.boards.rcx.emulator import emulate_rcx
 from host.boards.rcx.tower import Tower
 from host.errors import BadInput, GapwalkError
 from host.link.transport import NoReply
-from tests.boards.brick_support import BRICKOS, bare_bench, losing, no_progress
+from tests.boards.brick_support import BRICKOS, bare_robot, losing, no_progress
 
 
 def bare_rcx(**wires):
-    return emulate_rcx(bare_bench(**wires), lambda image: None, None)
+    return emulate_rcx(bare_robot(**wires), lambda image: None, None)
 
 
 def write_srec(path, segments):

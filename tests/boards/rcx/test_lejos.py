@@ -14,14 +14,14 @@ from host.boards.rcx.lejos.flasher import flash
 from host.boards.rcx.tower import Tower
 from host.errors import BadInput, GapwalkError
 from host.link.transport import LinkLost
-from tests.boards.brick_support import BRICKOS, RcxParrot, bare_bench, connect, image_of, losing, no_progress, repeats
+from tests.boards.brick_support import BRICKOS, RcxParrot, bare_robot, connect, image_of, losing, no_progress, repeats
 
 PROGRAM = LEJOS_MAGIC + bytes(range(250)) + bytes(40) + b"end"
 BLOCKS = 3
 
 
 def lejos_rcx(firmware=None, **wires):
-    return emulate_rcx(bare_bench(**wires), lambda image: Lejos(RcxParrot), firmware or Lejos(RcxParrot))
+    return emulate_rcx(bare_robot(**wires), lambda image: Lejos(RcxParrot), firmware or Lejos(RcxParrot))
 
 
 class LegoFirmware(Rom):

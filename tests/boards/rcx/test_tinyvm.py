@@ -10,7 +10,7 @@ from host.boards.bricks import java
 from host.boards.build import build
 from host.boards.rcx.lejos import toolchain as lejos_rcx
 from host.boards.rcx.lejos.tinyvm_mistakes import as_on_tinyvm
-from host.body.description import Actuator, Body, Sensor, Tally, Variable
+from host.body.description import Actuator, Body, BodyReference, Sensor, Variable
 from host.calibration import Calibration
 from host.codegen.firmware import generate
 from host.errors import BadInput, GapwalkError
@@ -90,7 +90,7 @@ def test_the_emulator_makes_tinyvms_mistakes(tmp_path):
                 System.out.print(java.util.Arrays.toString(found));
             }
         }""")
-    (tmp_path / "Clock.java").write_text("package bench; public class Clock { public static void spend(int us) {} }")
+    (tmp_path / "Clock.java").write_text("package lockstep; public class Clock { public static void spend(int us) {} }")
     java.JAVAC.run(*java.FLAGS, "-d", ".", "Quirks.java", "Clock.java", folder=tmp_path)
     path = tmp_path / "Quirks.class"
     path.write_bytes(as_on_tinyvm(path.read_bytes()))
@@ -111,11 +111,11 @@ def far_apart_body():
 
 def few_random_rules(seed):
     """As many as fit an RCX. The other variables keep values from all over their ranges."""
-    body, chance = random_body(seed), random.Random(seed)
+    body, rng = random_body(seed), random.Random(seed)
     kept = body.after[:20]
     used = set(re.findall(r"x\d+", " ".join(each.rule for each in kept)))
     others = [
-        each.model_copy(update={"rule": each.name, "start": chance.randint(each.low, each.high)})
+        each.model_copy(update={"rule": each.name, "start": rng.randint(each.low, each.high)})
         for each in body.after[20:]
         if each.name in used
     ]
@@ -127,7 +127,7 @@ def test_rules_count_on_the_rcx_as_in_the_reference(body, tmp_path):
     controller = controller_of(lamp(), body)
     levels = Calibration(sensors={sensor.name: {"zero": 0, "full": 1023} for sensor in body.sensors})
     firmware = generate(controller, load_target("rcx-lejos"), levels)
-    tally, reference = Tally(controller.network, body), Reference(controller.network, controller.parameters)
+    tally, reference = BodyReference(controller.network, body), Reference(controller.network, controller.parameters)
     for _ in range(5):
         tally.count(reference.step(tally.sense([0] * len(body.sensors))))
     with SteppedBrick(firmware, build(firmware, tmp_path, emulated=True).path) as brick:

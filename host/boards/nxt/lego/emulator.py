@@ -8,7 +8,7 @@ from nxt.telegram import Opcode
 
 from host.boards.bricks.emulator import MakeProgram, serving
 from host.boards.bricks.program import BrickProgram, check_tools
-from host.boards.emulation.robot import Bench
+from host.boards.emulation.robot import EmulatedRobot
 from host.boards.nxt.emulator import EmulatedNxt, Failure, Refusal, pack_name, read_name
 from host.boards.nxt.lego.link import REPLY_MAILBOX, REQUEST_MAILBOX
 from host.target import Target
@@ -23,8 +23,8 @@ class LegoNxt(EmulatedNxt):
     storage_bytes = 100_000
     most_files = 63
 
-    def __init__(self, bench: Bench, make_program: MakeProgram) -> None:
-        super().__init__(bench, make_program)
+    def __init__(self, robot: EmulatedRobot, make_program: MakeProgram) -> None:
+        super().__init__(robot, make_program)
         self.commands |= {
             Opcode.DIRECT_START_PROGRAM: self._start,
             Opcode.DIRECT_STOP_PROGRAM: self._stop,
@@ -36,10 +36,10 @@ class LegoNxt(EmulatedNxt):
         self._replies: deque[bytes] = deque(maxlen=_MAILBOX_PLACES)
 
     def serve_messages(self, messages: list[bytes]) -> list[bytes]:
-        self._deliver(self.bench.to_robot(b""))
+        self._deliver(self.robot.to_robot(b""))
         # Every message ends with a zero, which is the firmware's and no part of the frame.
         frames = [b"", *(self.sent.popleft()[:-1] for _ in range(len(self.sent)))]
-        self._replies.extend(frame[: _MESSAGE_BYTES - 1] + b"\0" for frame in map(self.bench.to_host, frames) if frame)
+        self._replies.extend(frame[: _MESSAGE_BYTES - 1] + b"\0" for frame in map(self.robot.to_host, frames) if frame)
         return [reply for telegram in messages for reply in self.answer(telegram)]
 
     def open_write(self, arguments: bytes) -> bytes:
@@ -71,7 +71,7 @@ class LegoNxt(EmulatedNxt):
         if not 0 < length <= _MESSAGE_BYTES:
             raise Refusal(Failure.INSANE_PACKET)
         if mailbox == REQUEST_MAILBOX:
-            self._deliver(self.bench.to_robot(arguments[2 : 1 + length]))
+            self._deliver(self.robot.to_robot(arguments[2 : 1 + length]))
         return b""
 
     def _deliver(self, frame: bytes) -> None:
@@ -87,5 +87,5 @@ class LegoNxt(EmulatedNxt):
         return struct.pack(f"BB{_MESSAGE_BYTES}s", local_mailbox, len(message), message)
 
 
-def emulate(target: Target, bench: Bench) -> AbstractContextManager[LegoNxt]:
-    return serving(LegoNxt(bench, lambda send: BrickProgram(bench, send)))
+def emulate(target: Target, robot: EmulatedRobot) -> AbstractContextManager[LegoNxt]:
+    return serving(LegoNxt(robot, lambda send: BrickProgram(robot, send)))

@@ -9,7 +9,7 @@ from nxt.telegram import Opcode
 
 from host.boards.bricks.emulator import MakeProgram, serving
 from host.boards.bricks.program import BrickProgram, check_tools
-from host.boards.emulation.robot import Bench, Wire
+from host.boards.emulation.robot import EmulatedRobot, Wire
 from host.boards.nxt.emulator import EmulatedNxt, read_name
 from host.boards.nxt.framing import TELEGRAM_BYTES
 from host.target import Target
@@ -28,8 +28,8 @@ class LejosNxt(EmulatedNxt):
     program_start_seconds = 0.2
     menu_start_seconds = 0.6  # the real menu's tune and fading take over 2 s
 
-    def __init__(self, bench: Bench, make_program: MakeProgram) -> None:
-        super().__init__(bench, make_program)
+    def __init__(self, robot: EmulatedRobot, make_program: MakeProgram) -> None:
+        super().__init__(robot, make_program)
         self.commands[Opcode.DIRECT_START_PROGRAM] = self._start
         self.commands[Opcode.SYSTEM_CLOSE] = self._close
         self.hung = False
@@ -101,9 +101,9 @@ class LejosNxt(EmulatedNxt):
         if not self.program.running and not self.sent:
             self.hang_up()
             return []
-        for packet in _carry(messages, self.bench.to_robot):
+        for packet in _carry(messages, self.robot.to_robot):
             self.program.deliver(packet)
-        return _carry([self.sent.popleft() for _ in range(len(self.sent))], self.bench.to_host)
+        return _carry([self.sent.popleft() for _ in range(len(self.sent))], self.robot.to_host)
 
 
 def _carry(packets: list[bytes], wire: Wire) -> list[bytes]:
@@ -115,5 +115,5 @@ def _carry(packets: list[bytes], wire: Wire) -> list[bytes]:
     return arrived
 
 
-def emulate(target: Target, bench: Bench) -> AbstractContextManager[LejosNxt]:
-    return serving(LejosNxt(bench, lambda send: BrickProgram(bench, send)))
+def emulate(target: Target, robot: EmulatedRobot) -> AbstractContextManager[LejosNxt]:
+    return serving(LejosNxt(robot, lambda send: BrickProgram(robot, send)))

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from host.boards.bricks.emulator import Program
 from host.boards.bricks.program import BrickProgram
-from host.boards.emulation.robot import Bench
+from host.boards.emulation.robot import EmulatedRobot
 from host.boards.rcx import framing
 from host.boards.rcx.brickos import lnp
 from host.boards.rcx.brickos.lnp import Loader, Packet
@@ -120,13 +120,13 @@ def check_tools(target: Target) -> None:
     HOST_GCC.find()
 
 
-def emulate(target: Target, bench: Bench) -> AbstractContextManager[EmulatedRcx]:
+def emulate(target: Target, robot: EmulatedRobot) -> AbstractContextManager[EmulatedRcx]:
     """A brick with brickOS and no program. Of the firmwares that it is sent, only the installed kernel starts."""
 
     def brickos() -> Brickos:
-        return Brickos(lambda send: BrickProgram(bench, send))
+        return Brickos(lambda send: BrickProgram(robot, send))
 
     def boot(image: bytes) -> Brickos | None:
         return brickos() if image == read_firmware(find_brickos() / KERNEL).data else None
 
-    return emulate_rcx(bench, boot, brickos())
+    return emulate_rcx(robot, boot, brickos())

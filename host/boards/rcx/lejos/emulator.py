@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager
 
 from host.boards.bricks.emulator import MakeProgram
 from host.boards.bricks.program import BrickProgram, check_tools
-from host.boards.emulation.robot import Bench
+from host.boards.emulation.robot import EmulatedRobot
 from host.boards.rcx.emulator import VERSIONS, EmulatedRcx, Receiver, emulate_rcx, reply_to
 from host.boards.rcx.framing import LEJOS_MAGIC, PROGRAM_KEY, TOGGLE, BlockStatus, Opcode, encode, open_block
 from host.target import Target
@@ -91,10 +91,10 @@ class Lejos:
             self.program.start(self.stored)
 
 
-def emulate(target: Target, bench: Bench) -> AbstractContextManager[EmulatedRcx]:
+def emulate(target: Target, robot: EmulatedRobot) -> AbstractContextManager[EmulatedRcx]:
     """A brick with leJOS and no program. Of the firmwares that it is sent, it takes for leJOS those with its magic."""
 
     def lejos() -> Lejos:
-        return Lejos(lambda send: BrickProgram(bench, send))
+        return Lejos(lambda send: BrickProgram(robot, send))
 
-    return emulate_rcx(bench, lambda image: lejos() if LEJOS_MAGIC in image else None, lejos())
+    return emulate_rcx(robot, lambda image: lejos() if LEJOS_MAGIC in image else None, lejos())

@@ -27,7 +27,7 @@ _LONGEST_CHARGE = 0x7FFF // INSTRUCTION_MICROSECONDS  # in instructions; `sipush
 
 def as_on_tinyvm(data: bytes) -> bytes:
     class_file = ClassFile(data)
-    spend = class_file.add_method_reference("bench/Clock", "spend", "(I)V")
+    spend = class_file.add_method_reference("lockstep/Clock", "spend", "(I)V")
     for method in class_file.methods:
         charges = _block_lengths(method)
         code = []

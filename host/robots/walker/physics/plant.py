@@ -38,7 +38,7 @@ def build_model(legs: int, build: Build, in_arena: bool) -> Any:
 class PhysicsPlant:
     def __init__(self, model: Any, seed: int) -> None:
         self.model, self.data = model, mujoco.MjData(model)
-        self._chance = random.Random(seed)
+        self._rng = random.Random(seed)
         self._legs = leg_names(model.nu // 2)
         self._floor, self._trunk = model.geom("floor").id, model.geom("trunk").id
         self._switches = [model.geom(name).id for name in SWITCHES]
@@ -61,7 +61,7 @@ class PhysicsPlant:
         self._touched: set[int] = set()
 
     def put_back(self) -> None:
-        self.pose = Pose(0.0, 0.0, self._chance.uniform(-math.pi, math.pi))
+        self.pose = Pose(0.0, 0.0, self._rng.uniform(-math.pi, math.pi))
 
     def move(self, actuators: Sequence[float | None], seconds: float) -> None:
         travel, step = math.radians(TRAVEL_DEGREES), self.model.opt.timestep

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench.h"
+#include "lockstep.h"
 
 #define MESSAGE_BYTES 59 /* with the zero that ends it */
 #define MAILBOX_PLACES 5
@@ -30,7 +30,7 @@ static void drop_oldest(void)
     memmove(mailbox, mailbox + 1, --waiting * sizeof *mailbox);
 }
 
-void bench_arrived(const uint8_t *message, uint16_t length)
+void lockstep_arrived(const uint8_t *message, uint16_t length)
 {
     if (waiting == MAILBOX_PLACES)
         drop_oldest();
@@ -50,7 +50,7 @@ static int receive(string text)
 }
 
 #define ReceiveMessage(queue, remove, text) receive(text)
-#define SendMessage(queue, text) bench_exchange(0, text, last_length)
+#define SendMessage(queue, text) lockstep_exchange(0, text, last_length)
 #define ArrayLen(array) last_length
 #define ArraySubset(part, whole, first, count) memcpy(part, &whole[first], (last_length = count) * sizeof *whole)
 #define ArrayInit(array, value, count) for (size_t place = 0; place < count; place++) array[place] = value
@@ -77,38 +77,38 @@ static struct {
 static void SetSensorType(int port, int type)
 {
     if (type != sensor_ports[port].type)
-        sensor_ports[port].typed_ms = bench_millis;
+        sensor_ports[port].typed_ms = lockstep_millis;
     sensor_ports[port].type = type;
 }
 
 /* The firmware samples only a port that has had a type for a while (c_input.c). Any other reads 0. */
 static uint16_t SensorRaw(int port)
 {
-    const bool started = bench_millis - sensor_ports[port].typed_ms >= SENSOR_START_MS;
-    return sensor_ports[port].type != SENSOR_TYPE_NONE && started ? bench.levels[port] : 0;
+    const bool started = lockstep_millis - sensor_ports[port].typed_ms >= SENSOR_START_MS;
+    return sensor_ports[port].type != SENSOR_TYPE_NONE && started ? lockstep.levels[port] : 0;
 }
 
 static uint32_t kept_awake_ms;
 
 static void ResetSleepTimer(void)
 {
-    kept_awake_ms = bench_millis;
+    kept_awake_ms = lockstep_millis;
 }
 
 /* Neither a running program nor its messages keep the firmware from switching the brick off (c_ui.c). */
 static void Wait(uint16_t milliseconds)
 {
-    bench_exchange(milliseconds, NULL, 0);
-    if (bench_millis - kept_awake_ms >= SLEEP_MS)
+    lockstep_exchange(milliseconds, NULL, 0);
+    if (lockstep_millis - kept_awake_ms >= SLEEP_MS)
         exit(0);
 }
 
 enum { OUT_A, OUT_B, OUT_C };
-#define OnFwd(port, percent) (bench_powers[port] = (int8_t)(percent) * BENCH_FULL_POWER / 100)
-#define Off(port) (bench_powers[port] = BENCH_RELEASED)
-#define ButtonPressed(which, reset) bench.button
-#define BatteryLevel() bench.battery_mv
-#define CurrentTick() (bench_millis + SWITCHED_ON_MS)
+#define OnFwd(port, percent) (lockstep_powers[port] = (int8_t)(percent) * LOCKSTEP_FULL_POWER / 100)
+#define Off(port) (lockstep_powers[port] = LOCKSTEP_RELEASED)
+#define ButtonPressed(which, reset) lockstep.button
+#define BatteryLevel() lockstep.battery_mv
+#define CurrentTick() (lockstep_millis + SWITCHED_ON_MS)
 #define TextOut(x, y, text)
 
 typedef int task;

@@ -1,5 +1,5 @@
 /* A message is an LNP packet: destination, source, data. The low four bits of an address are its port. */
-#include "bench.h"
+#include "lockstep.h"
 
 #define PORTS 16
 
@@ -11,18 +11,18 @@ static lnp_addressing_handler_t handlers[PORTS];
 static void exchange(uint16_t milliseconds, const uint8_t *message, uint16_t length)
 {
     for (int motor = 0; motor < 3; motor++) {
-        const int power = kernel_speeds[motor] * BENCH_FULL_POWER / MAX_SPEED;
-        const int16_t powers[] = {[off] = BENCH_RELEASED, [fwd] = power, [rev] = -power, [brake] = 0};
-        bench_powers[motor] = powers[directions[motor]];
+        const int power = kernel_speeds[motor] * LOCKSTEP_FULL_POWER / MAX_SPEED;
+        const int16_t powers[] = {[off] = LOCKSTEP_RELEASED, [fwd] = power, [rev] = -power, [brake] = 0};
+        lockstep_powers[motor] = powers[directions[motor]];
     }
-    bench_exchange(milliseconds, message, length);
-    SENSOR_1 = bench.levels[0] << 6;
-    SENSOR_2 = bench.levels[1] << 6;
-    SENSOR_3 = bench.levels[2] << 6;
-    dkey_multi = bench.button ? KEY_VIEW : 0;
+    lockstep_exchange(milliseconds, message, length);
+    SENSOR_1 = lockstep.levels[0] << 6;
+    SENSOR_2 = lockstep.levels[1] << 6;
+    SENSOR_3 = lockstep.levels[2] << 6;
+    dkey_multi = lockstep.button ? KEY_VIEW : 0;
 }
 
-void bench_arrived(const uint8_t *message, uint16_t length)
+void lockstep_arrived(const uint8_t *message, uint16_t length)
 {
     const lnp_addressing_handler_t handler = handlers[message[0] % PORTS];
     if (handler)
@@ -36,12 +36,12 @@ void kernel_set_direction(int motor, MotorDirection direction)
 
 int get_battery_mv(void)
 {
-    return bench.battery_mv;
+    return lockstep.battery_mv;
 }
 
 unsigned long get_system_up_time(void)
 {
-    return bench_millis;
+    return lockstep_millis;
 }
 
 unsigned msleep(unsigned milliseconds)

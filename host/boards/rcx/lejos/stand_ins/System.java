@@ -1,6 +1,6 @@
 /** Hides java.lang.System from the program, which is in the same package, so that it reads emulated time. */
 final class System {
     static long currentTimeMillis() {
-        return bench.Clock.millis();
+        return lockstep.Clock.millis();
     }
 }

@@ -1,6 +1,6 @@
 /** Hides java.lang.Thread from the program, so that it sleeps in emulated time. */
 final class Thread {
     static void sleep(long milliseconds) throws InterruptedException {
-        bench.Clock.sleep((int) milliseconds);
+        lockstep.Clock.sleep((int) milliseconds);
     }
 }

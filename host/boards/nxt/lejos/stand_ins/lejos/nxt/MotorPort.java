@@ -1,6 +1,6 @@
 package lejos.nxt;
 
-import bench.Bench;
+import lockstep.Lockstep;
 
 public final class MotorPort {
     public static final int FORWARD = 1, BACKWARD = 2, STOP = 3;
@@ -12,7 +12,7 @@ public final class MotorPort {
     }
 
     public void controlMotor(int percent, int mode) {
-        final int power = percent * Bench.FULL_POWER / 100;
-        Bench.powers[port] = mode == FORWARD ? power : mode == BACKWARD ? -power : Bench.RELEASED;
+        final int power = percent * Lockstep.FULL_POWER / 100;
+        Lockstep.powers[port] = mode == FORWARD ? power : mode == BACKWARD ? -power : Lockstep.RELEASED;
     }
 }

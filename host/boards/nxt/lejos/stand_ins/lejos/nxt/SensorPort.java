@@ -19,6 +19,6 @@ public final class SensorPort {
     /** The types for the RCX's sensors put pulses of 9 V on the very wire that is measured. */
     public int readRawValue() {
         if (type == TYPE_NO_SENSOR) return -1;
-        return type >= TYPE_TEMPERATURE && type <= TYPE_ANGLE ? 1023 : bench.Bench.levels[port];
+        return type >= TYPE_TEMPERATURE && type <= TYPE_ANGLE ? 1023 : lockstep.Lockstep.levels[port];
     }
 }

@@ -1,9 +1,9 @@
 package lejos.util;
 
 public final class Stopwatch {
-    private final int startedAt = bench.Bench.millis;
+    private final int startedAt = lockstep.Lockstep.millis;
 
     public int elapsed() {
-        return bench.Bench.millis - startedAt;
+        return lockstep.Lockstep.millis - startedAt;
     }
 }

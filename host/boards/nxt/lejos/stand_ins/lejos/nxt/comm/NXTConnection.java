@@ -1,6 +1,6 @@
 package lejos.nxt.comm;
 
-import bench.Bench;
+import lockstep.Lockstep;
 import java.util.Arrays;
 
 /** Packet mode. Packets arrive whole, and an empty one is a goodbye. */
@@ -9,7 +9,7 @@ public final class NXTConnection {
     private boolean hostHasGone;
 
     public int available(int what) {
-        final byte[] packet = Bench.inbox.peek();
+        final byte[] packet = Lockstep.inbox.peek();
         if (packet == null) return 0;
         hostHasGone = packet.length == 0;
         return hostHasGone ? -1 : packet.length;
@@ -17,17 +17,17 @@ public final class NXTConnection {
 
     public int read(byte[] data, int length, boolean wait) {
         if (length == 0) return 0;
-        System.arraycopy(Bench.inbox.remove(), 0, data, 0, length);
+        System.arraycopy(Lockstep.inbox.remove(), 0, data, 0, length);
         return length;
     }
 
     public int write(byte[] data, int length, boolean wait) {
-        Bench.send(Arrays.copyOf(data, length));
+        Lockstep.send(Arrays.copyOf(data, length));
         return length;
     }
 
     public void close() {
-        Bench.inbox.poll(); // whatever made the program hang up
-        if (!hostHasGone) Bench.send(new byte[0]);
+        Lockstep.inbox.poll(); // whatever made the program hang up
+        if (!hostHasGone) Lockstep.send(new byte[0]);
     }
 }

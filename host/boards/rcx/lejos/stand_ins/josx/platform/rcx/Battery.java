@@ -2,6 +2,6 @@ package josx.platform.rcx;
 
 public final class Battery {
     public static int getVoltageMilliVolt() {
-        return bench.Bench.batteryMillivolts;
+        return lockstep.Lockstep.batteryMillivolts;
     }
 }

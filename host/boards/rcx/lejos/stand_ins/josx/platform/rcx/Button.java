@@ -2,6 +2,6 @@ package josx.platform.rcx;
 
 public final class Button {
     public static int readButtons() {
-        return bench.Bench.button;
+        return lockstep.Lockstep.button;
     }
 }

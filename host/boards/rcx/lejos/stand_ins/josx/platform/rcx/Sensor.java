@@ -22,7 +22,7 @@ public final class Sensor {
     }
 
     public int readRawValue() {
-        bench.Clock.catchUp();
-        return needsPower && !powered ? 1023 : bench.Bench.levels[port];
+        lockstep.Clock.catchUp();
+        return needsPower && !powered ? 1023 : lockstep.Lockstep.levels[port];
     }
 }

@@ -1,6 +1,6 @@
 package josx.platform.rcx;
 
-import bench.Bench;
+import lockstep.Lockstep;
 import java.util.Arrays;
 
 /** A message is a whole request to the ROM, without its framing. Sending takes no time. */
@@ -13,12 +13,12 @@ public final class Serial {
     }
 
     public static boolean isPacketAvailable() {
-        return !Bench.inbox.isEmpty();
+        return !Lockstep.inbox.isEmpty();
     }
 
     /** A block's data goes to the data buffer, which must then be set again. */
     public static int readPacket(byte[] packet) {
-        final byte[] request = Bench.inbox.remove();
+        final byte[] request = Lockstep.inbox.remove();
         final int length = Math.min(request.length, BLOCK_HEADER_BYTES);
         System.arraycopy(request, 0, packet, 0, length);
         if ((request[0] & ~TOGGLE) == BLOCK) {
@@ -30,7 +30,7 @@ public final class Serial {
 
     public static boolean sendPacket(byte[] packet, int first, int length) {
         if (length > LONGEST_REPLY) throw new IllegalArgumentException("This would overrun the ROM's buffer.");
-        Bench.send(Arrays.copyOfRange(packet, first, first + length));
+        Lockstep.send(Arrays.copyOfRange(packet, first, first + length));
         return true;
     }
 

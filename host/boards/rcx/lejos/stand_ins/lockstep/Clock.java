@@ -1,4 +1,4 @@
-package bench;
+package lockstep;
 
 /** The RCX's time, which also passes while the program computes. tinyvm.py makes the program report that. */
 public final class Clock {
@@ -12,7 +12,7 @@ public final class Clock {
 
     public static int millis() {
         catchUp();
-        return Bench.millis + spentMicroseconds / 1000;
+        return Lockstep.millis + spentMicroseconds / 1000;
     }
 
     /** Lets the robot move for the time that has been spent. Call it before reading a sensor or setting a motor. */
@@ -21,7 +21,7 @@ public final class Clock {
     }
 
     public static void sleep(int milliseconds) {
-        Bench.sleep(milliseconds + spentMicroseconds / 1000);
+        Lockstep.sleep(milliseconds + spentMicroseconds / 1000);
         spentMicroseconds %= 1000;
     }
 }

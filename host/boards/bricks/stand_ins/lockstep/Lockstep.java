@@ -1,4 +1,4 @@
-package bench;
+package lockstep;
 
 import java.io.DataInputStream;
 import java.io.IOException;
@@ -8,7 +8,7 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
 /** The program's end of the lockstep that lockstep.py describes. */
-public final class Bench {
+public final class Lockstep {
     public static final int RELEASED = -32768, FULL_POWER = 1000;
     private static final int NO_MESSAGE = 0xFFFF, REPORT_BYTES = 10, ANSWER_BYTES = 13;
 
