@@ -11,7 +11,7 @@ from host.evolution.experiment import load_experiment
 from host.network.arithmetic import ONE
 from host.network.builder import NetworkBuilder
 from host.network.kernel import Batch
-from host.robots.base import Conditions, Genes, Plant, Robot
+from host.robot import Conditions, Genes, Plant, Robot
 from host.worlds.robot.scoring import FinishedTrial
 
 __all__ = [

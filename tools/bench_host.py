@@ -15,7 +15,7 @@ from evosax.algorithms import SimpleGA
 from host.evolution import session
 from host.evolution.experiment import load_experiment
 from host.network.arithmetic import SCALES, STATE_ONE
-from host.robots.base import Conditions
+from host.robot import Conditions
 from host.robots.catalog import load_robot
 from host.robots.rover.arena import Floor
 from host.robots.rover.motion import draw_starts

@@ -9,7 +9,7 @@ from host.controller import BEST, load_controller
 from host.evolution import session
 from host.evolution.evaluation import score
 from host.evolution.experiment import load_experiment
-from host.robots.base import Conditions
+from host.robot import Conditions
 from host.robots.catalog import load_robot
 
 BODIES = {

@@ -27,7 +27,7 @@ from host.link.protocol import MAX_TICKS
 if TYPE_CHECKING:
     from host.boards.board import Board
     from host.codegen.firmware import Firmware
-    from host.robots.base import Robot
+    from host.robot import Robot
 
 PhysicsOption = Annotated[bool, typer.Option("--physics", help="An emulated board drives the physics model.")]
 _USUAL_TICKS = 200

@@ -15,7 +15,7 @@ from host.controller import Controller
 from host.errors import BadInput
 from host.evolution.experiment import Experiment
 from host.operator import Operator
-from host.robots.base import Robot
+from host.robot import Robot
 from host.target import load_target, target_names
 from host.worlds.robot.scoring import Scorer
 from host.worlds.robot.trials import TrialRunner, check_trial_length

@@ -11,7 +11,7 @@ from host.evolution.experiment import Experiment, load_experiment
 from host.evolution.history import History
 from host.evolution.schedule import ROBOT
 from host.files import write_text
-from host.robots.base import Robot
+from host.robot import Robot
 from host.usercode import is_reference, split
 
 SETTINGS = "experiment.toml"

@@ -8,7 +8,7 @@ import numpy as np
 from host.controller import Controller
 from host.errors import BadInput
 from host.evolution.seeding import Purpose, generator
-from host.robots.base import Conditions, Parameters, Robot, Scores
+from host.robot import Conditions, Parameters, Robot, Scores
 from host.robots.catalog import load_robot
 from host.usercode import anchor
 

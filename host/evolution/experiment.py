@@ -10,7 +10,7 @@ from host.errors import BadInput
 from host.evolution.optimisers import complete_settings
 from host.evolution.schedule import MAX_GENERATIONS, ROBOT, Schedule
 from host.files import Model, check_format, read_toml, validate
-from host.robots.base import Robot
+from host.robot import Robot
 from host.robots.catalog import presets
 from host.usercode import anchor, is_reference
 from host.worlds.robot.settings import TrialSettings

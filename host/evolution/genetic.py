@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 
 from host.evolution.optimisers import TournamentSettings, TruncationSettings
-from host.robots.base import Genes, Genomes, Scores
+from host.robot import Genes, Genomes, Scores
 
 
 class Genetic(ABC):

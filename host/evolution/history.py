@@ -12,7 +12,7 @@ import numpy as np
 from host.errors import BadInput, GapwalkError
 from host.evolution.experiment import Experiment
 from host.files import check_format, validate
-from host.robots.base import Genomes, Scores
+from host.robot import Genomes, Scores
 
 FORMAT = 1
 DATABASE = "run.sqlite"

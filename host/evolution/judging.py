@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from host.evolution.history import RobotTrial
-from host.robots.base import Conditions, Genomes, Parameters, Robot, Scores
+from host.robot import Conditions, Genomes, Parameters, Robot, Scores
 
 FINALISTS = 8
 _FINAL_ROUNDS = 3

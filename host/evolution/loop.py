@@ -16,7 +16,7 @@ from host.evolution.schedule import ROBOT, Epoch
 from host.evolution.seeding import Purpose, generator
 from host.evolution.store import Store
 from host.operator import Operator
-from host.robots.base import Conditions, Genomes, Robot, Scores
+from host.robot import Conditions, Genomes, Robot, Scores
 from host.worlds.robot.trials import PendingTrials, StartRecord, TrialRunner
 
 SAVE_SECONDS = 1.0

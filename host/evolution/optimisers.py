@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 
 from host.errors import BadInput, import_extra
 from host.files import Model, validate
-from host.robots.base import Genes, Genomes, Scores
+from host.robot import Genes, Genomes, Scores
 from host.usercode import is_reference, load_object, require_numbers, split, user_code_errors
 
 MAX_POPULATION = 100_000

@@ -10,7 +10,7 @@ from host.evolution.history import History, is_run, open_history
 from host.evolution.judging import best_first, best_in_simulation, best_on_robot
 from host.evolution.schedule import ROBOT, SIM
 from host.evolution.seeding import Purpose, generator
-from host.robots.base import Conditions, Genomes, Robot
+from host.robot import Conditions, Genomes, Robot
 
 
 def starting_genomes(source: Path, robot: Robot) -> Genomes:

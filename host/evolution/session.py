@@ -20,7 +20,7 @@ from host.evolution.schedule import ROBOT
 from host.evolution.seeding import Purpose, generator
 from host.evolution.store import Store, create_store, open_store, require_unused
 from host.operator import Operator
-from host.robots.base import Genomes, Robot
+from host.robot import Genomes, Robot
 from host.robots.catalog import load_robot
 from host.robots.user import UserRobot
 from host.usercode import is_reference

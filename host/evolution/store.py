@@ -22,7 +22,7 @@ from host.evolution.history import (
     explained,
     is_run,
 )
-from host.robots.base import Genomes
+from host.robot import Genomes
 
 _LOCK = "run.lock"
 _DRAFT = DATABASE + ".part"

@@ -10,7 +10,7 @@ from host.evolution.history import History
 from host.report import plots
 from host.report.animation import animate
 from host.report.sections import Section, as_toml, versions_section
-from host.robots.base import Robot
+from host.robot import Robot
 from host.robots.drawing import Drawable
 from host.robots.walker import charts
 from host.robots.walker.robot import Walker

@@ -7,7 +7,7 @@ from typing import Any
 
 from host.errors import BadInput
 from host.files import read_toml
-from host.robots.base import Robot
+from host.robot import Robot
 from host.robots.user import UserRobot
 from host.usercode import is_reference
 

@@ -8,7 +8,7 @@ import numpy as np
 from host.body.description import RUNNER_COUNTERS, Body
 from host.errors import BadInput
 from host.network.description import Network
-from host.robots.base import Conditions, Genes, Genomes, Parameters, Plant, Robot, Scores
+from host.robot import Conditions, Genes, Genomes, Parameters, Plant, Robot, Scores
 from host.usercode import load_object, require_numbers, split, user_code_errors
 
 _REHEARSED = 3  # individuals

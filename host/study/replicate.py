@@ -14,7 +14,7 @@ from host.evolution.experiment import Experiment
 from host.evolution.history import History, open_history
 from host.evolution.seeding import Purpose, generator
 from host.files import Model
-from host.robots.base import Conditions, Parameters, Robot
+from host.robot import Conditions, Parameters, Robot
 from host.robots.catalog import load_robot
 from host.study.curve import CurveSegment, fitness_curve, top_mean
 from host.study.design import WORST, Measure

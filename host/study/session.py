@@ -14,7 +14,7 @@ from host.evolution.optimisers import build_optimiser
 from host.evolution.schedule import ROBOT
 from host.evolution.session import all_cores, prepare_robot
 from host.evolution.store import locked
-from host.robots.base import Robot
+from host.robot import Robot
 from host.study.cluster import run_on_cluster
 from host.study.design import StudyFile, load_study
 from host.study.folder import LOCK, Condition, StudyFolder, StudyPlan, require_usable

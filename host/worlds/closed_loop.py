@@ -4,7 +4,7 @@ from host.body.description import BodyReference
 from host.controller import Controller
 from host.network.arithmetic import ONE
 from host.network.reference import Reference
-from host.robots.base import Plant
+from host.robot import Plant
 from host.robots.drawing import Drawable, Sketch
 
 

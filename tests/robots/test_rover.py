@@ -5,7 +5,7 @@ from host.body.description import BodyReference
 from host.controller import load_controller
 from host.network.arithmetic import ONE
 from host.network.reference import Reference
-from host.robots.base import Conditions
+from host.robot import Conditions
 from host.robots.rover.robot import Rover
 from host.worlds.closed_loop import roam
 

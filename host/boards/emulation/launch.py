@@ -9,7 +9,7 @@ import numpy as np
 from host.boards.emulation.robot import EmulatedRobot, Emulator
 from host.body.description import Body
 from host.calibration import Calibration, SensorSetup
-from host.robots.base import Plant
+from host.robot import Plant
 from host.target import Target
 
 _MARK = ".emulated"

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from host.body.description import Body
 from host.calibration import Calibration
-from host.robots.base import Plant
+from host.robot import Plant
 
 # Takes bytes on their way, and gives what arrives now. Emulators also call it with b"" often, to release delayed bytes.
 Wire = Callable[[bytes], bytes]

@@ -12,7 +12,7 @@ from host.errors import BadInput
 from host.files import Model, validate
 from host.link.protocol import MAX_TICKS
 from host.network.arithmetic import SCALES
-from host.robots.base import Conditions, Genes, Genomes, Parameters, Plant, Robot, Scores
+from host.robot import Conditions, Genes, Genomes, Parameters, Plant, Robot, Scores
 from host.robots.rover.arena import RADIUS, Arena, Floor
 from host.robots.rover.body import BODY, COUNTERS, fitness
 from host.robots.rover.chassis import FLAWLESS, STEP_MS, Flaws, build_chassis

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from host.network.arithmetic import ONE
 from host.network.kernel import Block, Wiring, start, step
 from host.network.lanes import LANES
-from host.robots.base import Parameters
+from host.robot import Parameters
 from host.robots.rover.body import UNREWARDED_TICKS
 from host.robots.rover.chassis import Chassis
 from host.robots.rover.motion import BUMPER, LIGHT_LEFT, POWER_LEFT, Fleet, Grid, advance, place

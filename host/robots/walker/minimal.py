@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from host.network import kernel
 from host.network.arithmetic import ONE
 from host.network.description import Network
-from host.robots.base import Conditions, Genes, Genomes, Parameters, Scores
+from host.robot import Conditions, Genes, Genomes, Parameters, Scores
 from host.robots.walker import model
 from host.robots.walker.network import EULER_STEP, TIME_CONSTANTS
 from host.robots.walker.simulation import (

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from host.errors import import_extra
 from host.files import validate
-from host.robots.base import Conditions, Genomes, Parameters, Plant, Robot, Scores
+from host.robot import Conditions, Genomes, Parameters, Plant, Robot, Scores
 from host.robots.walker.body import build_body, ideal_progress
 from host.robots.walker.model import SCENARIOS
 from host.robots.walker.network import build_network

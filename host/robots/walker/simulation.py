@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from host.network.arithmetic import ONE
 from host.network.kernel import Block, Wiring, activate, start, step
 from host.network.lanes import LANES, Lanes, fill, high, load, maximum, minimum, store
-from host.robots.base import Parameters
+from host.robot import Parameters
 from host.robots.walker.model import DIRECTIONS, SAFE_LOW, TOP_SPEED
 from host.robots.walker.trial import TrialSetup
 

@@ -11,7 +11,7 @@ from host.errors import BadInput, GapwalkError
 from host.link import protocol
 from host.link.slots import ParameterSet, Slots
 from host.operator import OperatorCommand
-from host.robots.base import Robot
+from host.robot import Robot
 from host.worlds.robot.monitor import TrialMonitor, VoidReason, new_token, watch_seconds
 from host.worlds.robot.scoring import FinishedTrial, Scorer
 from host.worlds.robot.settings import TrialSettings

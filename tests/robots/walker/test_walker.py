@@ -5,7 +5,7 @@ from host.controller import load_controller
 from host.evolution.evaluation import figures, score
 from host.network.arithmetic import ONE, SCALES, STATE_ONE
 from host.network.reference import Reference
-from host.robots.base import Conditions
+from host.robot import Conditions
 from host.robots.walker.robot import Walker
 from tests.support import parameter_sets
 from tools.wander import wander

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from host.network.arithmetic import ONE
 from host.network.description import Network
 from host.network.kernel import Batch
-from host.robots.base import Conditions, Parameters, Scores
+from host.robot import Conditions, Parameters, Scores
 from host.robots.walker.physics.plant import PhysicsPlant, build_model
 from host.robots.walker.settings import Build
 
