@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from host.boards.base import Emulator, Flasher, Image, Link, Toolchain
+from host.body.batch import BodyBatch
 from host.body.description import Actuator, Body, Sensor, Variable
 from host.controller import Controller, load_controller
 from host.errors import BadInput, GapwalkError
@@ -20,15 +22,21 @@ __all__ = [
     "BadInput",
     "Batch",
     "Body",
+    "BodyBatch",
     "Conditions",
     "Controller",
+    "Emulator",
     "FinishedTrial",
+    "Flasher",
     "GapwalkError",
     "Genes",
+    "Image",
+    "Link",
     "NetworkBuilder",
     "Plant",
     "Robot",
     "Sensor",
+    "Toolchain",
     "Variable",
     "evolve",
     "load_controller",

@@ -75,7 +75,7 @@ def check_format(found: object, newest: int, source: object) -> None:
 def validate(model: type[M], data: object, source: object, *, within: str = "") -> M:
     """Build `model`, or name each wrong key of `source`. `within` is the table that `data` came from."""
     try:
-        return model.model_validate(data)
+        return model.model_validate(data, context=source)
     except ValidationError as error:
         problems = [_describe(problem, within) for problem in error.errors()[:_MOST_PROBLEMS_SHOWN]]
         raise BadInput(f"{source}: {'; '.join(problems)}. Correct it and try again.") from error

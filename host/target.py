@@ -1,30 +1,21 @@
-"""A target is a folder with a target.toml. It names the modules that build, flash, reach and emulate the board."""
+"""A target is a folder with a target.toml. It names the classes that build, flash, reach and emulate the board."""
 
-import importlib
 from pathlib import Path
-from types import ModuleType
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import ConfigDict, Field
 
 from host.errors import BadInput
 from host.files import DATA_FOLDER, Model, check_format, read_toml, validate
+from host.usercode import anchor
 
 FORMAT = 1
 TARGETS = DATA_FOLDER / "targets"
-Role = Literal["toolchain", "flash", "link", "emulators"]
-_FILES = {"toolchain": "toolchain", "flash": "flasher", "link": "link", "emulators": "emulator"}
-_FOLDERS = {
-    **dict.fromkeys(("avr_gcc", "avrdude", "serial", "simavr"), "avr"),
-    **dict.fromkeys(("lejos_rcx", "rcx_lejos"), "rcx.lejos"),
-    **dict.fromkeys(("brickos", "rcx_brickos"), "rcx.brickos"),
-    **dict.fromkeys(("lejos_nxt", "nxt_lejos"), "nxt.lejos"),
-    **dict.fromkeys(("nbc", "nxt_lego", "nxt_mailbox"), "nxt.lego"),
-}
+RoleName = Literal["toolchain", "flash", "link", "emulator"]
 
 
 class Driver(Model):
-    """`module` is a module of the role's package; the other keys are that module's options."""
+    """A role's table. `module` names a built-in class, or a user's as "file.py:Name". The rest are its options."""
 
     model_config = ConfigDict(extra="allow")
     module: str
@@ -69,24 +60,18 @@ class Target(Model):
     toolchain: Driver | None = None
     flash: Driver | None = None
     link: Driver | None = None
-    emulators: Driver | None = Field(default=None, alias="emulator")
+    emulator: Driver | None = None
 
-    def options(self, role: Role) -> dict[str, Any]:
-        return self._driver(role).options
+    def options(self, role: RoleName) -> dict[str, Any]:
+        return self.driver(role).options
 
-    def module(self, role: Role) -> ModuleType:
-        """Import the module that plays `role`. docs/architecture.md lists the functions that each role has."""
-        name = self._driver(role).module
-        if name not in _FOLDERS:
-            raise BadInput(f"Target {self.name} names the {role} module {name!r}, which gapwalk lacks. Correct it.")
-        return importlib.import_module(f"host.boards.{_FOLDERS[name]}.{_FILES[role]}")
-
-    def _driver(self, role: Role) -> Driver:
+    def driver(self, role: RoleName) -> Driver:
+        """The role's table, which a target that only generates sources does not have."""
         driver: Driver | None = getattr(self, role)
         if driver is None:
             raise BadInput(
-                f"Target {self.name} has no {role.removesuffix('s')} entry, so it cannot do this. Use `gapwalk "
-                "generate` and your own tools, or choose a board from `gapwalk targets`."
+                f"Target {self.name} has no {role} entry, so it cannot do this. Use `gapwalk generate` and your own "
+                "tools, or choose a board from `gapwalk targets`."
             )
         return driver
 
@@ -111,6 +96,9 @@ def _read(folder: Path) -> dict[str, Any]:
     path = folder / "target.toml"
     data = read_toml(path)
     check_format(data.get("format"), FORMAT, path)
+    for role in get_args(RoleName):
+        if isinstance(data.get(role), dict) and "module" in data[role]:
+            data[role]["module"] = anchor(data[role]["module"], folder)
     parent = data.pop("extends", None)
     if parent is None:
         return {**data, "folders": (folder,)}

@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 
 from host.errors import BadInput, GapwalkError
 
+_MODULE_PREFIX = "gapwalk_user_"
+
 
 def is_reference(text: object) -> bool:
     return isinstance(text, str) and text.rpartition(":")[0].lower().endswith(".py")
@@ -37,10 +39,10 @@ def load_object(reference: str) -> Any:
     if not file.is_file():
         raise BadInput(
             f"{name} should be in {file}, which is missing. Put the file back, or correct its path where it is "
-            "named: in the experiment file, in a run's experiment.toml, or in a controller file."
+            "named: in the experiment file, in a run's experiment.toml, a controller file or a target.toml."
         )
     # The name has no dots and differs for each file, so that it hides no real module.
-    module_name = f"gapwalk_user_{zlib.crc32(bytes(file)):08x}"
+    module_name = f"{_MODULE_PREFIX}{zlib.crc32(bytes(file)):08x}"
     spec = importlib.util.spec_from_file_location(module_name, file)
     if spec is None:
         raise BadInput(f"{file} is not a Python file. Its name must end in .py.")
@@ -61,12 +63,23 @@ def user_code_errors(reference: str) -> Iterator[None]:
     try:
         yield
     except (Exception, SystemExit) as error:
-        file, name = split(reference)
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)]
-        where = f"{name} ({file}, line {lines[-1]})" if lines else f"{name} ({file})"
-        if isinstance(error, GapwalkError):
-            raise BadInput(f"{where}: {error}") from error
-        raise BadInput(f"{where} failed with {type(error).__name__}: {error}. Correct it and try again.") from error
+        raise _explain(error, *split(reference)) from error
+
+
+def explain_user_error(error: Exception) -> BadInput | None:
+    """The message for an exception that passed through a user's file. None if it did not, and so is our own fault."""
+    for frame, _ in traceback.walk_tb(error.__traceback__):
+        if frame.f_globals.get("__name__", "").startswith(_MODULE_PREFIX):
+            return _explain(error, Path(frame.f_code.co_filename), frame.f_code.co_qualname)
+    return None
+
+
+def _explain(error: BaseException, file: Path, name: str) -> BadInput:
+    lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(file)]
+    where = f"{name} ({file}, line {lines[-1]})" if lines else f"{name} ({file})"
+    if isinstance(error, GapwalkError):
+        return BadInput(f"{where}: {error}")
+    return BadInput(f"{where} failed with {type(error).__name__}: {error}. Correct it and try again.")
 
 
 def require_numbers(returned: object, shape: tuple[int, ...], who: str) -> NDArray[np.float64]:

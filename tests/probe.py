@@ -3,7 +3,7 @@
 import numpy as np
 
 from host.api import ONE, Actuator, Batch, Body, NetworkBuilder, Robot, Sensor, Variable
-from host.body.description import BodyReference
+from host.body.reference import BodyReference
 from host.network.reference import Reference
 
 

@@ -49,7 +49,7 @@ def main():
         if not (run / BEST).exists():
             session.evolve(load_experiment(options.experiment, seed=seed), run, workers=1)
         controller = load_controller(run)
-        worst_scores.append(min(score(controller, load_robot(controller.robot), "sim", seed).values()))
+        worst_scores.append(min(score(controller, load_robot(controller.robot).world("sim"), seed).values()))
         results.append([in_physics(controller, build) for build in BODIES.values()])
         cells = "".join("{:4.1f} {:4.1f} {:4.1f}    ".format(*figures) for figures in results[-1])
         print(f"{seed:4}  {worst_scores[-1]:.3f} {cells}", flush=True)

@@ -14,7 +14,7 @@ import numpy as np
 
 from host.boards.board import open_board
 from host.boards.emulation.faults import FaultyWire
-from host.boards.emulation.launch import emulated_robot
+from host.boards.emulation.robot import emulated_robot
 from host.calibration import Calibration
 from host.codegen.firmware import generate
 from host.controller import Controller

@@ -6,9 +6,11 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from host.boards import known_builds
-from host.boards.build import Image, build
+from host.boards.base import EmulatedBoard, FlashJob, Image, Link
+from host.boards.build import build
+from host.boards.catalog import flasher_of, link_of
 from host.boards.emulation.launch import emulated_speed, launch
-from host.boards.emulation.robot import EmulatedRobot, Emulator
+from host.boards.emulation.robot import EmulatedRobot
 from host.boards.ports import EMULATED, claimed, find_port
 from host.codegen.firmware import Firmware
 from host.errors import BadInput, GapwalkError
@@ -24,7 +26,10 @@ _PROBE_SECONDS = 6.0
 
 
 class Board:
-    def __init__(self, target: Target, port: str, operator: Operator, *, found: bool, emulator: Emulator | None):
+    """One board, real or emulated. `found` says that its port was found by USB id, and so may change."""
+
+    def __init__(self, link: Link, port: str, operator: Operator, *, found: bool, emulator: EmulatedBoard | None):
+        self._link, target = link, link.target
         if target.runner is None:
             raise BadInput(f"Target {target.name} has no runner entry. Choose a board from `gapwalk targets`.")
         self.target, self.limits, self.port, self.operator = target, target.runner, port, operator
@@ -39,6 +44,7 @@ class Board:
         return self._speed is not None
 
     def runner(self, seconds: float | None = None) -> Runner:
+        """The board's runner. The first call opens the port, and waits up to `seconds` for a greeting."""
         if self._runner is None:
             self._note_stored(None)
             connection = Connection(self._open_transport, self._speed or 1.0, self.operator.tell)
@@ -70,8 +76,8 @@ class Board:
 
     def flash(self, firmware: Firmware, *, install_firmware: bool = False, calibrating: bool = False) -> Image:
         """Build, check the fit, flash, and see that the new program answers. The image's file does not stay."""
-        flasher = self.target.module("flash")
-        flasher.check_tools(self.target)
+        flasher = flasher_of(self.target)
+        flasher.check_tools()
         with tempfile.TemporaryDirectory(prefix="gapwalk-") as folder:
             with self.operator.progress(f"Building for {self.target.name}"):
                 image = build(firmware, Path(folder), emulated=self.emulated)
@@ -79,8 +85,7 @@ class Board:
                 self.operator.tell(f"Warning: {warning}")
             self.close()
             with self.operator.progress(f"Flashing {self.target.name}") as report:
-                options = {"trace": self.operator.trace, "on_progress": report, "install_firmware": install_firmware}
-                flasher.flash(image, self.target, self.port, **options)
+                flasher.flash(FlashJob(image, self.port, install_firmware, self.operator.trace, report))
         self._blank = False
         greeting = self.runner().greeting
         if (greeting.build_id, greeting.controller_id) != (firmware.build_id, firmware.controller_id):
@@ -89,20 +94,24 @@ class Board:
         return image
 
     def close(self) -> None:
-        """Whatever happened, leave the motors off."""
+        """Stop the motors, whatever happened, and close the port."""
         runner, self._runner = self._runner, None
         if runner is not None:
             with closing(runner.connection):
                 runner.connection.try_once(Command.STOP)
 
     def _warnings(self, firmware: Firmware) -> Iterator[str]:
-        calibration = firmware.calibration
-        if not self.emulated and (guessed := calibration.unmeasured(firmware.controller.body, self.target)):
+        """What the calibration lacks for a real robot, and what of it this board cannot keep."""
+        sensors, actuators = firmware.calibration.devices(firmware.controller.body, self.target)
+        guessed = [sensor.name for sensor in sensors if sensor.is_guessed]
+        if all(actuator.is_guessed for actuator in actuators):
+            guessed.append("the servos")
+        if guessed and not self.emulated:
             yield (
                 f"No calibration gives the levels of {', '.join(guessed)}, so they are guesses, and the robot may not "
                 "behave as it evolved. Run `gapwalk calibrate`, and give its file as --calibration."
             )
-        if ignored := calibration.ignored(self.target):
+        if ignored := [actuator.name for actuator in actuators if actuator.is_partly_ignored]:
             yield (
                 f"{self.target.name} drives its motors up to full power, whatever centre_us and range_us say for "
                 f"{', '.join(ignored)}. Remove those keys from the calibration."
@@ -114,24 +123,22 @@ class Board:
 
     def _open_transport(self) -> Transport:
         if self._found:
-            self.port = find_port(self.target)  # a board can come back under another name
-        link = self.target.module("link")
-        transport: Transport = link.open_transport(self.target, self.port, self.operator.trace, self._may_start)
-        return transport
+            self.port = find_port(self._link)  # a board can come back under another name
+        return self._link.open(self.port, self.operator.trace, self._may_start)
 
 
 @contextmanager
 def open_board(
     target: Target, port: str | None, robot: Callable[[], EmulatedRobot], operator: Operator
 ) -> Iterator[Board]:
-    """`robot` is called only if an emulator has to be started."""
-    target.module("link")
+    """Find and claim the board's port, or start its emulator. `robot` is called only for an emulator."""
+    link = link_of(target)
     with ExitStack() as stack:
         emulator = stack.enter_context(launch(target, robot())) if is_emulated(port) else None
-        name = emulator.port if emulator else port or find_port(target)
+        name = emulator.port if emulator else port or find_port(link)
         if emulator is None:
-            stack.enter_context(claimed(name))
-        yield stack.enter_context(closing(Board(target, name, operator, found=not port, emulator=emulator)))
+            stack.enter_context(claimed(link, name))
+        yield stack.enter_context(closing(Board(link, name, operator, found=not port, emulator=emulator)))
 
 
 def is_emulated(port: str | None) -> bool:

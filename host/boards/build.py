@@ -1,38 +1,22 @@
-"""Building a firmware with its target's toolchain module, which gives
+"""Building a firmware with its target's toolchain, and checking that it fits."""
 
-compile_image(firmware, folder) -> Image      the sources are already in `folder`
-check_tools(target) -> None                   raises GapwalkError, with the remedy, for what is missing
-"""
-
-from dataclasses import dataclass
 from pathlib import Path
 
+from host.boards.base import Image
+from host.boards.catalog import toolchain_of
 from host.codegen.c import slot_bytes
 from host.codegen.firmware import Firmware
 from host.errors import BadInput
 
 
-@dataclass(frozen=True)
-class Image:
-    path: Path
-    flash_bytes: int
-    ram_bytes: int
-    note: str = ""  # how to read the sizes
-    warning: str = ""  # why the image may not work well
-
-
 def build(firmware: Firmware, folder: Path, *, emulated: bool = False) -> Image:
-    """Write the sources and compile them, with as many slots as fit. An image that cannot fit is refused.
-
-    A toolchain whose real image our emulator cannot run also has `compile_for_emulator`.
-    """
+    """Write the sources and compile them, with as many slots as fit. An image that cannot fit is refused."""
     target = firmware.target
-    toolchain = target.module("toolchain")
-    compile_image = toolchain.compile_image
-    if emulated:
-        compile_image = getattr(toolchain, "compile_for_emulator", compile_image)
+    toolchain = toolchain_of(target)
     firmware.write(folder)
-    image: Image = compile_image(firmware, folder)
+    image = (toolchain.compile_for_emulator if emulated else toolchain.compile_image)(firmware, folder)
+    if not isinstance(image, Image):
+        raise BadInput(f"{type(toolchain).__name__} returned {image!r:.60}. It must return a host.api.Image.")
     if target.memory is not None:
         excess, slots = image.ram_bytes - target.memory.ram_bytes, firmware.slots
         if excess > 0 and slots > 1:

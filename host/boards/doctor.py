@@ -1,19 +1,20 @@
 """Checking that this computer can build for a target, flash it, emulate it and reach it."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Literal, NamedTuple
 
 from host.boards import ports
+from host.boards.base import Link
+from host.boards.catalog import emulator_of, flasher_of, link_of, toolchain_of
 from host.errors import GapwalkError
 from host.link import serial_port
-from host.target import Role, Target
-
-_JOBS: dict[Role, str] = {"toolchain": "build", "flash": "flash", "emulators": "emulate"}
+from host.target import Target
 
 
 class Check(NamedTuple):
+    """One line of what `gapwalk doctor` prints."""
+
     subject: str  # a target, or "computer"
     check: str
     state: Literal["ok", "note", "problem"]
@@ -21,26 +22,33 @@ class Check(NamedTuple):
 
 
 def examine(target: Target) -> Iterator[Check]:
-    for role, job in _JOBS.items():
-        if getattr(target, role) is not None:
-            yield _try(target, job, partial(target.module(role).check_tools, target))
+    """Check the tools for each role that the target has, and each port that could be its board."""
+    if target.toolchain is not None:
+        yield _try(target, "build", toolchain_of(target).check_tools)
+    if target.flash is not None:
+        yield _try(target, "flash", flasher_of(target).check_tools)
+    if target.emulator is not None:
+        yield _try(target, "emulate", emulator_of(target).check_tools)
     if target.link is None:
         return
+    link = link_of(target)
     try:
-        matches = ports.matching_ports(target)
+        link.check_tools()
+        matches = link.find_ports()
     except GapwalkError as error:
         yield Check(target.name, "port", "problem", str(error))
         return
     if not matches:
         yield Check(target.name, "port", "note", "None has its USB id. Plug it in, or name its port with --port.")
     for port in matches:
-        yield _try(target, f"port {port}", partial(_check_port, target, port))
+        yield _try(target, f"port {port}", partial(_check_port, link, port))
 
 
 def examine_computer() -> Iterator[Check]:
-    for port, usb_id in sorted(ports.serial_ports().items()):
+    """Check what does not depend on a target: the serial ports' permissions, and brltty."""
+    for port, usb_id in sorted(serial_port.usb_serial_ports().items()):
         try:
-            _check_permission(port)
+            serial_port.check_permission(port)
             yield Check("computer", f"port {port}", "ok", f"USB id {usb_id}")
         except GapwalkError as error:
             yield Check("computer", f"port {port}", "problem", str(error))
@@ -51,6 +59,7 @@ def examine_computer() -> Iterator[Check]:
 
 
 def udev_rules(targets: Iterable[Target]) -> str:
+    """The text of a udev file that lets an ordinary user open these targets' boards."""
     usb_ids = sorted({usb_id.lower() for target in targets for usb_id in target.usb_ids})
     rule = (
         'SUBSYSTEMS=="usb", ATTRS{{idVendor}}=="{}", ATTRS{{idProduct}}=="{}", GROUP="dialout", MODE="0660", '
@@ -60,19 +69,9 @@ def udev_rules(targets: Iterable[Target]) -> str:
     return "\n".join([header, *(rule.format(*usb_id.split(":")) for usb_id in usb_ids)])
 
 
-def _check_port(target: Target, port: str) -> None:
-    # Opening a serial port would reset an Arduino, so only links that offer it are asked to.
-    check = getattr(target.module("link"), "check_port", None)
-    if check is None:
-        _check_permission(port)
-    else:
-        with ports.claimed(port):
-            check(port)
-
-
-def _check_permission(port: str) -> None:
-    if os.path.exists(port) and not os.access(port, os.R_OK | os.W_OK):
-        raise serial_port.no_permission(port)
+def _check_port(link: Link, port: str) -> None:
+    with ports.claimed(link, port):
+        link.check_port(port)
 
 
 def _try(target: Target, check: str, attempt: Callable[[], None]) -> Check:

@@ -1,11 +1,13 @@
 """What firmware needs around a network, as data: sensors, actuators, and rules for the inputs and the counters."""
 
-from collections.abc import Sequence
-from typing import Literal, Self
+from collections.abc import Collection
+from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from host.body import rules
+from host.devices.base import ActuatorDevice, SensorDevice
+from host.devices.catalog import actuator_kinds, sensor_kinds
 from host.files import Model
 from host.network.arithmetic import INT32_MAX, ONE
 from host.network.description import Name, Network, require_unique
@@ -17,17 +19,25 @@ _MOST = 200
 
 
 class Sensor(Model):
-    """One pin or port. It reads from 0 to ONE (near, bright); a switch is ONE if it closed at all during the tick."""
+    """A sensor of one of the kinds in host/devices. Rules and the network read it by its name."""
 
     name: Name
-    kind: Literal["distance", "light", "switch"]
+    kind: Annotated[str, AfterValidator(lambda kind: _known(kind, sensor_kinds()))]
+
+    @property
+    def device(self) -> type[SensorDevice[Any]]:
+        return sensor_kinds()[self.kind]
 
 
 class Actuator(Model):
-    """Driven by the network output of the same name. A motor stands still in the middle of the output's range."""
+    """An actuator of one of the kinds in host/devices. The network output of the same name drives it."""
 
     name: Name
-    kind: Literal["servo", "motor"]
+    kind: Annotated[str, AfterValidator(lambda kind: _known(kind, actuator_kinds()))]
+
+    @property
+    def device(self) -> type[ActuatorDevice[Any]]:
+        return actuator_kinds()[self.kind]
 
 
 class Variable(Model):
@@ -69,7 +79,7 @@ class Body(Model):
     def spans(self, network: Network) -> dict[str, rules.Span]:
         """The range of every name that a rule can use."""
         return (
-            {sensor.name: (0, ONE) for sensor in self.sensors}
+            {sensor.name: sensor.device.span for sensor in self.sensors}
             | {variable.name: (variable.low, variable.high) for variable in self.variables}
             | dict.fromkeys(network.output_names, network.output_range)
         )
@@ -101,30 +111,7 @@ class Body(Model):
                     raise ValueError(f"the rule for {variable.name} is wrong: {error}") from error
 
 
-class BodyReference:
-    """The definition of what a body does around each network step. All firmware gives the same numbers."""
-
-    def __init__(self, network: Network, body: Body) -> None:
-        self._network, self._body = network, body
-        self._ticks = 0
-        self.values = {variable.name: variable.start for variable in body.variables}
-
-    def sense(self, readings: Sequence[int]) -> list[int]:
-        """Sensor readings in, network inputs out."""
-        self.values.update(zip((sensor.name for sensor in self._body.sensors), map(int, readings), strict=True))
-        self._run(self._body.before)
-        return [self.values[name] for name in self._network.inputs]
-
-    def count(self, outputs: Sequence[int]) -> None:
-        self.values.update(zip(self._network.output_names, map(int, outputs), strict=True))
-        self._run(self._body.after)
-        self._ticks += 1
-
-    @property
-    def counters(self) -> dict[str, int]:
-        return {"ticks": self._ticks} | {name: self.values[name] for name in self._body.counters}
-
-    def _run(self, variables: Sequence[Variable]) -> None:
-        for variable in variables:
-            value = rules.evaluate(variable.expression, self.values)
-            self.values[variable.name] = max(variable.low, min(value, variable.high))
+def _known(kind: str, kinds: Collection[str]) -> str:
+    if kind not in kinds:
+        raise ValueError(f"choose one of {', '.join(kinds)}")
+    return kind

@@ -38,6 +38,13 @@ def run(app: typer.Typer) -> None:
         sys.exit(1)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+    except Exception as error:
+        from host.usercode import explain_user_error
+
+        if (explained := explain_user_error(error)) is None:
+            raise
+        print(f"gapwalk: {explained}", file=sys.stderr)
+        sys.exit(explained.exit_code)
 
 
 def main() -> None:

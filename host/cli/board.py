@@ -22,7 +22,7 @@ from host.cli.common import (
 from host.cli.sources import load_firmware
 from host.cli.terminal import Terminal
 from host.errors import BadInput
-from host.link.protocol import MAX_TICKS
+from host.network.arithmetic import MAX_TICKS
 
 if TYPE_CHECKING:
     from host.boards.board import Board
@@ -84,8 +84,7 @@ def trial(
     """Run the flashed controller once, and print its counters."""
     from host.boards import known_builds
     from host.boards.board import is_emulated, open_board
-    from host.boards.emulation.launch import emulated_robot
-    from host.boards.emulation.robot import EmulatedRobot
+    from host.boards.emulation.robot import EmulatedRobot, emulated_robot
     from host.calibration import load_calibration
     from host.codegen.firmware import generate
     from host.controller import load_controller
@@ -152,7 +151,8 @@ def emulate(
 ) -> None:
     """Serve an emulated robot until stopped. The first line of output is its port."""
     from host.boards.emulation.faults import FaultyWire
-    from host.boards.emulation.launch import emulated_robot, launch
+    from host.boards.emulation.launch import launch
+    from host.boards.emulation.robot import emulated_robot
     from host.calibration import load_calibration
     from host.evolution.experiment import load_experiment
     from host.robots.catalog import load_robot
@@ -173,7 +173,7 @@ def emulate(
 def _open(firmware: "Firmware", port: str | None, trace: bool) -> "contextlib.AbstractContextManager[Board]":
     """For commands that move nothing, so that an emulator needs no plant."""
     from host.boards.board import open_board
-    from host.boards.emulation.launch import emulated_robot
+    from host.boards.emulation.robot import emulated_robot
 
     target, body = firmware.target, firmware.controller.body
     return open_board(target, port, lambda: emulated_robot(target, body, firmware.calibration, None), Terminal(trace))

@@ -12,7 +12,7 @@ from host.cli.common import ControllerArgument, JsonOption, show
 def evaluate(
     controller: ControllerArgument,
     world: Annotated[
-        str, typer.Option(help="sim, or another of the robot's simulated worlds: physics, emulated.")
+        str, typer.Option(help="sim, or another of the robot's simulated worlds: physics, emulated, closed_loop.")
     ] = "sim",
     seed: Annotated[int, typer.Option(min=0, help="Another seed gives other trials.")] = 0,
     as_json: JsonOption = False,
@@ -23,9 +23,8 @@ def evaluate(
 
     loaded = load_controller(controller)
     robot = robot_of(loaded, controller if controller.is_dir() else controller.parent)
-    scores = score(loaded, robot, world, seed)
-    emulated = world in robot.emulated_worlds
-    measured = figures(loaded, robot, world, seed)
+    chosen = robot.world(world)
+    scores, measured, emulated = score(loaded, chosen, seed), figures(loaded, chosen, seed), chosen.emulated
     shown = scores | measured
     width = max(map(len, shown))
     lines = [f"{name:<{width}}  {value:.5g}{'  (emulated)' if emulated else ''}" for name, value in shown.items()]

@@ -24,7 +24,7 @@ def calibrate(
     """Set each servo's centre, range and direction and each sensor's levels, step by step."""
     from host.boards.board import open_board
     from host.boards.calibrator import Calibrator
-    from host.boards.emulation.launch import emulated_robot
+    from host.boards.emulation.robot import emulated_robot
     from host.calibration import load_calibration
     from host.evolution.board_settings import idle_controller
     from host.evolution.experiment import load_experiment

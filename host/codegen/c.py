@@ -2,19 +2,19 @@
 
 import random
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from host.body.description import Body
-from host.calibration import Calibration, SensorSetup
+from host.calibration import Calibration
 from host.controller import Controller
+from host.devices import pulsed
+from host.devices.base import Drive, Levels
 from host.link.protocol import pack_int16
 from host.network.arithmetic import INT16_MAX, ONE
 from host.network.description import Network
 from host.network.reference import Reference
 from host.target import Target
 
-BEAT_MS = 20  # actuators and time-outs are served at 50 Hz
-MOTOR_STILL_US, MOTOR_RANGE_US = 1500, 500
+BEAT_MS, MOTOR_STILL_US, MOTOR_RANGE_US = pulsed.BEAT_MS, pulsed.BRICK_STILL_US, pulsed.BRICK_RANGE_US
 SELF_TEST_STEPS = 48
 _RESULT_BYTES = 8
 
@@ -59,30 +59,15 @@ def parameter_ranges(network: Network) -> tuple[list[tuple[int, int]], list[int]
     return list(numbers), [numbers[span] for span in ends]
 
 
-@dataclass(frozen=True)
-class Drive:
-    centre_us: int
-    reach_us: int  # at the top of the output's range; negative if reversed
-    step_us: int  # the most in one beat; 0 for a motor, which has no limit
-
-
 def drives(body: Body, calibration: Calibration, target: Target) -> list[Drive]:
-    found = []
-    for actuator in body.actuators:
-        setup = calibration.actuators[actuator.name]
-        centre, reach = setup.centre_us, setup.range_us
-        if target.values.get("brick_motors"):
-            centre, reach = MOTOR_STILL_US, MOTOR_RANGE_US
-        step = setup.speed_us_per_s * BEAT_MS // 1000 if actuator.kind == "servo" else 0
-        found.append(Drive(centre, -reach if setup.reversed else reach, step))
-    return found
+    return [actuator.drive for actuator in calibration.devices(body, target).actuators]
 
 
-def sensor_levels(body: Body, calibration: Calibration) -> list[SensorSetup]:
-    return [SensorSetup() if sensor.kind == "switch" else calibration.sensors[sensor.name] for sensor in body.sensors]
+def sensor_levels(body: Body, calibration: Calibration) -> list[Levels]:
+    return [sensor.device(sensor.name, calibration.sensors[sensor.name], {}).levels for sensor in body.sensors]
 
 
-def sensor_gains(levels: Iterable[SensorSetup]) -> list[tuple[int, int]]:
+def sensor_gains(levels: Iterable[Levels]) -> list[tuple[int, int]]:
     """What one raw count adds, whole and in 1024ths. Rounded up, so that the full level reads ONE."""
     return [divmod(-(-ONE * 1024 // abs(level.full - level.zero)), 1024) for level in levels]
 

@@ -11,8 +11,10 @@ import jinja2
 
 from host.calibration import Calibration
 from host.codegen.c import slot_count
+from host.codegen.device_code import DeviceCode
 from host.codegen.filters import FILTERS
 from host.controller import Controller
+from host.devices.base import FULL_READING
 from host.errors import BadInput
 from host.files import DATA_FOLDER
 from host.link import protocol
@@ -25,6 +27,8 @@ _PACKAGE = Path(__file__).parent.parent
 
 @dataclass(frozen=True)
 class Firmware:
+    """The generated sources of one controller for one target."""
+
     controller: Controller
     target: Target
     calibration: Calibration  # complete
@@ -51,6 +55,7 @@ class Firmware:
 
 
 def generate(controller: Controller, target: Target, calibration: Calibration | None = None) -> Firmware:
+    """Render the target's templates for this controller. Nothing is written yet."""
     calibration = (calibration or Calibration()).complete(controller.body, target)
     lowest = tuple(parameter.low for parameter in controller.network.parameters)
     blank = controller.model_copy(update={"name": "", "origin": None, "genome": (), "parameters": lowest})
@@ -70,7 +75,7 @@ def _environment(folders: tuple[Path, ...]) -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     environment.filters.update(FILTERS)
-    environment.globals.update(protocol=protocol, arithmetic=arithmetic, helpers=_helpers)
+    environment.globals.update(protocol=protocol, arithmetic=arithmetic, helpers=_helpers, FULL_READING=FULL_READING)
     return environment
 
 
@@ -85,12 +90,15 @@ def _helpers(name: str) -> Any:
 def _render(
     controller: Controller, target: Target, calibration: Calibration, build_id: int, controller_id: int
 ) -> dict[str, str]:
+    environment = _environment(target.folders)
     context = {
         "controller": controller,
         "network": controller.network,
         "body": controller.body,
         "target": target,
         "calibration": calibration,
+        "devices": calibration.devices(controller.body, target),
+        "device_code": DeviceCode(environment, target.name),
         "build_id": build_id,
         "controller_id": controller_id,
     }
@@ -99,7 +107,7 @@ def _render(
         if Path(name).is_absolute() or ".." in Path(name).parts:
             raise BadInput(f"Target {target.name} would write {name} outside the output folder. Correct [files].")
         try:
-            files[name] = _environment(target.folders).get_template(template).render(context)
+            files[name] = environment.get_template(template).render(context)
         except jinja2.TemplateError as error:
             line = f", line {error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else ""
             raise BadInput(

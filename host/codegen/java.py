@@ -11,12 +11,12 @@ _TERMS_BETWEEN_WATCHES = 30  # about 25 ms on the RCX
 
 
 def has_servos(body: Body) -> bool:
-    return any(actuator.kind == "servo" for actuator in body.actuators)
+    return any(actuator.device.has_speed_limit for actuator in body.actuators)
 
 
 def switch_watches(network: Network, body: Body) -> set[int]:
     """The neurons after which a step looks at the switches. The RCX's step is slow enough to miss a bump."""
-    if all(sensor.kind != "switch" for sensor in body.sensors):
+    if not any(sensor.device.is_watched for sensor in body.sensors):
         return set()
     watches, terms = set(), 0
     for number, neuron in enumerate(network.neurons):

@@ -7,8 +7,7 @@ from pathlib import Path
 from typing import Self
 
 from host.boards.board import open_board
-from host.boards.emulation.launch import emulated_robot
-from host.boards.emulation.robot import EmulatedRobot
+from host.boards.emulation.robot import EmulatedRobot, emulated_robot
 from host.calibration import load_calibration
 from host.codegen.firmware import generate
 from host.controller import Controller

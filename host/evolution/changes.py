@@ -9,7 +9,6 @@ import tomlkit
 from host.errors import BadInput
 from host.evolution.experiment import Experiment, load_experiment
 from host.evolution.history import History
-from host.evolution.schedule import ROBOT
 from host.files import write_text
 from host.robot import Robot
 from host.usercode import is_reference, split
@@ -48,10 +47,6 @@ def check_changes(history: History, wanted: Experiment) -> None:
             f"The run has already begun with {stored.plan.fitted(begun)}, so its schedule cannot become "
             f"{wanted.schedule}. Keep those {begun} generations; --extend adds more."
         )
-
-
-def shaping_generations(experiment: Experiment) -> int:
-    return experiment.plan.count(lambda world: world != ROBOT)
 
 
 def fingerprint(robot: Robot) -> int:

@@ -8,12 +8,14 @@ import numpy as np
 from host.controller import Controller
 from host.errors import BadInput
 from host.evolution.seeding import Purpose, generator
-from host.robot import Conditions, Parameters, Robot, Scores
+from host.robot import Conditions, Parameters, Scores
 from host.robots.catalog import load_robot
+from host.robots.loaded import LoadedRobot
 from host.usercode import anchor
+from host.worlds.simulated import SimulatedWorld
 
 
-def robot_of(controller: Controller, folder: Path) -> Robot:
+def robot_of(controller: Controller, folder: Path) -> LoadedRobot:
     """A user's Python file is looked for relative to `folder`."""
     kind = anchor(controller.robot.get("kind"), folder)
     robot = load_robot({**controller.robot, "kind": kind})
@@ -25,23 +27,18 @@ def robot_of(controller: Controller, folder: Path) -> Robot:
     return robot
 
 
-def score(controller: Controller, robot: Robot, world: str, seed: int) -> dict[str, float]:
-    """On trials that no run has seen."""
-    if world not in robot.worlds:
-        raise BadInput(
-            f"This robot has no simulated world {world!r}. Choose one of {', '.join(robot.worlds)}; "
-            "`gapwalk trial` scores on the robot."
-        )
-    return _of_one(robot.evaluate, controller, world, seed)
+def score(controller: Controller, world: SimulatedWorld, seed: int) -> dict[str, float]:
+    """The controller's score in each scenario, on trials that no run has seen."""
+    return _of_one(world.evaluate, controller, seed)
 
 
-def figures(controller: Controller, robot: Robot, world: str, seed: int) -> dict[str, float]:
+def figures(controller: Controller, world: SimulatedWorld, seed: int) -> dict[str, float]:
     """What the world measures in physical units, on the same trials as `score`."""
-    return _of_one(robot.measure, controller, world, seed)
+    return _of_one(world.measure, controller, seed)
 
 
 def _of_one(
-    judge: Callable[[Parameters, Conditions], dict[str, Scores]], controller: Controller, world: str, seed: int
+    run_trials: Callable[[Parameters, Conditions], dict[str, Scores]], controller: Controller, seed: int
 ) -> dict[str, float]:
-    named = judge(np.array([controller.parameters], np.int16), Conditions(generator(seed, Purpose.EVALUATION), world))
+    named = run_trials(np.array([controller.parameters], np.int16), Conditions(generator(seed, Purpose.EVALUATION)))
     return {name: float(values[0]) for name, values in named.items()}

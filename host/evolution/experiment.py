@@ -8,11 +8,12 @@ from pydantic import Field, field_validator
 
 from host.errors import BadInput
 from host.evolution.optimisers import complete_settings
-from host.evolution.schedule import MAX_GENERATIONS, ROBOT, Schedule
+from host.evolution.schedule import MAX_GENERATIONS, Schedule
 from host.files import Model, check_format, read_toml, validate
-from host.robot import Robot
 from host.robots.catalog import presets
+from host.robots.loaded import LoadedRobot
 from host.usercode import anchor, is_reference
+from host.worlds.base import ROBOT
 from host.worlds.robot.settings import TrialSettings
 
 FORMAT = 1
@@ -49,7 +50,7 @@ class Experiment(Model):
             raise BadInput(f"--generations is {total}. Give a number from 1 to {MAX_GENERATIONS:,}.")
         return self.changed(schedule=str(self.plan.fitted(total)))
 
-    def check_worlds(self, robot: Robot) -> None:
+    def check_worlds(self, robot: LoadedRobot) -> None:
         known = (*robot.worlds, ROBOT)
         for world, _ in self.plan.epochs:
             if world not in known:

@@ -4,7 +4,7 @@ import csv
 from typing import TextIO
 
 from host.evolution.history import History
-from host.evolution.schedule import ROBOT
+from host.worlds.base import ROBOT
 
 COLUMNS = ("generation", "individual", "world", "fitness", "emulated", "simulated", "target")
 

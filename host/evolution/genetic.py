@@ -1,18 +1,20 @@
 """The two papers' genetic algorithms. Breeding is compiled, since a generation lasts under a millisecond."""
 
 import math
-from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 from numba import njit
 
-from host.evolution.optimisers import TournamentSettings, TruncationSettings
+from host.evolution.optimisers import Optimiser, TournamentSettings, TruncationSettings
+from host.evolution.records import Checkpoint, Generation
 from host.robot import Genes, Genomes, Scores
+from host.worlds.base import best_first
 
 
-class Genetic(ABC):
-    """Its whole state is `population` and `rng`."""
+class Genetic(Optimiser):
+    """A genetic algorithm. Its whole state is its population and its generator, so it resumes with no replay."""
 
     def __init__(
         self,
@@ -33,8 +35,15 @@ class Genetic(ABC):
     def ask(self) -> Genomes:
         return self.population
 
-    @abstractmethod
-    def tell(self, scores: Scores) -> None: ...
+    def state(self) -> dict[str, Any]:
+        return dict(self.rng.bit_generator.state)
+
+    def digest(self, genomes: Genomes) -> None:
+        return None
+
+    def resume(self, checkpoint: Checkpoint, generations: Callable[[int], Iterator[Generation]]) -> None:
+        self.population, self.rng.bit_generator.state = checkpoint.population, checkpoint.state
+        self.tell(next(generations(checkpoint.generation)).told)
 
     def _seed(self) -> int:
         # Handing Numba a seed is several times quicker than handing it the generator.
@@ -60,7 +69,7 @@ class Truncation(Genetic):
         self._survivors = settings.survivors
 
     def tell(self, scores: Scores) -> None:
-        survivors = np.argsort(-scores, kind="stable")[: self._survivors]
+        survivors = best_first(scores)[: self._survivors]
         self.population = self.population[np.resize(survivors, len(scores))]
         _mutate(self.population[self._survivors :], self._seed(), *self._mutation)
 

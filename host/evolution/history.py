@@ -5,49 +5,21 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from host.errors import BadInput, GapwalkError
 from host.evolution.experiment import Experiment
+from host.evolution.records import Checkpoint, Generation
 from host.files import check_format, validate
-from host.robot import Genomes, Scores
+from host.robot import Genomes
+from host.worlds.robot.records import RobotTrial, StartRecord
 
 FORMAT = 1
 DATABASE = "run.sqlite"
 STORED_FLOAT = "<f8"
 _PAGE = 50  # generations to a query, so that a slow reader never holds up the writer
-
-
-class Generation(NamedTuple):
-    number: int
-    world: str
-    emulated: bool
-    fitness: Scores  # NaN where an individual had no trial
-    told: Scores  # what the optimiser was told: the fitness, or ranks if some had no trial
-    digest: int | None  # of the genomes, for optimisers that resume by replay
-
-
-class RobotTrial(NamedTuple):
-    """One trial on the robot."""
-
-    generation: int
-    individual: int
-    fitness: float | None  # None: the operator skipped it
-    simulated: float  # the same genome on fresh simulated trials
-    emulated: bool
-    target: str
-    counters: dict[str, int]
-    genome: Genomes
-
-
-class Checkpoint(NamedTuple):
-    """The last finished generation, before the optimiser is told its scores."""
-
-    generation: int
-    population: Genomes
-    rng_state: dict[str, Any]
 
 
 class History:
@@ -92,6 +64,11 @@ class History:
         for generation, size, population, rng_state in self._rows("SELECT * FROM checkpoint"):
             return Checkpoint(generation, _floats(population).reshape(size, -1), json.loads(rng_state))
         return None
+
+    def last_start(self) -> StartRecord | None:
+        """The last START that was sent to a board, or about to be."""
+        stored = self.fact("order")
+        return StartRecord(*stored) if stored else None
 
     def start(self) -> Genomes | None:
         """The genomes that the run began from, if it was given any."""

@@ -1,26 +1,49 @@
 """The [optimiser] table, and the ask/tell optimisers that it can name. None of them knows a world."""
 
-from collections.abc import Mapping
-from typing import Any, Literal, Protocol, Self
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from host.errors import BadInput, import_extra
+from host.evolution.records import Checkpoint, Generation
 from host.files import Model, validate
 from host.robot import Genes, Genomes, Scores
 from host.usercode import is_reference, load_object, require_numbers, split, user_code_errors
+from host.worlds.base import GenomesChanged
 
 MAX_POPULATION = 100_000
 MAX_POPULATION_GENES = 20_000_000  # population times genes
 
 
-class Optimiser(Protocol):
+class Optimiser(ABC):
+    """Proposes genomes and learns from their scores. Unless a subclass keeps a state, it resumes by replay."""
+
+    @abstractmethod
     def ask(self) -> Genomes:
         """The genomes of the next generation, a row each."""
 
+    @abstractmethod
     def tell(self, scores: Scores) -> None:
         """Their scores, in order; higher is better. Scores of different generations may be on different scales."""
+
+    def state(self) -> dict[str, Any]:
+        """What `resume` needs beside the last genomes and their scores, in a form that JSON can hold."""
+        return {}
+
+    def digest(self, genomes: Genomes) -> int | None:
+        """A checksum of one generation's genomes, by which a replay knows that it has not strayed."""
+        return zlib.crc32(genomes.tobytes())
+
+    def resume(self, checkpoint: Checkpoint, generations: Callable[[int], Iterator[Generation]]) -> None:
+        """Catch up with a stored run. `generations(first)` gives its generations from that number on."""
+        for generation in generations(0):
+            if self.digest(self.ask()) != generation.digest:
+                raise GenomesChanged(generation.number)
+            self.tell(generation.told)
 
 
 class Settings(Model):
@@ -83,7 +106,7 @@ KINDS: dict[str, type[Settings]] = {
 }
 
 
-class Cmaes:
+class Cmaes(Optimiser):
     """Searches freely, in units of the genes' range. The robot sees bounded genes clipped."""
 
     def __init__(self, settings: CmaesSettings, genes: Genes, rng: np.random.Generator, start: Genomes | None) -> None:
@@ -105,7 +128,7 @@ class Cmaes:
         self._search.tell(list(zip(self._asked, -scores, strict=True)))
 
 
-class UserOptimiser:
+class UserOptimiser(Optimiser):
     """Builds `Class(genes, rng, **settings)`, with `start=` if there is one, and checks what it asks."""
 
     def __init__(self, table: Mapping[str, Any], genes: Genes, rng: np.random.Generator, start: Genomes | None) -> None:

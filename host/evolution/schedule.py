@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-SIM, ROBOT = "sim", "robot"
+from host.worlds.base import ROBOT
+
 MAX_GENERATIONS = 10_000_000
 MAX_EPOCHS = 10_000
 _DEEPEST = 10
@@ -52,6 +53,10 @@ class Schedule:
     def count(self, wanted: Callable[[str], bool]) -> int:
         """The generations in the wanted worlds."""
         return sum(len(generations) for world, generations in self.epochs if wanted(world))
+
+    def simulated(self, before: int) -> int:
+        """How many of the first `before` generations are not on the robot."""
+        return sum(len(range(span.start, min(span.stop, before))) for world, span in self.epochs if world != ROBOT)
 
     def fitted(self, total: int) -> "Schedule":
         """Cut after `total` generations, or lengthen the last epoch to get there."""

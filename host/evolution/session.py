@@ -11,20 +11,23 @@ from pathlib import Path
 from host.controller import BEST, Controller
 from host.errors import BadInput
 from host.evolution import changes
+from host.evolution.best import choose_best
 from host.evolution.board_settings import BoardSettings, connect_robot
 from host.evolution.experiment import Experiment
 from host.evolution.loop import Loop
 from host.evolution.optimisers import Optimiser, build_optimiser
-from host.evolution.origins import choose_best, starting_genomes
-from host.evolution.schedule import ROBOT
 from host.evolution.seeding import Purpose, generator
+from host.evolution.start import starting_genomes
 from host.evolution.store import Store, create_store, open_store, require_unused
 from host.operator import Operator
 from host.robot import Genomes, Robot
 from host.robots.catalog import load_robot
+from host.robots.loaded import LoadedRobot
 from host.robots.user import UserRobot
 from host.usercode import is_reference
+from host.worlds.base import ROBOT, SIM, World
 from host.worlds.robot.trials import TrialRunner
+from host.worlds.robot.world import RobotWorld
 
 _NO_BOARD, _NOBODY = BoardSettings(), Operator()
 
@@ -61,15 +64,15 @@ def evolve(
         "versions": versions(),
         "fingerprint": changes.fingerprint(robot),
         # Genomes from an earlier run are past the need for shaping.
-        "shaping_generations": 0 if start_from else changes.shaping_generations(experiment),
+        "shaping_generations": 0 if start_from else experiment.plan.simulated(len(experiment.plan)),
     }
     with (
-        _connection(experiment, 0, robot, board_settings, operator) as world,
+        _connection(experiment, 0, robot, board_settings, operator) as runner,
         create_store(folder, facts, start) as store,
     ):
         changes.write_settings(folder, experiment)
         return _finish(
-            Loop(experiment, robot, optimiser, store, workers), store, robot, world, operator, workers, began
+            Loop(experiment, robot, optimiser, store, workers), store, robot, runner, operator, workers, began
         )
 
 
@@ -100,14 +103,14 @@ def resume(
                 "Undo that, or begin a new run with --start-from."
             )
         loop = Loop(experiment, robot, _optimiser(experiment, robot, store.start()), store, workers)
-        with _connection(experiment, store.completed, robot, board_settings, operator) as world:
+        with _connection(experiment, store.completed, robot, board_settings, operator) as runner:
             # The file goes first: after a kill between the two, the next resume takes it as an edit.
             changes.write_settings(folder, experiment)
             store.set_facts({"experiment": experiment.model_dump(mode="json"), "hookup": asdict(board_settings)})
-            return _finish(loop, store, robot, world, operator, workers, began)
+            return _finish(loop, store, robot, runner, operator, workers, began)
 
 
-def prepare_robot(experiment: Experiment) -> Robot:
+def prepare_robot(experiment: Experiment) -> LoadedRobot:
     robot = load_robot(experiment.robot)
     experiment.check_worlds(robot)
     if isinstance(robot, UserRobot):
@@ -137,11 +140,26 @@ def _connection(
     return connect_robot(board_settings, experiment, robot, operator) if needed else nullcontext()
 
 
+def _worlds(store: Store, robot: LoadedRobot, runner: TrialRunner | None) -> dict[str, World]:
+    """The schedule's worlds by name. The robot is among them only if generations on it remain."""
+    experiment = store.experiment
+    worlds: dict[str, World] = {name: robot.world(name) for name, _ in experiment.plan.epochs if name != ROBOT}
+    if runner is not None:
+        worlds[ROBOT] = RobotWorld(runner, robot.world(SIM), store, experiment.trials.best)
+    return worlds
+
+
 def _finish(
-    loop: Loop, store: Store, robot: Robot, world: TrialRunner | None, operator: Operator, workers: int, began: float
+    loop: Loop,
+    store: Store,
+    robot: LoadedRobot,
+    runner: TrialRunner | None,
+    operator: Operator,
+    workers: int,
+    began: float,
 ) -> RunSummary:
     loop_began = time.perf_counter()
-    loop.run(world, Path(store.fact("hookup")["target"] or "").name, operator)
+    loop.run(_worlds(store, robot, runner), operator)
     loop_seconds = time.perf_counter() - loop_began
     with operator.progress("Choosing the best"):
         best = choose_best(store, robot, workers)

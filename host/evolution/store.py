@@ -10,19 +10,10 @@ from typing import Any
 import filelock
 
 from host.errors import BadInput, GapwalkError
-from host.evolution.history import (
-    DATABASE,
-    FORMAT,
-    STORED_FLOAT,
-    Checkpoint,
-    Generation,
-    History,
-    RobotTrial,
-    connect,
-    explained,
-    is_run,
-)
+from host.evolution.history import DATABASE, FORMAT, STORED_FLOAT, History, connect, explained, is_run
+from host.evolution.records import Checkpoint, Generation
 from host.robot import Genomes
+from host.worlds.robot.records import RobotTrial, StartRecord
 
 _LOCK = "run.lock"
 _DRAFT = DATABASE + ".part"
@@ -55,13 +46,13 @@ class Store(History):
             (number, world, emulated, _blob(fitness), None if told is fitness else _blob(told), digest)
             for number, world, emulated, fitness, told, digest in generations
         )
-        generation, population, rng_state = checkpoint
+        generation, population, state = checkpoint
         with self._transaction() as database:
             database.executemany("INSERT INTO generations VALUES (?, ?, ?, ?, ?, ?)", rows)
             database.execute("DELETE FROM checkpoint")
             database.execute(
                 "INSERT INTO checkpoint VALUES (?, ?, ?, ?)",
-                (generation, len(population), _blob(population), json.dumps(rng_state)),
+                (generation, len(population), _blob(population), json.dumps(state)),
             )
 
     def add_trial(self, trial: RobotTrial) -> None:
@@ -70,6 +61,9 @@ class Store(History):
             database.execute(
                 "INSERT INTO trials VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*plain, json.dumps(counters), _blob(genome))
             )
+
+    def set_last_start(self, start: StartRecord) -> None:
+        self.set_facts({"order": start})
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:

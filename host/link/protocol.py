@@ -11,11 +11,14 @@ import struct
 from collections.abc import Iterable
 from enum import IntEnum
 
+from host.link.fields import Fields
+from host.network import arithmetic
+
 VERSION = 1
 CRC_START = 0xFFFF  # CRC-16/CCITT-FALSE
 CRC_POLYNOMIAL = 0x1021
 FRAME_OVERHEAD = 4
-MAX_TICKS = 30_000
+MAX_TICKS = arithmetic.MAX_TICKS
 # A tethered board runs its baked-in controller when no frame has come this long after a reset.
 STANDALONE_AFTER_MS = 3000
 # An untethered runner that holds no result leaves after this long at rest, so that its brick can switch itself off.
@@ -23,35 +26,33 @@ IDLE_EXIT_MS = 600_000
 
 
 class Command(IntEnum):
-    """Arguments -> results, in `struct` letters. A slot holds one parameter set and the result of its last trial."""
+    """What a host can ask. ARGUMENTS has the fields. A slot holds a parameter set and its last trial's result."""
 
-    # -> B version, I build id, I controller id, B slots, B counters, B sensors, B actuators, H tick_ms
-    # Ends a standalone run, as any good frame does. Leaves a trial alone.
+    # Replies with a GREETING. Like any good frame, it ends a standalone run and leaves a trial alone.
     GREET = 1
-    # B slot, then runs of (H first index, B count, count times h) ->
+    # Writes parameters into a slot. After its arguments come runs: each a LOAD_RUN, and that many int16.
     LOAD = 2
-    # B slot, B source slot or BAKED_IN ->
+    # Fills a slot from another, or from BAKED_IN.
     COPY = 3
-    # H token (not 0), B first slot, B slot count, H ticks, H checksum of those slots, B watch, B pause ->
-    # Runs the slots in turn, each from reset, `pause` seconds apart or at a button press (PAUSE_FOR_BUTTON). With the
-    # token of the last start it does nothing. With `watch` above 0, it gives up after that many seconds of silence.
+    # Runs the slots in turn, each from reset, `pause_seconds` apart or at a button press (PAUSE_FOR_BUTTON). The token
+    # is never 0, and with that of the last START it does nothing. With `watch_seconds` above 0, the board gives up
+    # after that long a silence.
     START = 4
-    # B slot, B first counter -> H token, B State, H ticks, H missed deadlines, H lowest battery mV (0: not measured),
-    # then as many i counters as fit a reply. A reset erases the token to 0; slots outside the last start are IDLE.
+    # Replies with a RESULT, and as many int32 counters as fit. A reset erases the token to 0. Slots outside the last
+    # START are IDLE.
     FETCH = 5
-    # B slot, H step number, B first output, h for each input -> as many h outputs as fit a reply
-    # The network alone, with no motion. Step 0 resets it first; the last step's number again only repeats its outputs.
+    # Steps the network alone, with no motion. After its arguments comes an int16 for each input, and it replies with as
+    # many int16 outputs as fit. Step 0 resets the network first; the last step's number again only repeats its outputs.
     STEP = 6
-    # ->     Stops all motion. A running or waiting slot becomes STOPPED.
+    # Stops all motion. A running or waiting slot becomes STOPPED.
     STOP = 7
-    # B first sensor -> H battery mV, then as many H raw readings (0 to 1023; a closed switch is 1023) as fit a reply
+    # Replies with the BATTERY, and as many int16 raw readings as fit.
     SENSE = 8
-    # B actuator, H pulse in microseconds (a motor: 1500 is still, 1000 and 2000 full power) ->
-    # For calibration. Held within the calibrated range and speed, and released after POSE_HOLD_MS of silence.
+    # Holds one actuator, for calibration: within its range and speed, and until POSE_HOLD_MS of silence.
     POSE = 9
-    # ->     Stops, and on a brick leaves the program.
+    # Stops, and on a brick leaves the program.
     EXIT = 10
-    # ->     The host has stored the results, so every slot becomes IDLE. The token stays.
+    # Says that the host has stored the results, so every slot becomes IDLE. The token stays.
     FORGET = 11
 
 
@@ -76,12 +77,38 @@ BAKED_IN = 0xFF
 PAUSE_FOR_BUTTON = 0xFF
 POSE_HOLD_MS = 2000
 
-GREETING = struct.Struct("<BIIBBBBH")
-LOAD_RUN = struct.Struct("<HB")
-START = struct.Struct("<HBBHHBB")
-RESULT = struct.Struct("<HBHHH")
-STEP = struct.Struct("<BHB")
-POSE = struct.Struct("<BH")
+START = Fields(
+    token="H", first_slot="B", slot_count="B", ticks="H", slots_checksum="H", watch_seconds="B", pause_seconds="B"
+)
+STEP = Fields(slot="B", number="H", first_output="B")
+POSE = Fields(actuator="B", microseconds="H")
+# Every runner's decoding is generated from this table.
+ARGUMENTS = {
+    Command.GREET: Fields(),
+    Command.LOAD: Fields(slot="B"),
+    Command.COPY: Fields(slot="B", source="B"),
+    Command.START: START,
+    Command.FETCH: Fields(slot="B", first_counter="B"),
+    Command.STEP: STEP,
+    Command.STOP: Fields(),
+    Command.SENSE: Fields(first_sensor="B"),
+    Command.POSE: POSE,
+    Command.EXIT: Fields(),
+    Command.FORGET: Fields(),
+}
+LOAD_RUN = Fields(first_index="H", run_length="B")
+
+GREETING = Fields(
+    version="B", build_id="I", controller_id="I", slots="B", counters="B", sensors="B", actuators="B", tick_ms="H"
+)
+RESULT = Fields(token="H", state="B", ticks="H", missed_deadlines="H", lowest_mv="H")  # 0 mV: not measured
+BATTERY = Fields(battery_mv="H")
+
+
+def size_test(command: Command, inputs: int) -> str:
+    """The comparison that the bytes of a command's arguments must pass, as the runners' languages write it."""
+    size = ARGUMENTS[command].size
+    return {Command.LOAD: f">= {size}", Command.STEP: f"== {size + 2 * inputs}"}.get(command, f"== {size}")
 
 
 def crc(data: bytes) -> int:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from host.errors import GapwalkError
 from host.link import protocol
 from host.link.connection import Connection, Greeting
-from host.link.protocol import Command, State, Status
+from host.link.protocol import ARGUMENTS, Command, State, Status
 
 
 class SlotResult(NamedTuple):
@@ -24,10 +24,10 @@ class Runner:
         self.connection, self.greeting = connection, greeting
 
     def load(self, slot: int, runs: bytes) -> None:
-        self._order(Command.LOAD, bytes([slot]) + runs)
+        self._order(Command.LOAD, ARGUMENTS[Command.LOAD].pack(slot) + runs)
 
     def copy(self, slot: int, source: int) -> None:
-        self._order(Command.COPY, bytes([slot, source]))
+        self._order(Command.COPY, ARGUMENTS[Command.COPY].pack(slot, source))
 
     def start(self, token: int, slots: range, ticks: int, checksum: int, watch: int, pause: int) -> bool:
         """False if the slots do not have that checksum, so that nothing ran."""
@@ -37,7 +37,7 @@ class Runner:
     def fetch(self, slot: int) -> SlotResult:
         counters: tuple[int, ...] = ()
         while True:
-            reply = self._results(Command.FETCH, bytes([slot, len(counters)]))
+            reply = self._results(Command.FETCH, ARGUMENTS[Command.FETCH].pack(slot, len(counters)))
             token, state, *counts = protocol.RESULT.unpack_from(reply)
             counters += _numbers("i", reply[protocol.RESULT.size :])
             # A finished slot changes only by a reset, and then it is no longer DONE.
@@ -58,8 +58,9 @@ class Runner:
 
         def part(first: int) -> tuple[int, ...]:
             nonlocal battery_mv
-            battery_mv, *readings = _numbers("H", self._results(Command.SENSE, bytes([first])))
-            return tuple(readings)
+            reply = self._results(Command.SENSE, ARGUMENTS[Command.SENSE].pack(first))
+            (battery_mv,) = protocol.BATTERY.unpack_from(reply)
+            return _numbers("h", reply[protocol.BATTERY.size :])
 
         readings = _gather(self.greeting.sensors, part)
         return battery_mv, readings

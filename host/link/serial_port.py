@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import serial
+from serial.tools import list_ports
 
 from host.errors import BadInput, GapwalkError
 from host.link.transport import LinkLost
@@ -55,6 +56,17 @@ def link_errors(port: str) -> Iterator[None]:
         raise LinkLost(f"The port {port} went away. Check the cable and the board's power.") from error
 
 
+def usb_serial_ports() -> dict[str, str]:
+    """Each serial port on USB, with its id as "2341:0042"."""
+    return {port.device: f"{port.vid:04x}:{port.pid:04x}" for port in list_ports.comports() if port.vid is not None}
+
+
+def check_permission(port: str) -> None:
+    """Raise GapwalkError if the port is there but this user may not open it. It is not opened."""
+    if os.path.exists(port) and not os.access(port, os.R_OK | os.W_OK):
+        raise _no_permission(port)
+
+
 def brltty_is_running() -> bool:
     for name in PROCESSES.glob("[0-9]*/comm"):
         with contextlib.suppress(OSError):
@@ -63,7 +75,7 @@ def brltty_is_running() -> bool:
     return False
 
 
-def no_permission(port: str) -> GapwalkError:
+def _no_permission(port: str) -> GapwalkError:
     return GapwalkError(
         f"You have no permission to open {port}. Join its group (on Debian: sudo usermod -aG dialout $USER), "
         "then log out and in again."
@@ -85,7 +97,7 @@ def _explain(port: str, error: OSError) -> GapwalkError:
             "ModemManager or another gapwalk."
         )
     if error.errno in (errno.EACCES, errno.EPERM):
-        return no_permission(port)
+        return _no_permission(port)
     if error.errno in (errno.ENOENT, errno.ENODEV, errno.ENXIO, errno.EIO) or not os.path.exists(port):
         if brltty_is_running():
             return LinkLost(f"There is no port {port}. {BRLTTY_ADVICE}")

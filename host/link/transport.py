@@ -1,7 +1,4 @@
-"""What every link module gives: `open_transport(target, port, trace, may_start) -> Transport`.
-
-A brick stores a program that may not be running. Its link starts it, unless `may_start` is false.
-"""
+"""What carries the runner's frames to a board, and the ways in which that fails."""
 
 from collections.abc import Callable
 from typing import Literal, Protocol

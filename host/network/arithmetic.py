@@ -6,6 +6,7 @@ STATE_ONE = 1 << 7  # 1.0 as a neuron's drive, state or bias: high(WEIGHT_ONE, O
 SATURATION = 4 * STATE_ONE
 INT16_MIN, INT16_MAX = -(1 << 15), (1 << 15) - 1
 INT32_MAX = (1 << 31) - 1
+MAX_TICKS = 30_000  # of one trial, so that a count of ticks fits 16 bits
 
 SCALES = {"weight": WEIGHT_ONE, "bias": STATE_ONE, "rate": ONE}
 

@@ -7,19 +7,14 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from host.evolution.history import RobotTrial
-from host.evolution.schedule import ROBOT
+from host.plotting import BLUE, GREY, ORANGE, new_figure
 from host.robots.drawing import Line, Sketch
 from host.study.curve import TOP, CurveSegment, world_label
+from host.worlds.base import ROBOT
+from host.worlds.robot.records import RobotTrial
 
 if TYPE_CHECKING:
     from host.study.summary import Finding
-
-BLUE, ORANGE, GREY = "#2b6ca3", "#d9730d", "#333333"
-
-
-def new_figure(width: float, height: float) -> Figure:
-    return Figure((width, height), layout="constrained")
 
 
 def fitness(curves: Sequence[Sequence[CurveSegment]]) -> Figure:

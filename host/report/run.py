@@ -1,7 +1,8 @@
 """What a report says about a run."""
 
-import importlib.util
 from collections.abc import Iterator
+
+import numpy as np
 
 from host.controller import BEST, Controller, load_controller
 from host.errors import GapwalkError
@@ -10,12 +11,11 @@ from host.evolution.history import History
 from host.report import plots
 from host.report.animation import animate
 from host.report.sections import Section, as_toml, versions_section
-from host.robot import Robot
+from host.robots.catalog import robot_class
 from host.robots.drawing import Drawable
-from host.robots.walker import charts
-from host.robots.walker.robot import Walker
+from host.robots.loaded import LoadedRobot
 from host.study.curve import fitness_curve, world_label
-from host.worlds.closed_loop import roam
+from host.worlds.closed_loop import ClosedLoopWorld
 
 _ROAMED_TICKS, _ANIMATED_TICKS = 1200, 300
 
@@ -30,9 +30,8 @@ def of_run(history: History) -> Iterator[Section]:
     else:
         yield Section("Result", f"{history.completed:,} generations are done. `gapwalk resume` finishes the run.")
     if curve := fitness_curve(history):
-        text = "Robot epochs are shaded. Each world has a scale of its own."
-        if history.experiment.robot.get("kind") == "walker":
-            text += " With stride shaping, simulated fitness falls as the early reward for long strides fades."
+        note = robot_class(history.experiment.robot.get("kind")).fitness_note
+        text = f"Robot epochs are shaded. Each world has a scale of its own. {note}".rstrip()
         yield Section("Fitness by generation", text, figure=plots.fitness([curve]))
     if trials := [trial for trial in history.trials() if trial.fitness is not None]:
         text = "Each dot is one robot trial, against the same genome's score on fresh simulated trials."
@@ -46,19 +45,14 @@ def of_run(history: History) -> Iterator[Section]:
     yield versions_section(history.versions)
 
 
-def _behaviour(best: Controller, robot: Robot) -> Iterator[Section]:
-    tick_seconds = best.network.tick_ms / 1000
-    physics = False
-    if isinstance(robot, Walker):
-        physics = importlib.util.find_spec("mujoco") is not None
-        trace = robot.trace(best.parameters)
-        text = "Each leg's swing, forward up, and the speed of each side, in the minimal simulation."
-        yield Section("Legs", text, figure=charts.leg_traces(trace, tick_seconds))
-        yield Section("Footfalls", "A bar is a leg that is down.", figure=charts.footfalls(trace, tick_seconds))
-    plant = robot.plant(0, physics)
+def _behaviour(best: Controller, robot: LoadedRobot) -> Iterator[Section]:
+    for title, caption, figure in robot.charts(best.parameters):
+        yield Section(title, caption, figure=figure)
+    plant, caption = robot.plant_to_draw()
     if plant is not None and isinstance(plant, Drawable):
-        scenery, sketches = plant.scenery(), roam(best, plant, _ROAMED_TICKS)
-        text = "In MuJoCo." if physics else "In the model that an emulated board drives."
-        yield Section("Path through the arena", text, figure=plots.path(scenery, sketches, tick_seconds))
+        scenery, sketches, tick_seconds = plant.scenery(), [], best.network.tick_ms / 1000
+        parameters = np.array([best.parameters], np.int16)
+        ClosedLoopWorld(robot).drive([plant], parameters, _ROAMED_TICKS, lambda: sketches.append(plant.sketch()))
+        yield Section("Path through the arena", caption, figure=plots.path(scenery, sketches, tick_seconds))
         text = "The start of that path, in real time."
         yield Section("In motion", text, animation=animate(scenery, sketches[:_ANIMATED_TICKS], tick_seconds))

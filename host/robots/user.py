@@ -1,20 +1,25 @@
 """A user's robot, wrapped so that whatever it gets wrong is refused by name."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from host.body.description import RUNNER_COUNTERS, Body
 from host.errors import BadInput
+from host.network.arithmetic import ONE
 from host.network.description import Network
 from host.robot import Conditions, Genes, Genomes, Parameters, Plant, Robot, Scores
+from host.robots.loaded import LoadedRobot
 from host.usercode import load_object, require_numbers, split, user_code_errors
+from host.worlds.simulated import SimulatedWorld
 
 _REHEARSED = 3  # individuals
 
 
-class UserRobot(Robot):
+class UserRobot(LoadedRobot):
     def __init__(self, reference: str, settings: Mapping[str, Any]) -> None:
         self._reference, self._name = reference, split(reference)[1]
         kind = load_object(reference)
@@ -26,6 +31,7 @@ class UserRobot(Robot):
             self.sim_ticks, self.robot_ticks = robot.sim_ticks, robot.robot_ticks
             self.worlds, self.emulated_worlds = robot.worlds, robot.emulated_worlds
             self._check_description()
+        super().__init__({name: partial(_UserWorld, robot, reference, name) for name in robot.worlds})
         self._low, self._high = np.array([(each.low, each.high) for each in self.network.parameters]).T
 
     @property
@@ -42,28 +48,10 @@ class UserRobot(Robot):
             raise BadInput(f"{self._name}.decode put parameter {name} outside its declared range. Clip it.")
         return parameters.astype(np.int16)
 
-    def simulate(self, parameters: Parameters, conditions: Conditions) -> Scores:
-        with user_code_errors(self._reference):
-            scores = self._robot.simulate(parameters.copy(), conditions)
-        return require_numbers(scores, (len(parameters),), f"{self._name}.simulate")
-
-    def evaluate(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
-        with user_code_errors(self._reference):
-            named = self._robot.evaluate(parameters.copy(), conditions)
-        who = f"{self._name}.{'simulate' if type(self._robot).evaluate is Robot.evaluate else 'evaluate'}"
-        if not (isinstance(named, dict) and named):
-            raise BadInput(f"{who} returned {named!r:.60}. It must return a dict of names and scores.")
-        return {str(name): require_numbers(scores, (len(parameters),), who) for name, scores in named.items()}
-
-    def measure(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
-        with user_code_errors(self._reference):
-            named = dict(self._robot.measure(parameters.copy(), conditions))
-        who = f"{self._name}.measure"
-        return {str(name): require_numbers(values, (len(parameters),), who) for name, values in named.items()}
-
     def check_world(self, world: str) -> None:
         with user_code_errors(self._reference):
             self._robot.check_world(world)
+        super().check_world(world)
 
     def fitness(self, counters: Mapping[str, int]) -> float:
         with user_code_errors(self._reference):
@@ -73,7 +61,7 @@ class UserRobot(Robot):
     def plant(self, seed: int, physics: bool = False) -> Plant | None:
         with user_code_errors(self._reference):
             plant = self._robot.plant(seed, physics)
-        return None if plant is None else _UserPlant(plant, self._reference, len(self.body.sensors))
+        return None if plant is None else _UserPlant(plant, self._reference, self.body)
 
     def rehearse(self) -> None:
         """Call everything that a run will call, so that a mistake shows before anything is stored or flashed."""
@@ -97,9 +85,38 @@ class UserRobot(Robot):
             raise ValueError('worlds must include "sim"')
 
 
+class _UserWorld(SimulatedWorld):
+    """One of the worlds that the user's class names. Its methods learn which from `conditions.world`."""
+
+    def __init__(self, robot: Robot, reference: str, name: str) -> None:
+        emulated = name in robot.emulated_worlds
+        super().__init__(name, robot.robot_ticks if emulated else robot.sim_ticks, emulated=emulated)
+        self._robot, self._reference, self._class_name = robot, reference, split(reference)[1]
+
+    def simulate(self, parameters: Parameters, conditions: Conditions) -> Scores:
+        with user_code_errors(self._reference):
+            scores = self._robot.simulate(parameters.copy(), replace(conditions, world=self.name))
+        return require_numbers(scores, (len(parameters),), f"{self._class_name}.simulate")
+
+    def evaluate(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
+        with user_code_errors(self._reference):
+            named = self._robot.evaluate(parameters.copy(), replace(conditions, world=self.name))
+        who = f"{self._class_name}.{'simulate' if type(self._robot).evaluate is Robot.evaluate else 'evaluate'}"
+        if not (isinstance(named, dict) and named):
+            raise BadInput(f"{who} returned {named!r:.60}. It must return a dict of names and scores.")
+        return {str(name): require_numbers(scores, (len(parameters),), who) for name, scores in named.items()}
+
+    def measure(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
+        with user_code_errors(self._reference):
+            named = dict(self._robot.measure(parameters.copy(), replace(conditions, world=self.name)))
+        who = f"{self._class_name}.measure"
+        return {str(name): require_numbers(values, (len(parameters),), who) for name, values in named.items()}
+
+
 class _UserPlant:
-    def __init__(self, plant: Plant, reference: str, sensors: int) -> None:
-        self._plant, self._reference, self._sensors = plant, reference, sensors
+    def __init__(self, plant: Plant, reference: str, body: Body) -> None:
+        self._plant, self._reference = plant, reference
+        self._lowest = np.array([sensor.device.span[0] / ONE for sensor in body.sensors])
         self.sense()  # a first mistake shows here, and not in an emulator's thread
 
     def move(self, actuators: Sequence[float | None], seconds: float) -> None:
@@ -109,7 +126,8 @@ class _UserPlant:
     def sense(self) -> Sequence[float]:
         with user_code_errors(self._reference):
             readings = self._plant.sense()
-        return require_numbers(readings, (self._sensors,), f"{type(self._plant).__name__}.sense").clip(0, 1).tolist()
+        levels = require_numbers(readings, self._lowest.shape, f"{type(self._plant).__name__}.sense")
+        return levels.clip(self._lowest, 1).tolist()
 
     def put_back(self) -> None:
         with user_code_errors(self._reference):

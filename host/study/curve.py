@@ -4,7 +4,8 @@ from itertools import groupby
 
 import numpy as np
 
-from host.evolution.history import Generation, History
+from host.evolution.history import History
+from host.evolution.records import Generation
 from host.files import Model
 
 TOP = 10

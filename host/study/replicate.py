@@ -14,11 +14,12 @@ from host.evolution.experiment import Experiment
 from host.evolution.history import History, open_history
 from host.evolution.seeding import Purpose, generator
 from host.files import Model
-from host.robot import Conditions, Parameters, Robot
+from host.robot import Conditions, Parameters
 from host.robots.catalog import load_robot
 from host.study.curve import CurveSegment, fitness_curve, top_mean
 from host.study.design import WORST, Measure
 from host.usercode import is_reference, split
+from host.worlds.simulated import SimulatedWorld
 
 
 class Job(NamedTuple):
@@ -64,14 +65,14 @@ def run_replicate(job: Job) -> Outcome:
         return f"{type(error).__name__}: {error}"
 
 
-def read_values(robot: Robot, parameters: Parameters, world: str, seed: int, names: set[str]) -> dict[str, float]:
+def read_values(world: SimulatedWorld, parameters: Parameters, seed: int, names: set[str]) -> dict[str, float]:
     """One controller's figures and scores, on the trials of `gapwalk evaluate --seed`."""
-    values = robot.measure(parameters, Conditions(generator(seed, Purpose.EVALUATION), world))
+    values = world.measure(parameters, Conditions(generator(seed, Purpose.EVALUATION)))
     if names - values.keys():
-        scores = robot.evaluate(parameters, Conditions(generator(seed, Purpose.EVALUATION), world))
+        scores = world.evaluate(parameters, Conditions(generator(seed, Purpose.EVALUATION)))
         values = {WORST: np.min(list(scores.values()), axis=0), **scores, **values}
     if unknown := names - values.keys():
-        raise BadInput(f"The world {world} gives no {min(unknown)!r} to measure. Choose from {', '.join(values)}.")
+        raise BadInput(f"The world {world.name} gives no {min(unknown)!r} to measure. Choose from {', '.join(values)}.")
     return {name: float(value[0]) for name, value in values.items()}
 
 
@@ -90,7 +91,7 @@ def _run(job: Job, scratch: Path) -> Success:
     ).best
     robot, parameters = load_robot(experiment.robot), np.array([best.parameters], np.int16)
     judged = {
-        world: read_values(robot, parameters, world, experiment.seed, names)
+        world: read_values(robot.world(world), parameters, experiment.seed, names)
         for world, names in needs_by_world(job.measures).items()
     }
     with open_history(run) as history:

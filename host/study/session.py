@@ -11,16 +11,16 @@ import numpy as np
 from host.errors import BadInput, import_extra
 from host.evolution.experiment import Experiment
 from host.evolution.optimisers import build_optimiser
-from host.evolution.schedule import ROBOT
 from host.evolution.session import all_cores, prepare_robot
 from host.evolution.store import locked
-from host.robot import Robot
+from host.robots.loaded import LoadedRobot
 from host.study.cluster import run_on_cluster
 from host.study.design import StudyFile, load_study
 from host.study.folder import LOCK, Condition, StudyFolder, StudyPlan, require_usable
 from host.study.local import run_locally
 from host.study.replicate import Job, needs_by_world, read_values, user_sources
 from host.target import load_target
+from host.worlds.base import ROBOT
 
 Progress = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
 
@@ -70,11 +70,11 @@ def _plan(study: StudyFile, experiments: dict[str, Experiment]) -> StudyPlan:
             genomes = build_optimiser(experiment.optimiser, robot.genes, np.random.default_rng(0)).ask()
             if experiment.robot["kind"] not in rehearsed:
                 for world, needs in needs_by_world(study.measures).items():
-                    read_values(robot, robot.decode(genomes[:1]), world, 0, needs)
+                    read_values(robot.world(world), robot.decode(genomes[:1]), 0, needs)
         except BadInput as error:
             raise BadInput(f"Condition {name!r}: {error}") from error
         rehearsed.add(experiment.robot["kind"])
-        emulated.update(robot.emulated_worlds)
+        emulated.update(each.world for each in study.measures.values() if _stands_in(robot, each.world))
         budgets[name] = _robot_trials(experiment, robot, len(genomes))
     return StudyPlan(
         name=study.name,
@@ -90,7 +90,7 @@ def _plan(study: StudyFile, experiments: dict[str, Experiment]) -> StudyPlan:
     )
 
 
-def _check_worlds(study: StudyFile, experiment: Experiment, robot: Robot) -> None:
+def _check_worlds(study: StudyFile, experiment: Experiment, robot: LoadedRobot) -> None:
     for name, measure in study.measures.items():
         known = (*robot.worlds, ROBOT) if measure.last_generations else robot.worlds
         if measure.world not in known:
@@ -103,10 +103,15 @@ def _check_worlds(study: StudyFile, experiment: Experiment, robot: Robot) -> Non
             raise BadInput("its trials wait for an operator, and a study has none. Change its [trials].")
 
 
-def _robot_trials(experiment: Experiment, robot: Robot, population: int) -> int:
+def _robot_trials(experiment: Experiment, robot: LoadedRobot, population: int) -> int:
     on_robot = experiment.plan.count(lambda world: world == ROBOT)
-    standing_in = experiment.plan.count(lambda world: world in robot.emulated_worlds)
+    standing_in = experiment.plan.count(lambda world: _stands_in(robot, world))
     return on_robot * min(experiment.trials.best or population, population) + standing_in * population
+
+
+def _stands_in(robot: LoadedRobot, world: str) -> bool:
+    """Whether this is a simulated world that stands in for the robot."""
+    return world != ROBOT and robot.world(world).emulated
 
 
 def _budget_notes(budgets: dict[str, int]) -> tuple[str, ...]:

@@ -3,19 +3,28 @@
 from contextlib import closing
 from pathlib import Path
 
-from host.boards.build import Image
+from host.boards.base import FlashJob, Image
+from host.boards.catalog import flasher_of, link_of
 from host.boards.emulation.robot import EmulatedRobot
 from host.boards.rcx.framing import FRAME_BLOCK, FRAME_REPLY, TOGGLE, Opcode, open_block
 from host.link import protocol
 from host.link.connection import Connection
 from host.link.protocol import Command, Status
 from host.link.transport import no_trace
+from host.target import load_target
 
 BRICKOS = Path("/usr/lib/brickos/brickOS.srec")
 
 
+RCX_LEJOS, NXT_LEJOS, NXT_MAILBOX = (link_of(load_target(name)) for name in ("rcx-lejos", "nxt-lejos", "nxt-nxc"))
+
+
+def flash(target, image, port, **options):
+    flasher_of(load_target(target)).flash(FlashJob(image, port, **options))
+
+
 def bare_robot(**wires):
-    return EmulatedRobot(body=None, calibration=None, plant=None, **wires)
+    return EmulatedRobot(devices=None, plant=None, **wires)
 
 
 def losing(*numbers):
@@ -28,10 +37,6 @@ def losing(*numbers):
         return b"" if count in numbers else data
 
     return wire
-
-
-def no_progress(done, total):
-    pass
 
 
 def image_of(folder, data):
@@ -80,7 +85,7 @@ class RcxParrot(Parrot):
 
 def connect(link, port):
     """As the host's commands do, with the short waits that an emulator allows."""
-    return closing(Connection(lambda: link.open_transport(None, port, no_trace), 20.0, lambda news: None))
+    return closing(Connection(lambda: link.open(port, no_trace, True), 20.0, lambda news: None))
 
 
 def repeats(connection, words=b"polly"):

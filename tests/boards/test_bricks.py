@@ -7,7 +7,8 @@ import subprocess
 import pytest
 
 from host.boards.build import build
-from host.boards.emulation.launch import emulated_robot, launch
+from host.boards.emulation.launch import launch
+from host.boards.emulation.robot import emulated_robot
 from host.boards.verify import verify
 from host.body.description import Variable
 from host.calibration import Calibration

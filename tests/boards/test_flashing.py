@@ -8,19 +8,19 @@ from host.api import ONE, Actuator, Body, NetworkBuilder, Sensor, Variable
 from host.boards import board as boards
 from host.boards import known_builds
 from host.boards.board import open_board
-from host.boards.bricks.emulator import serving
+from host.boards.emulation.server import serving
 from host.boards.nxt.lejos.emulator import LejosNxt
 from host.boards.rcx.emulator import emulate_rcx
 from host.boards.rcx.framing import LEJOS_MAGIC
-from host.boards.rcx.lejos import link as rcx_lejos
 from host.boards.rcx.lejos.emulator import Lejos
+from host.boards.rcx.lejos.link import BlockTransport
 from host.calibration import Calibration
 from host.codegen.firmware import generate
 from host.errors import GapwalkError
 from host.robots.rover.robot import Rover
 from host.robots.walker.robot import Walker
 from host.target import load_target
-from tests.boards.brick_support import Parrot, RcxParrot, bare_robot, connect, repeats
+from tests.boards.brick_support import RCX_LEJOS, Parrot, RcxParrot, bare_robot, connect, repeats
 from tests.codegen.c_support import controller_of
 from tests.support import gapwalk, random_controller
 from tools.soak import Log
@@ -54,7 +54,7 @@ def idle_brick(target, program):
 @pytest.fixture(autouse=True)
 def nothing_flashed_yet(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    monkeypatch.setattr(rcx_lejos.InfraredTransport, "reply_seconds", 0.1)
+    monkeypatch.setattr(BlockTransport, "reply_seconds", 0.1)
 
 
 @pytest.mark.parametrize("target", ["rcx-lejos", "nxt-lejos"])
@@ -78,7 +78,7 @@ def test_a_program_that_should_be_ours_is_started_but_never_twice_in_vain(monkey
 
 
 def test_a_program_that_falls_silent_may_have_run_out_of_memory():
-    with idle_brick("rcx-lejos", RcxParrot) as (port, program), connect(rcx_lejos, port) as connection:
+    with idle_brick("rcx-lejos", RcxParrot) as (port, program), connect(RCX_LEJOS, port) as connection:
         assert connection.ask(8, b"") == (0, b"")
         program.deliver = lambda message: None
         with pytest.raises(GapwalkError, match="ends in 5 or 7"):

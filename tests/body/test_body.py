@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from host.body import rules
-from host.body.description import Actuator, Body, BodyReference, Sensor, Variable
+from host.body.description import Actuator, Body, Sensor, Variable
+from host.body.reference import BodyReference
 from host.network.arithmetic import ONE
 from host.network.builder import NetworkBuilder
 

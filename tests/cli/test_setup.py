@@ -2,6 +2,7 @@ import json
 
 from host.boards.ports import claimed
 from host.calibration import load_calibration
+from tests.boards.brick_support import NXT_MAILBOX
 from tests.support import ROOT, gapwalk, served
 
 
@@ -25,7 +26,7 @@ def test_calibrating_a_bricks_motor(tmp_path):
 
 
 def test_two_processes_cannot_use_one_port():
-    with served("--target", "nxt-nxc") as port, claimed(port):
+    with served("--target", "nxt-nxc") as port, claimed(NXT_MAILBOX, port):
         run = ROOT / "tests/stored/run-1"
         assert "nother" in gapwalk("flash", run, "--target", "nxt-nxc", "--port", port, expect=1).stderr
 

@@ -1,6 +1,7 @@
 import pytest
 
-from host.calibration import ActuatorSetup, Calibration
+from host.calibration import Calibration
+from host.devices.pulsed import PulseSetup
 from host.robots.catalog import preset_robot
 from tests.codegen.scripted_board import ScriptedBoard, build_runner, runner_firmware
 from tests.support import random_controller
@@ -15,7 +16,7 @@ def board_maker(folder, preset, calibration=None, **limits):
 @pytest.fixture(scope="session")
 def new_walker(tmp_path_factory):
     """Servos, one slot and a cable, as on an Arduino."""
-    odd_one = ActuatorSetup(centre_us=1000, range_us=450, reversed=True, speed_us_per_s=500)
+    odd_one = PulseSetup(centre_us=1000, range_us=450, reversed=True, speed_us_per_s=500)
     calibration = Calibration(actuators={preset_robot("hexapod").network.output_names[0]: odd_one})
     return board_maker(tmp_path_factory.mktemp("walker"), "hexapod", calibration)
 

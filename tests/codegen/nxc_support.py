@@ -4,8 +4,9 @@ import struct
 
 from host.boards.build import build
 from host.body.description import Actuator, Body, Sensor
-from host.calibration import Calibration, SensorSetup
+from host.calibration import Calibration
 from host.codegen.firmware import generate
+from host.devices.analog import AnalogSetup
 from host.link import protocol
 from host.link.protocol import Command, Status
 from host.network.builder import NetworkBuilder
@@ -26,7 +27,7 @@ def feeler():
 
 
 def build_for_nxt(controller, folder):
-    whole_scale = {sensor.name: SensorSetup(zero=0, full=1023) for sensor in controller.body.sensors}
+    whole_scale = {sensor.name: AnalogSetup(zero=0, full=1023) for sensor in controller.body.sensors}
     return build(generate(controller, load_target(TARGET), Calibration(sensors=whole_scale)), folder)
 
 

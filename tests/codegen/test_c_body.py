@@ -5,8 +5,10 @@ import random
 import pytest
 
 from host.body import rules
-from host.body.description import Actuator, Body, BodyReference, Sensor, Variable
-from host.calibration import Calibration, SensorSetup
+from host.body.description import Actuator, Body, Sensor, Variable
+from host.body.reference import BodyReference
+from host.calibration import Calibration
+from host.devices.analog import AnalogSetup
 from host.network.arithmetic import ONE
 from host.network.builder import NetworkBuilder
 from host.network.reference import Reference
@@ -105,7 +107,7 @@ def test_calibrated_levels_read_as_zero_and_one_with_a_line_between(zero, full, 
         after=[Variable(name="seen", rule="eye")],
         counters=["seen"],
     )
-    calibration = Calibration(sensors={"eye": SensorSetup(zero=zero, full=full)})
+    calibration = Calibration(sensors={"eye": AnalogSetup(zero=zero, full=full)})
     seen = counters_on(on_host, controller_of(lamp(), body), [[raw] for raw in range(1024)], tmp_path, calibration)
     assert (seen[zero], seen[full]) == (0, ONE)
     line = [ONE * min(max((raw - zero) / (full - zero), 0), 1) for raw in range(1024)]

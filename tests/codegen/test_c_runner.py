@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 
-from host.body.description import BodyReference
+from host.body.reference import BodyReference
 from host.link import protocol
 from host.link.protocol import BAKED_IN, PAUSE_FOR_BUTTON, Command, State, Status
 from host.network.arithmetic import ONE

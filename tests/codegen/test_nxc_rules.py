@@ -5,7 +5,8 @@ import struct
 
 import pytest
 
-from host.body.description import Actuator, Body, BodyReference, Sensor, Variable
+from host.body.description import Actuator, Body, Sensor, Variable
+from host.body.reference import BodyReference
 from host.link import protocol
 from host.link.protocol import Command
 from host.network.arithmetic import INT32_MAX, ONE

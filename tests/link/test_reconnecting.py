@@ -5,10 +5,8 @@ from functools import partial
 
 import pytest
 
-from host.boards.bricks.emulator import serving
-from host.boards.nxt.lego import link as nxt_mailbox
+from host.boards.emulation.server import serving
 from host.boards.nxt.lego.emulator import LegoNxt
-from host.boards.nxt.lejos import link as nxt_lejos
 from host.boards.rcx.tower import Tower
 from host.errors import GapwalkError
 from host.link import connection as connection_module
@@ -17,7 +15,7 @@ from host.link.connection import Connection
 from host.link.protocol import Command, Status
 from host.link.serial_port import open_serial
 from host.link.transport import LinkLost, NoReply, no_trace
-from tests.boards.brick_support import Parrot, bare_robot
+from tests.boards.brick_support import NXT_LEJOS, NXT_MAILBOX, Parrot, bare_robot
 from tests.boards.nxt.support import greeting
 
 
@@ -96,7 +94,7 @@ def test_another_build_ends_the_wait_at_once():
         ask_after_unplugging(5, silent, partial(Robot, build_id=2), Robot)
 
 
-@pytest.mark.parametrize(("link", "message"), [(nxt_lejos, "needs leJOS"), (nxt_mailbox, "does not have gapwalk's")])
+@pytest.mark.parametrize(("link", "message"), [(NXT_LEJOS, "needs leJOS"), (NXT_MAILBOX, "does not have gapwalk's")])
 def test_a_brick_with_another_firmware_or_without_the_program_ends_the_wait_at_once(link, message):
     with serving(LegoNxt(bare_robot(), Parrot)) as brick, pytest.raises(GapwalkError, match=message):
-        ask_after_unplugging(5, partial(link.open_transport, None, brick.port, no_trace), Robot)
+        ask_after_unplugging(5, partial(link.open, brick.port, no_trace, True), Robot)

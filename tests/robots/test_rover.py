@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from host.body.description import BodyReference
+from host.body.reference import BodyReference
 from host.controller import load_controller
 from host.network.arithmetic import ONE
 from host.network.reference import Reference
 from host.robot import Conditions
 from host.robots.rover.robot import Rover
-from host.worlds.closed_loop import roam
+from host.worlds.closed_loop import ClosedLoopWorld
 
 
 def test_the_papers_sizes():
@@ -24,7 +24,9 @@ def test_genes_without_bound_decode_within_the_proven_ranges():
 
 def test_the_evolved_rover_keeps_moving_and_turns_away_before_the_walls(rover_run):
     robot, controller = Rover(), load_controller(rover_run)
-    x, y = np.array([sketch.position for sketch in roam(controller, robot.plant(1), 600)]).T
+    plant, path = robot.plant(1), []
+    ClosedLoopWorld(robot).drive([plant], [controller.parameters], 600, lambda: path.append(plant.sketch().position))
+    x, y = np.array(path).T
     to_wall = np.min([x, y, robot.arena.width - x, robot.arena.height - y], axis=0)
     assert np.hypot(np.diff(x), np.diff(y)).sum() > 5
     assert to_wall.min() < 0.3  # its sensors met the strip

@@ -9,7 +9,8 @@ import struct
 import pytest
 
 from host.boards.build import build
-from host.body.description import Actuator, Body, BodyReference, Sensor, Variable
+from host.body.description import Actuator, Body, Sensor, Variable
+from host.body.reference import BodyReference
 from host.calibration import Calibration
 from host.codegen.firmware import generate
 from host.link import protocol

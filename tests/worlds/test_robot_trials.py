@@ -155,7 +155,7 @@ def test_a_later_host_collects_what_the_board_finished_alone(rig, sets):
     with pytest.raises(KeyboardInterrupt):
         world().run(pending_trials)
     world().run(
-        replace(pending_trials, record=lambda i, _, counters: results.update({i: counters}), underway=orders[0])
+        replace(pending_trials, record=lambda i, _, counters: results.update({i: counters}), last_start=orders[0])
     )
     assert rig.is_right(sets[:2], results)
     assert len(orders) == 1 or rig.board.runner().greeting.slots == 1

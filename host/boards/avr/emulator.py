@@ -1,16 +1,23 @@
 """An Arduino behind a pty: libsimavr runs the stock bootloader and whatever is flashed through it."""
 
-import threading
+import os
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
 
+from typing_extensions import override
+
+from host.boards.avr.avr_helpers import board_of
 from host.boards.avr.chip import Bus, harness
-from host.boards.avr.wired_board import STEP_SECONDS, WiredBoard, find_bootloader
-from host.boards.emulation.pty_port import PtyPort
+from host.boards.avr.wired_board import STEP_SECONDS, WiredBoard
+from host.boards.base import Emulator
 from host.boards.emulation.robot import EmulatedRobot
-from host.target import Target
+from host.boards.emulation.server import ServedBoard, serving
+from host.errors import GapwalkError
+from host.files import Model
 
+BOOTLOADERS = "/usr/share/arduino/hardware/arduino/avr/bootloaders"
 # Emulated seconds after the host's last byte for which the board runs flat out. After that it keeps to real time, so
 # that its time-outs fire only if the host is really silent.
 _HURRY_DRIVING, _HURRY_STILL = 1.0, 0.04
@@ -18,17 +25,40 @@ _HURRY_DRIVING, _HURRY_STILL = 1.0, 0.04
 _REST_AFTER = 12.0
 
 
-class EmulatedArduino:
+class Options(Model):
+    bootloader: str  # its file, in the Arduino core's bootloaders folder
+
+
+class Simavr(Emulator):
+    @override
+    def check_tools(self) -> None:
+        self._find_bootloader()
+        harness()
+
+    @override
+    def start(self, robot: EmulatedRobot) -> AbstractContextManager["EmulatedArduino"]:
+        return serving(EmulatedArduino(WiredBoard(board_of(self.target), self._find_bootloader(), robot), robot))
+
+    def _find_bootloader(self) -> Path:
+        path = Path(os.environ.get("GAPWALK_BOOTLOADERS", BOOTLOADERS)) / self.checked_options(Options).bootloader
+        if not path.is_file():
+            raise GapwalkError(
+                f"The bootloader {path} was not found. Install it (on Debian: sudo apt-get install arduino-core-avr), "
+                "or set GAPWALK_BOOTLOADERS to the Arduino core's bootloaders folder."
+            )
+        return path
+
+
+class EmulatedArduino(ServedBoard):
+    """Steps the chip as fast as the host keeps talking to it. Opening its port resets it, as DTR does a real one."""
+
     speed = 25.0
 
-    def __init__(self, board: WiredBoard, robot: EmulatedRobot, pty: PtyPort) -> None:
-        self.port = pty.path
-        self._board, self._robot, self._pty = board, robot, pty
-        self._lock = threading.Lock()
+    def __init__(self, board: WiredBoard, robot: EmulatedRobot) -> None:
+        super().__init__()
+        self._board, self._robot = board, robot
         self._heard_at = float("-inf")
-        self._active_at = 0.0
-        self._stopping = False
-        self.failure: Exception | None = None
+        self._active_at = self._step_began = 0.0
 
     @property
     def seconds(self) -> float:
@@ -54,12 +84,6 @@ class EmulatedArduino:
         with self._touching():
             self._board.chip.set_bus(state)
 
-    def unplug(self) -> None:
-        self._pty.unplug()
-
-    def plug(self) -> None:
-        self._pty.plug()
-
     def press_button(self) -> None:
         with self._touching():
             self._board.press_button()
@@ -67,37 +91,23 @@ class EmulatedArduino:
     def set_battery(self, millivolts: int) -> None:
         self._board.battery_mv = millivolts
 
-    def serve(self) -> None:
-        try:
-            while not self._stopping:
-                started = time.monotonic()
-                with self._lock:
-                    self._step()
-                self._pace(started)
-        except Exception as error:
-            # A user's plant can fail. With the port gone, the host does not wait for a dead board.
-            self.failure = error
-            self._pty.unplug()
-
-    def stop(self) -> None:
-        self._stopping = True
-        self._pty.wake()
-
     @contextmanager
     def _touching(self) -> Iterator[None]:
-        with self._lock:
+        with self.lock:
             self._active_at = self.seconds
             yield
-        self._pty.wake()
+        self.pty.wake()
 
     def _restart(self) -> None:
         self._board.reset()
         self._heard_at, self._active_at = float("-inf"), self.seconds
 
-    def _step(self) -> None:
+    @override
+    def step(self) -> None:
+        self._step_began = time.monotonic()
         # Read first: bytes of a new client must not reach the board before its reset.
-        from_host = self._pty.read()
-        if self._pty.was_opened():
+        from_host = self.pty.read()
+        if self.pty.was_opened():
             self._restart()
         received = self._robot.to_robot(from_host)
         sent = self._robot.to_host(self._board.step(received))
@@ -105,35 +115,18 @@ class EmulatedArduino:
             self._heard_at = self.seconds
         if received or sent or self._board.is_driving:
             self._active_at = self.seconds
-        if self._pty.was_opened():
+        if self.pty.was_opened():
             self._restart()
         else:
-            self._pty.write(sent)
+            self.pty.write(sent)
 
-    def _pace(self, started: float) -> None:
+    @override
+    def switch_off(self) -> None:
+        self._board.chip.close()
+
+    @override
+    def wait(self) -> None:
         if self.seconds - self._heard_at < (_HURRY_DRIVING if self._board.is_driving else _HURRY_STILL):
             return
         resting = self.seconds - self._active_at > _REST_AFTER
-        self._pty.wait(None if resting else max(0, started + STEP_SECONDS - time.monotonic()))
-
-
-def check_tools(target: Target) -> None:
-    find_bootloader(target)
-    harness()
-
-
-@contextmanager
-def emulate(target: Target, robot: EmulatedRobot) -> Iterator[EmulatedArduino]:
-    """A board with a bootloader and no program. It runs in a thread, so it ends with this process."""
-    board = WiredBoard(target, robot)
-    with closing(board.chip), PtyPort() as pty:
-        emulator = EmulatedArduino(board, robot, pty)
-        thread = threading.Thread(target=emulator.serve, name="simavr", daemon=True)
-        thread.start()
-        try:
-            yield emulator
-        finally:
-            emulator.stop()
-            thread.join()
-            if emulator.failure is not None:
-                raise emulator.failure
+        self.pty.wait(None if resting else max(0, self._step_began + STEP_SECONDS - time.monotonic()))

@@ -8,11 +8,13 @@ announces itself with a flag byte or the bootloader must have given up.
 import time
 from collections import deque
 
-from host.files import Model, validate
+from typing_extensions import override
+
+from host.boards.base import Link
+from host.files import Model
 from host.link.serial_framing import FLAG, Decoder, encode
 from host.link.serial_port import link_errors, open_serial
-from host.link.transport import Trace
-from host.target import Target
+from host.link.transport import Trace, Transport
 
 _UNANSWERED_BEFORE_HOLDING = 4
 
@@ -76,6 +78,9 @@ class SerialTransport:
                 self._serial.write(data)
 
 
-def open_transport(target: Target, port: str, trace: Trace, may_start: bool = True) -> SerialTransport:
-    options = validate(Options, target.options("link"), f"Target {target.name}", within="link")
-    return SerialTransport(port, options, target.runner.reply_bytes if target.runner else 255, trace)
+class SerialLink(Link):
+    @override
+    def open(self, port: str, trace: Trace, may_start: bool) -> Transport:
+        options = self.checked_options(Options)
+        limits = self.target.runner
+        return SerialTransport(port, options, limits.reply_bytes if limits else 255, trace)

@@ -3,15 +3,15 @@
 from pathlib import Path
 
 import bincopy
+from typing_extensions import override
 
 from host.boards.avr.avr_helpers import board_of
 from host.boards.avr.stack import deepest_stack
-from host.boards.build import Image
+from host.boards.base import Image, Toolchain
 from host.boards.tools import Tool
 from host.codegen.firmware import Firmware
 from host.errors import BadInput
-from host.files import Model, validate
-from host.target import Target
+from host.files import Model
 
 GCC = Tool("avr-gcc", "gcc-avr avr-libc")
 OBJCOPY = Tool("avr-objcopy", "binutils-avr")
@@ -28,24 +28,25 @@ class Options(Model):
     bootloader_has_monitor: bool
 
 
-def check_tools(target: Target) -> None:
-    for tool in (GCC, OBJCOPY, OBJDUMP, SIZE):
-        tool.find()
+class AvrGcc(Toolchain):
+    @override
+    def check_tools(self) -> None:
+        for tool in (GCC, OBJCOPY, OBJDUMP, SIZE):
+            tool.find()
 
-
-def compile_image(firmware: Firmware, folder: Path) -> Image:
-    target = firmware.target
-    options = validate(Options, target.options("toolchain"), f"Target {target.name}", within="toolchain")
-    board = board_of(target)
-    sources = [name for name in firmware.files if name.endswith(".c")]
-    chip = (f"-mmcu={board.mcu}", f"-DF_CPU={board.clock_hz}UL")
-    GCC.run(*chip, *options.flags, *_ROOM, "-o", ELF, *sources, folder=folder)
-    OBJCOPY.run("-O", "ihex", "-R", ".eeprom", ELF, HEX, folder=folder)
-    if options.bootloader_has_monitor:
-        _refuse_monitor_call(folder / HEX)
-    code, data, zeroed = map(int, SIZE.run(ELF, folder=folder).splitlines()[1].split()[:3])
-    stack = deepest_stack(OBJDUMP.run("-d", ELF, folder=folder))
-    return Image(folder / HEX, code + data, data + zeroed + stack, f"RAM includes {stack} bytes for the stack.")
+    @override
+    def compile_image(self, firmware: Firmware, folder: Path) -> Image:
+        options = self.checked_options(Options)
+        board = board_of(self.target)
+        sources = [name for name in firmware.files if name.endswith(".c")]
+        chip = (f"-mmcu={board.mcu}", f"-DF_CPU={board.clock_hz}UL")
+        GCC.run(*chip, *options.flags, *_ROOM, "-o", ELF, *sources, folder=folder)
+        OBJCOPY.run("-O", "ihex", "-R", ".eeprom", ELF, HEX, folder=folder)
+        if options.bootloader_has_monitor:
+            _refuse_monitor_call(folder / HEX)
+        code, data, zeroed = map(int, SIZE.run(ELF, folder=folder).splitlines()[1].split()[:3])
+        stack = deepest_stack(OBJDUMP.run("-d", ELF, folder=folder))
+        return Image(folder / HEX, code + data, data + zeroed + stack, f"RAM includes {stack} bytes for the stack.")
 
 
 def _refuse_monitor_call(path: Path) -> None:

@@ -1,13 +1,15 @@
-"""What the emulated RCX and NXT share: a pty, and a thread that serves it."""
+"""What the emulated RCX and NXT share: each is a firmware of ours that runs the downloaded program."""
 
-import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Protocol, TypeVar
+from collections.abc import Callable
+from typing import Protocol
 
-from host.boards.emulation.pty_port import PtyPort
+from typing_extensions import override
+
+from host.boards.base import Emulator
+from host.boards.catalog import toolchain_of
+from host.boards.emulation.server import ServedBoard
 
 # How often to look for a reply or for delayed bytes: soon after a request, and later.
 _EAGER_SECONDS, _IDLE_SECONDS = 0.002, 0.05
@@ -15,7 +17,7 @@ _EAGER_FOR_SECONDS = 0.2
 
 
 class Program(Protocol):
-    """What an emulated firmware needs of brick_program.BrickProgram."""
+    """What an emulated firmware needs of the program that it runs. program.BrickProgram is the real one."""
 
     speed: float
 
@@ -39,75 +41,42 @@ class Program(Protocol):
 MakeProgram = Callable[[Callable[[bytes], None]], Program]
 
 
-class EmulatedBrick(ABC):
+class BrickEmulator(Emulator, ABC):
+    """A brick's emulator is plain Python, but runs a program that the toolchain builds specially."""
+
+    @override
+    def check_tools(self) -> None:
+        toolchain_of(self.target).check_emulator_tools()
+
+
+class EmulatedBrick(ServedBoard):
+    """A brick that answers the bytes on its port. Its program keeps time by itself."""
+
     def __init__(self) -> None:
-        self.pty = PtyPort()
-        self.port = self.pty.path
-        self.lock = threading.Lock()  # held during `exchange`
-        self.failure: Exception | None = None
+        super().__init__()
         self._heard_at = float("-inf")
-        self._plugged = True
-        self._stopping = False
 
     @abstractmethod
     def exchange(self, from_host: bytes) -> bytes:
-        """Takes what the host has written, often nothing, and gives what it can read now."""
-
-    @abstractmethod
-    def switch_off(self) -> None: ...
+        """Take what the host has written, often nothing, and return what it can read now."""
 
     @property
     def quiet_seconds(self) -> float:
-        """Since the host last wrote."""
+        """The time since the host last wrote."""
         return time.monotonic() - self._heard_at
 
-    def unplug(self) -> None:
-        with self.lock:
-            self._plugged = False
-            self.pty.unplug()
-
-    def plug(self) -> None:
-        with self.lock:
-            self._plugged = True
-            self.pty.plug()
-
     def hang_up(self) -> None:
-        """The host's open port fails, and can be opened again. Call it with the lock held."""
-        if self._plugged:
+        """Make the host's open port fail, so that it must be opened again. Call it with the lock held."""
+        if self.plugged:
             self.pty.unplug()
             self.pty.plug()
 
-    def serve(self) -> None:
-        try:
-            while not self._stopping:
-                self.pty.wait(_EAGER_SECONDS if self.quiet_seconds < _EAGER_FOR_SECONDS else _IDLE_SECONDS)
-                with self.lock:
-                    if from_host := self.pty.read():
-                        self._heard_at = time.monotonic()
-                    self.pty.write(self.exchange(from_host))
-        except Exception as error:
-            # With the port gone, the host does not wait for a dead brick.
-            self.failure = error
-            self.pty.unplug()
+    @override
+    def step(self) -> None:
+        if from_host := self.pty.read():
+            self._heard_at = time.monotonic()
+        self.pty.write(self.exchange(from_host))
 
-    def stop_serving(self) -> None:
-        self._stopping = True
-        self.pty.wake()
-
-
-Brick = TypeVar("Brick", bound=EmulatedBrick)
-
-
-@contextmanager
-def serving(brick: Brick) -> Iterator[Brick]:
-    with brick.pty:
-        thread = threading.Thread(target=brick.serve, name=type(brick).__name__, daemon=True)
-        thread.start()
-        try:
-            yield brick
-        finally:
-            brick.stop_serving()
-            thread.join()
-            brick.switch_off()
-            if brick.failure is not None:
-                raise brick.failure
+    @override
+    def wait(self) -> None:
+        self.pty.wait(_EAGER_SECONDS if self.quiet_seconds < _EAGER_FOR_SECONDS else _IDLE_SECONDS)

@@ -4,7 +4,7 @@ The program is built against the files in stand_ins/. When it sleeps, and when i
 for the answer. Numbers are little-endian, and a length of 0xFFFF means no message.
 
     report: u16 milliseconds, 3 x i16 power (-1000 to 1000, or released), u16 length, message
-    answer: 4 x u16 raw level (1023 is dark or open), u16 battery mV, u8 button, u16 length, message
+    answer: 4 x u16 raw level (the highest is dark or open), u16 battery mV, u8 button, u16 length, message
 """
 
 import contextlib
@@ -15,9 +15,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from host.boards.bricks.java import JAVA, MAIN_CLASS
+from host.devices.base import FULL_READING
 
 MOTOR_PORTS, SENSOR_PORTS = "ABC", "1234"
-DARK, CLOSED = 1023, 180
+DARK, CLOSED = FULL_READING, 180
 _REPORT = struct.Struct("<H3hH")
 _ANSWER = struct.Struct("<4HHBH")
 _NO_MESSAGE, _RELEASED, _FULL_POWER = 0xFFFF, -32768, 1000

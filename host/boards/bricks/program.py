@@ -9,23 +9,41 @@ from pathlib import Path
 
 from host.boards.bricks.lockstep import CLOSED, DARK, MOTOR_PORTS, SENSOR_PORTS, Lockstep
 from host.boards.emulation.robot import EmulatedRobot
-from host.target import Target
+from host.devices.pulsed import BRICK_RANGE_US, BRICK_STILL_US
 
 _FRESH_BATTERY_MV = 8000
 _PRESS_MS = 200
 _RESTING_SPEED = 20  # a brick at rest need not keep a core busy
 
 
-def check_tools(target: Target) -> None:
-    target.module("toolchain").check_emulator_tools(target)
+class BrickPorts:
+    """A brick's sensor and motor ports, as the pins that devices are wired to."""
+
+    def __init__(self) -> None:
+        self.levels = [DARK] * len(SENSOR_PORTS)  # as the firmware samples them
+        self.powers: Sequence[float | None] = [None] * len(MOTOR_PORTS)
+
+    def set_reading(self, pin: str, reading: float) -> None:
+        # More light gives a lower level, and the runner turns that round.
+        self.levels[SENSOR_PORTS.index(pin)] = min(DARK, max(0, DARK - round(reading)))
+
+    def set_switch(self, pin: str, closed: bool) -> None:
+        self.levels[SENSOR_PORTS.index(pin)] = CLOSED if closed else DARK
+
+    def pulse_us(self, pin: str) -> float:
+        power = self.powers[MOTOR_PORTS.index(pin)]
+        return 0 if power is None else BRICK_STILL_US + BRICK_RANGE_US * power
 
 
 class BrickProgram:
+    """Runs an image in a child process, and moves the plant by as much time as the program lets pass."""
+
     speed = 200.0
 
     def __init__(self, robot: EmulatedRobot, send: Callable[[bytes], None]) -> None:
         self._robot, self._send = robot, send
         self._folder = tempfile.TemporaryDirectory(prefix="gapwalk-brick-")
+        self._ports = BrickPorts()
         self._inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
         self._child: tuple[Lockstep, threading.Thread] | None = None
         self._battery_mv, self._pressed_ms, self._driving = _FRESH_BATTERY_MV, 0, False
@@ -73,7 +91,8 @@ class BrickProgram:
                 self._move(report.powers, report.milliseconds)
                 pressed, self._pressed_ms = self._pressed_ms > 0, max(0, self._pressed_ms - report.milliseconds)
                 message = self._next_message(report.milliseconds)
-                program.answer(self._levels(), self._battery_mv, pressed, message)
+                self._robot.sense(self._ports)
+                program.answer(self._ports.levels, self._battery_mv, pressed, message)
         self._move([None] * len(MOTOR_PORTS), 0)
 
     def _next_message(self, milliseconds: int) -> bytes | None:
@@ -83,22 +102,9 @@ class BrickProgram:
             return None
 
     def _move(self, powers: Sequence[float | None], milliseconds: int) -> None:
-        commands: list[float | None] = []
-        for setup in self._robot.calibration.actuators.values():
-            power = powers[MOTOR_PORTS.index(str(setup.pin))]
-            commands.append(None if power is None else (1 - power if setup.reversed else 1 + power) / 2)
+        self._ports.powers = powers
+        commands = self._robot.commands(self._ports)
         was_driving, self._driving = self._driving, any(command is not None for command in commands)
         self._robot.plant.move(commands, milliseconds / 1000)
         if was_driving and not self._driving:
             self._robot.plant.put_back()
-
-    def _levels(self) -> list[int]:
-        robot, levels = self._robot, [DARK] * len(SENSOR_PORTS)
-        for sensor, level in zip(robot.body.sensors, robot.plant.sense(), strict=True):
-            setup = robot.calibration.sensors[sensor.name]
-            if sensor.kind == "switch":
-                raw = CLOSED if level >= 0.5 else DARK
-            else:
-                raw = DARK - round(setup.zero + level * (setup.full - setup.zero))
-            levels[SENSOR_PORTS.index(str(setup.pin))] = min(DARK, max(0, raw))
-        return levels

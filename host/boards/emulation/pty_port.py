@@ -4,12 +4,15 @@ import contextlib
 import ctypes
 import os
 import selectors
+import sys
 import tempfile
-import termios
 import threading
-import tty
 from pathlib import Path
 from typing import Self
+
+if sys.platform != "win32":  # a family's other roles import this module too
+    import termios
+    import tty
 
 _IN_OPEN = 0x20
 _CONTROL_FLAGS = 2

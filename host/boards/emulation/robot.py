@@ -1,45 +1,63 @@
-"""What every emulator module gives: the context manager `emulate(target, robot) -> Emulator`."""
+"""The robot around an emulated board: a plant, the devices that wire it to the pins, and the link's two wires."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+
+import numpy as np
 
 from host.body.description import Body
-from host.calibration import Calibration
+from host.calibration import Calibration, Devices
+from host.devices.base import Pins
 from host.robot import Plant
+from host.target import Target
 
 # Takes bytes on their way, and gives what arrives now. Emulators also call it with b"" often, to release delayed bytes.
 Wire = Callable[[bytes], bytes]
 
 
 def clean_wire(data: bytes) -> bytes:
+    """The wire that damages and delays nothing."""
     return data
 
 
 @dataclass
 class EmulatedRobot:
-    """The robot around an emulated board. The wires may be replaced while it runs."""
+    """What an emulator's board is built into. The wires may be replaced while it runs."""
 
-    body: Body
-    calibration: Calibration  # complete; it says how the plant is wired to the pins
+    devices: Devices
     plant: Plant
+    low_battery_mv: int = 0
     to_robot: Wire = clean_wire
     to_host: Wire = clean_wire
 
+    def sense(self, pins: Pins) -> None:
+        """Put what the plant senses now on the board's pins."""
+        for sensor, level in zip(self.devices.sensors, self.plant.sense(), strict=True):
+            sensor.emulate(float(level), pins)
 
-class Emulator(Protocol):
-    port: str  # stays the same after the link is cut and restored
-    speed: float  # about how many emulated seconds pass in a real one during a trial
+    def commands(self, pins: Pins) -> list[float | None]:
+        """What the board's pins ask of each actuator, as `Plant.move` takes it."""
+        return [actuator.command(pins) for actuator in self.devices.actuators]
 
-    def reset(self) -> None:
-        """Restart the board, as a power dip does. Its program stays."""
 
-    def unplug(self) -> None:
-        """Cut the link until `plug`."""
+class RandomPlant:
+    """Stands in for a robot that has no plant: its sensors drift, whatever it does."""
 
-    def plug(self) -> None: ...
+    def __init__(self, sensors: int, seed: int) -> None:
+        self._rng = np.random.default_rng(seed)
+        self._levels = self._rng.random(sensors)
 
-    def press_button(self) -> None:
-        """Press and release the robot's stop button."""
+    def move(self, actuators: Sequence[float | None], seconds: float) -> None:
+        self._levels = (self._levels + self._rng.normal(0, 0.3 * seconds**0.5, len(self._levels))).clip(0, 1)
 
-    def set_battery(self, millivolts: int) -> None: ...
+    def sense(self) -> Sequence[float]:
+        return list(self._levels)
+
+    def put_back(self) -> None:
+        self._levels = self._rng.random(len(self._levels))
+
+
+def emulated_robot(target: Target, body: Body, calibration: Calibration, plant: Plant | None) -> EmulatedRobot:
+    """Wire the plant to the target's pins as the calibration says."""
+    devices = calibration.complete(body, target).devices(body, target)
+    return EmulatedRobot(devices, plant or RandomPlant(len(body.sensors), seed=0), calibration.low_battery_mv)

@@ -20,7 +20,7 @@ _ADDRESS = re.compile(r"([0-9a-f]{2}[:-]){5}[0-9a-f]{2}", re.IGNORECASE)
 _LOCAL_FAULTS = (errno.EBUSY, errno.EAGAIN, errno.ENOTTY, errno.EISDIR)
 
 
-class BluetoothLink:
+class BluetoothPort:
     def __init__(self, port: str) -> None:
         if _ADDRESS.fullmatch(port):
             raise BadInput(f"{port} is a Bluetooth address. {_how_to_bind(port)}")

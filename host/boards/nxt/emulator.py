@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from enum import IntEnum
 
 from nxt.telegram import Opcode, Telegram
+from typing_extensions import override
 
 from host.boards.bricks.emulator import EmulatedBrick, MakeProgram
 from host.boards.emulation.robot import EmulatedRobot
@@ -102,9 +103,11 @@ class EmulatedNxt(EmulatedBrick):
         self._battery_mv = millivolts
         self.program.set_battery(millivolts)
 
+    @override
     def switch_off(self) -> None:
         self.program.close()
 
+    @override
     def exchange(self, from_host: bytes) -> bytes:
         if self.pty.was_opened():
             self._decoder = framing.Decoder()  # the last host may have left half a message

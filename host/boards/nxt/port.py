@@ -12,20 +12,13 @@ from nxt.error import ProtocolError
 from nxt.telegram import Telegram
 
 from host.boards.nxt import bluetooth_port, framing, usb_port
-from host.boards.nxt.bluetooth_port import BluetoothLink
-from host.boards.nxt.usb_port import UsbLink
+from host.boards.nxt.bluetooth_port import BluetoothPort
+from host.boards.nxt.usb_port import UsbPort
 from host.errors import GapwalkError
 from host.link.transport import LinkLost, NoReply, Trace, no_trace
 
 REPLY_SECONDS = 3.0  # the brick may be writing its flash
 SILENCE_ADVICE = "Check that the NXT is on and shows its menu or gapwalk's program, and run `gapwalk flash`."
-
-
-def check_port(port: str) -> None:
-    if usb_port.is_usb(port):
-        usb_port.check(port)
-    else:
-        BluetoothLink(port).close()
 
 
 class NxtPort:
@@ -35,7 +28,7 @@ class NxtPort:
         self.port, self._trace = port, trace
         self.is_usb = usb_port.is_usb(port)
         self.streaming = not self.is_usb  # whether each message follows its length
-        self._device: UsbLink | BluetoothLink | None = UsbLink(port) if self.is_usb else BluetoothLink(port)
+        self._device: UsbPort | BluetoothPort | None = UsbPort(port) if self.is_usb else BluetoothPort(port)
         self._decoder = framing.Decoder()
         self._messages: deque[bytes] = deque()
         self._opcode = b""
@@ -83,7 +76,7 @@ class NxtPort:
         )
         return NoReply(f"The NXT on {self.port} does not answer. {advice}")
 
-    def _open_device(self) -> UsbLink | BluetoothLink:
+    def _open_device(self) -> UsbPort | BluetoothPort:
         if self._device is None:
             raise LinkLost(f"The port {self.port} is closed.")
         return self._device

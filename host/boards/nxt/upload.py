@@ -5,11 +5,11 @@ from collections.abc import Callable
 
 from nxt.error import ProtocolError
 
+from host.boards.base import Progress
 from host.boards.nxt.identify import stored_files
 from host.boards.nxt.port import NxtPort
 from host.errors import GapwalkError
 
-Progress = Callable[[int, int], None]
 _FILES_NAMED = 5
 
 

@@ -49,7 +49,7 @@ def check(port: str) -> None:
     usb.util.dispose_resources(device)
 
 
-class UsbLink:
+class UsbPort:
     def __init__(self, port: str) -> None:
         self._port = port
         self._device, (self._to_brick, self._from_brick) = _open(port.lower())

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import bincopy
 
+from host.boards.base import Progress
 from host.boards.rcx.framing import (
     FIRMWARE_START,
     KEY,
@@ -21,8 +22,6 @@ from host.boards.rcx.tower import OUT_OF_SIGHT, Tower
 from host.errors import BadInput, GapwalkError
 from host.files import read_text
 from host.link.transport import NoReply
-
-Progress = Callable[[int, int], None]
 
 DOWNLOAD_ATTEMPTS = 3
 BLOCK_ATTEMPTS = 10

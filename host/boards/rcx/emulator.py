@@ -8,8 +8,11 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Protocol
 
-from host.boards.bricks.emulator import EmulatedBrick, serving
+from typing_extensions import override
+
+from host.boards.bricks.emulator import EmulatedBrick
 from host.boards.emulation.robot import EmulatedRobot
+from host.boards.emulation.server import serving
 from host.boards.rcx import framing
 from host.boards.rcx.framing import HEADER, KEY, TOGGLE, UNLOCK_KEY, UNLOCKED, BlockStatus, Decoder, Opcode, encode
 
@@ -141,6 +144,7 @@ class EmulatedRcx(EmulatedBrick):
         with self.lock:
             self._drop_firmware()
 
+    @override
     def exchange(self, from_host: bytes) -> bytes:
         answer = (self.firmware or self._rom).receive(self._robot.to_robot(from_host if self.in_sight else b""))
         if self.firmware is not None and self.firmware.deleted:
@@ -150,6 +154,7 @@ class EmulatedRcx(EmulatedBrick):
             return answer
         return from_host + (answer if self.quiet_seconds < TOWER_AWAKE_SECONDS else b"")
 
+    @override
     def switch_off(self) -> None:
         self.remove_batteries()
 

@@ -23,13 +23,9 @@ _ECHO_SECONDS = 1.0
 _ATTEMPTS = 5
 
 
-def find_ports() -> list[str]:
-    """The USB towers. A serial tower cannot be told from other serial devices."""
+def usb_towers() -> list[str]:
+    """The ports of the USB towers. A serial tower cannot be told from other serial devices."""
     return sorted(map(str, USB_TOWERS.glob(USB_TOWER_NAME + "*")))
-
-
-def check_port(port: str) -> None:
-    Tower(port).close()
 
 
 class Tower:

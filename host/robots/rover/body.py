@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from host.body.description import Actuator, Body, Sensor, Variable
-from host.link.protocol import MAX_TICKS
-from host.network.arithmetic import ONE
+from host.network.arithmetic import MAX_TICKS, ONE
 from host.robots.rover.network import SIDES
 
 COUNTERS = ("forward", "backward", "bumps")

@@ -8,14 +8,14 @@ import numpy as np
 from host.robots.drawing import Line, Sketch, circle, placed
 from host.robots.rover import motion
 from host.robots.rover.arena import RADIUS, Floor
-from host.robots.rover.simulation import Terrain
+from host.robots.rover.batched_trials import Terrain
 
 
 class RoverPlant:
     """It moves in whole steps of `step_seconds`, and stands still while neither motor has a signal."""
 
-    def __init__(self, floor: Floor, world: Terrain, step_seconds: float, seed: int) -> None:
-        self._floor, self._world, self._step_seconds = floor, world, step_seconds
+    def __init__(self, floor: Floor, terrain: Terrain, step_seconds: float, seed: int) -> None:
+        self._floor, self._terrain, self._step_seconds = floor, terrain, step_seconds
         self._rng = np.random.default_rng(seed)
         self.put_back()
 
@@ -31,7 +31,7 @@ class RoverPlant:
         self._steps_due += seconds / self._step_seconds
         while self._steps_due > 0.999:
             self._steps_due -= 1
-            motion.advance(fleet, 1, self._world.grid, self._world.chassis)
+            motion.advance(fleet, 1, self._terrain.grid, self._terrain.chassis)
 
     def sense(self) -> Sequence[float]:
         """The bumper is closed if it touched a wall during the last move."""
@@ -40,7 +40,7 @@ class RoverPlant:
 
     def put_back(self) -> None:
         start = motion.draw_starts(self._floor, self._rng, 1)
-        self._fleet = motion.place(start, 0, self._world.grid, self._world.chassis)
+        self._fleet = motion.place(start, 0, self._terrain.grid, self._terrain.chassis)
         self._steps_due = 0.0
 
     def scenery(self) -> Sequence[Line]:

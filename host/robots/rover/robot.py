@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,20 +9,20 @@ from pydantic import Field
 
 from host.errors import BadInput
 from host.files import Model, validate
-from host.link.protocol import MAX_TICKS
-from host.network.arithmetic import SCALES
-from host.robot import Conditions, Genes, Genomes, Parameters, Plant, Robot, Scores
+from host.network.arithmetic import MAX_TICKS, SCALES
+from host.robot import Genes, Genomes, Parameters, Plant
+from host.robots.loaded import LoadedRobot
 from host.robots.rover.arena import RADIUS, Arena, Floor
 from host.robots.rover.body import BODY, COUNTERS, fitness
 from host.robots.rover.chassis import FLAWLESS, STEP_MS, Flaws, build_chassis
 from host.robots.rover.network import GENE_LIMIT, GENES, build_network
+from host.worlds.base import SIM
+from host.worlds.simulated import SimulatedWorld
 
 if TYPE_CHECKING:
-    from host.network.kernel import Wiring
-    from host.robots.rover.simulation import Terrain
+    from host.robots.rover.batched_trials import Terrain
 
 EMULATED = "emulated"
-JUDGING_TRIALS = 32
 
 
 class Settings(Model):
@@ -36,12 +35,12 @@ class Settings(Model):
     emulated: Flaws = Flaws()
 
 
-class Rover(Robot):
-    worlds = ("sim", EMULATED)
+class Rover(LoadedRobot):
     emulated_worlds = (EMULATED,)
     body = BODY
 
     def __init__(self, **settings: Any) -> None:
+        super().__init__({SIM: self._build_flawless, EMULATED: self._build_flawed})
         self.settings = chosen = validate(Settings, settings, "The experiment", within="robot")
         self.sim_ticks, self.robot_ticks, self.arena = chosen.sim_ticks, chosen.robot_ticks, chosen.arena
         self.network = build_network(chosen.tick_ms, chosen.input_gain)
@@ -64,13 +63,6 @@ class Rover(Robot):
         parameters[:, :GENES] = np.rint(genomes.clip(-GENE_LIMIT, GENE_LIMIT) * self._scales)
         return parameters
 
-    def simulate(self, parameters: Parameters, conditions: Conditions) -> Scores:
-        """In the simulation all start from one place. An operator puts each rover down somewhere else."""
-        return self._trials(parameters, conditions, len(parameters) if conditions.world == EMULATED else 1)
-
-    def evaluate(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
-        return {"fitness": np.mean([self._trials(parameters, conditions, 1) for _ in range(JUDGING_TRIALS)], axis=0)}
-
     def fitness(self, counters: Mapping[str, int]) -> float:
         return float(fitness(*(counters[name] for name in COUNTERS)))
 
@@ -79,39 +71,26 @@ class Rover(Robot):
 
         if physics:
             raise BadInput("The rover has no physics model. Leave that option out to drive the emulated rover.")
-        return RoverPlant(self._floor, self._worlds[EMULATED], self.network.tick_ms / 1000 / self._steps, seed)
+        return RoverPlant(self._floor, self._flawed_terrain(), self.network.tick_ms / 1000 / self._steps, seed)
 
-    def _ticks(self, world: str) -> int:
-        return self.robot_ticks if world == EMULATED else self.sim_ticks
+    def _build_flawless(self) -> SimulatedWorld:
+        from host.robots.rover.world import RoverWorld
 
-    def _trials(self, parameters: Parameters, conditions: Conditions, places: int) -> Scores:
-        from host.network.kernel import run_parallel
-        from host.robots.rover.motion import draw_starts
-        from host.robots.rover.simulation import run_trials
+        return RoverWorld(SIM, self.sim_ticks, self.network, self._floor, self._terrain(FLAWLESS, 1))
 
-        parameters = np.ascontiguousarray(parameters, np.int16)
-        starts = draw_starts(self._floor, conditions.rng, places)
-        counters = np.empty((len(COUNTERS), len(parameters)), np.int32)
-        trial = (self._worlds[conditions.world], starts, self._ticks(conditions.world))
-        run_parallel(run_trials, len(parameters), conditions.workers, self._wiring, parameters, *trial, counters)
-        scores: Scores = fitness(*counters)
-        return scores
+    def _build_flawed(self) -> SimulatedWorld:
+        from host.robots.rover.world import RoverWorld
 
-    @cached_property
-    def _wiring(self) -> "Wiring":
-        from host.network.kernel import wire
+        return RoverWorld(EMULATED, self.robot_ticks, self.network, self._floor, self._flawed_terrain(), emulated=True)
 
-        return wire(self.network)
+    def _flawed_terrain(self) -> "Terrain":
+        return self._terrain(self.settings.emulated, self._steps)
 
-    @cached_property
-    def _worlds(self) -> dict[str, "Terrain"]:
-        from host.robots.rover.simulation import Terrain
+    def _terrain(self, flaws: Flaws, steps: int) -> "Terrain":
+        from host.robots.rover.batched_trials import Terrain
 
-        def world(flaws: Flaws, steps: int) -> Terrain:
-            chassis = build_chassis(flaws, self.arena.strip, self.network.tick_ms / 1000 / steps)
-            return Terrain(self._floor.clearance, chassis, steps, flaws.power_levels)
-
-        return {"sim": world(FLAWLESS, 1), EMULATED: world(self.settings.emulated, self._steps)}
+        chassis = build_chassis(flaws, self.arena.strip, self.network.tick_ms / 1000 / steps)
+        return Terrain(self._floor.clearance, chassis, steps, flaws.power_levels)
 
 
 ROBOT = Rover

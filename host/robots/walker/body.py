@@ -1,14 +1,13 @@
 """The walker's sensors, the reflex that turns them into the network's three inputs, and its counters."""
 
 from host.body.description import Actuator, Body, Sensor, Variable
-from host.network.arithmetic import ONE
+from host.network.arithmetic import MAX_TICKS, ONE
 from host.robots.walker.model import IR_LEVELS, SCENARIOS, TOP_SPEED
 from host.robots.walker.network import leg_names
 
 DISTANCE_SENSORS = ("ir_front_left", "ir_side_left", "ir_front_right", "ir_side_right")
 SWITCHES = ("bumper_left", "whisker_left", "bumper_right", "whisker_right")
 STROKE = 256  # the progress of one leg that goes from front to back while fully down
-LONGEST_TRIAL = 30_000  # ticks, so that counts of ticks fit 16 bits
 
 
 def build_body(legs: int, near: float, back_ticks: int, turn_ticks: int) -> Body:
@@ -47,7 +46,7 @@ def _reflex(near: int, back_ticks: int, turn_ticks: int) -> tuple[Variable, ...]
         _variable("nearest", "max(left, ir_front_right, ir_side_right)"),
         # A side is 1 for left, -1 for right and 0 for neither.
         _variable("touch", "1 if bumper_left or whisker_left else -(bumper_right or whisker_right)", -1, 1),
-        _variable("bumps", f"bumps + (touch and escape < {escape})", high=LONGEST_TRIAL),
+        _variable("bumps", f"bumps + (touch and escape < {escape})", high=MAX_TICKS),
         _variable("escape", f"{escape} if touch else escape - 1", high=escape),
         _variable(
             "side",
@@ -56,7 +55,7 @@ def _reflex(near: int, back_ticks: int, turn_ticks: int) -> tuple[Variable, ...]
             -1,
             1,
         ),
-        _variable("near_ticks", f"near_ticks + (nearest > {near})", high=LONGEST_TRIAL),
+        _variable("near_ticks", f"near_ticks + (nearest > {near})", high=MAX_TICKS),
         _variable("bumper", f"ONE if escape > {turn_ticks} else 0"),
         _variable("ir_left", f"{level} if side > 0 and not bumper else 0"),
         _variable("ir_right", f"{level} if side < 0 and not bumper else 0"),
@@ -96,5 +95,5 @@ def _totals() -> list[Variable]:
     for scenario in SCENARIOS:
         progress, ticks = f"{scenario}_progress", f"{scenario}_ticks"
         totals.append(Variable(name=progress, rule=f"{progress} + (gain if {tests[scenario]} else 0)"))
-        totals.append(_variable(ticks, f"{ticks} + ({tests[scenario]})", high=LONGEST_TRIAL))
+        totals.append(_variable(ticks, f"{ticks} + ({tests[scenario]})", high=MAX_TICKS))
     return totals

@@ -1,13 +1,21 @@
 """A walker's gait through the four scenarios."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from host.report.plots import BLUE, GREY, ORANGE, new_figure
+from host.plotting import BLUE, GREY, ORANGE, Chart, new_figure
 from host.robots.walker.minimal import GaitRecord
 from host.robots.walker.model import SCENARIOS
 from host.robots.walker.network import SIDES, leg_names
+
+
+def gait_charts(trace: GaitRecord, tick_seconds: float) -> Iterator[Chart]:
+    caption = "Each leg's swing, forward up, and the speed of each side, in the minimal simulation."
+    yield Chart("Legs", caption, leg_traces(trace, tick_seconds))
+    yield Chart("Footfalls", "A bar is a leg that is down.", footfalls(trace, tick_seconds))
 
 
 def leg_traces(trace: GaitRecord, tick_seconds: float) -> Figure:

@@ -11,8 +11,7 @@ from host.network.arithmetic import ONE
 from host.network.description import Network
 from host.robot import Conditions, Genes, Genomes, Parameters, Scores
 from host.robots.walker import model
-from host.robots.walker.network import EULER_STEP, TIME_CONSTANTS
-from host.robots.walker.simulation import (
+from host.robots.walker.batched_trials import (
     LIFT_STRIDE,
     PROGRESS,
     SAG,
@@ -22,7 +21,11 @@ from host.robots.walker.simulation import (
     run_trial,
     trace_trial,
 )
+from host.robots.walker.network import EULER_STEP, TIME_CONSTANTS
+from host.robots.walker.settings import Settings
 from host.robots.walker.trial import draw_trial
+from host.worlds.base import SIM
+from host.worlds.simulated import SimulatedWorld
 
 
 @dataclass(frozen=True)
@@ -35,8 +38,10 @@ class GaitRecord:
     speeds: NDArray[np.float64]  # of the left and right sides; the ideal gait has 1
 
 
-class MinimalWorld:
-    def __init__(self, network: Network, genes: Genes) -> None:
+class MinimalWorld(SimulatedWorld):
+    def __init__(self, network: Network, genes: Genes, settings: Settings) -> None:
+        super().__init__(SIM, settings.sim_ticks)
+        self._noise, self._shaped = settings.noise, settings.stride_shaping
         self._wiring = kernel.wire(network)
         self._neurons = len(network.neurons)
         self._gene_range = (genes.low, genes.high)
@@ -49,15 +54,13 @@ class MinimalWorld:
         _decode_time_constants(genomes, *self._gene_range, self._rates, parameters)
         return parameters
 
-    def simulate(self, parameters: Parameters, conditions: Conditions, ticks: int, noise: bool, shaped: bool) -> Scores:
-        shaping = max(1 - conditions.progress / model.SHAPING_ENDS, 0.0) if shaped else 0.0
-        scores: Scores = _fitness(self._run(parameters, conditions, ticks, noise), shaping)
+    def simulate(self, parameters: Parameters, conditions: Conditions) -> Scores:
+        shaping = max(1 - conditions.progress / model.SHAPING_ENDS, 0.0) if self._shaped else 0.0
+        scores: Scores = _fitness(self._run(parameters, conditions, self.ticks), shaping)
         return scores
 
-    def evaluate(self, parameters: Parameters, conditions: Conditions, noise: bool) -> dict[str, Scores]:
-        trials = [
-            self._run(parameters, conditions, 4 * model.JUDGING_TICKS, noise) for _ in range(model.JUDGING_TRIALS)
-        ]
+    def evaluate(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
+        trials = [self._run(parameters, conditions, 4 * model.JUDGING_TICKS) for _ in range(model.JUDGING_TRIALS)]
         return dict(zip(model.SCENARIOS, np.mean(trials, axis=0)[PROGRESS], strict=True))
 
     def trace(self, parameters: Parameters, seed: int, ticks: int) -> GaitRecord:
@@ -65,8 +68,8 @@ class MinimalWorld:
         scenario, outputs, speeds = trace_trial(self._wiring, parameters, trial._replace(order=np.arange(4)))
         return GaitRecord(scenario, outputs[:, 0::2], outputs[:, 1::2], speeds)
 
-    def _run(self, parameters: Parameters, conditions: Conditions, ticks: int, noise: bool) -> NDArray[np.float64]:
-        trial = draw_trial(conditions.rng, self._neurons, ticks, noise)
+    def _run(self, parameters: Parameters, conditions: Conditions, ticks: int) -> NDArray[np.float64]:
+        trial = draw_trial(conditions.rng, self._neurons, ticks, self._noise)
         parameters = np.ascontiguousarray(parameters, np.int16)
         results = np.empty((TOTALS, len(model.SCENARIOS), len(parameters)))
         kernel.run_parallel(run_trial, len(parameters), conditions.workers, self._wiring, parameters, trial, results)

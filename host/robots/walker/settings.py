@@ -3,6 +3,9 @@
 from pydantic import Field
 
 from host.files import Model
+from host.network.arithmetic import MAX_TICKS
+
+PHYSICS = "physics"  # the name of the world in MuJoCo
 
 
 class Build(Model):
@@ -18,7 +21,7 @@ class Settings(Model):
     stride_shaping: bool = True
     noise: bool = True
     sim_ticks: int = Field(default=200, ge=40, le=3000)
-    robot_ticks: int = Field(default=200, ge=1, le=30_000)
+    robot_ticks: int = Field(default=200, ge=1, le=MAX_TICKS)
     near: float = Field(default=0.25, ge=0.01, le=0.99)
     back_ticks: int = Field(default=20, ge=1, le=600)
     turn_ticks: int = Field(default=20, ge=0, le=600)

@@ -1,10 +1,9 @@
-"""The robot as a world: each parameter set gets one good trial, stored before the next one starts."""
+"""Running trials on a board: each parameter set gets one good trial, which is stored before the next one starts."""
 
 import time
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from host.boards.board import Board
 from host.errors import BadInput, GapwalkError
@@ -13,19 +12,11 @@ from host.link.slots import ParameterSet, Slots
 from host.operator import OperatorCommand
 from host.robot import Robot
 from host.worlds.robot.monitor import TrialMonitor, VoidReason, new_token, watch_seconds
+from host.worlds.robot.records import StartRecord
 from host.worlds.robot.scoring import FinishedTrial, Scorer
 from host.worlds.robot.settings import TrialSettings
 
 _LOAD_ATTEMPTS = 10
-
-
-class StartRecord(NamedTuple):
-    """One START. Stored first, so that a later host can collect what a brick finished while nobody listened."""
-
-    generation: int
-    token: int
-    first_slot: int
-    individuals: list[int]  # in the order of their slots
 
 
 @dataclass
@@ -33,29 +24,31 @@ class PendingTrials:
     """The trials that a generation still needs, and where their results go."""
 
     generation: int
-    pending: dict[int, ParameterSet]  # by individual
+    sets: dict[int, ParameterSet]  # by individual
     record: Callable[[int, float | None, Mapping[str, int]], None]  # individual, fitness (None: skipped), counters
     remember: Callable[[StartRecord], None]
-    underway: StartRecord | None = None
+    last_start: StartRecord | None = None
     done_before: int = 0
     voided: Counter[int] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
-        self._total = self.done_before + len(self.pending)
+        self._total = self.done_before + len(self.sets)
 
     def label(self, individual: int) -> str:
-        number = self._total - len(self.pending) + 1
+        number = self._total - len(self.sets) + 1
         return f"Generation {self.generation}, trial {number} of {self._total} (individual {individual})"
 
     def finish(self, individual: int, fitness: float | None, counters: Mapping[str, int]) -> None:
         self.record(individual, fitness, counters)
-        del self.pending[individual]
+        del self.sets[individual]
 
 
 class TrialRunner:
-    def __init__(self, board: Board, robot: Robot, settings: TrialSettings, measure: Scorer, low_battery_mv: int):
-        self.emulated = board.emulated
-        self._board, self._robot, self._settings, self._measure = board, robot, settings, measure
+    """Loads parameter sets, starts them and collects their scores. A void trial is run again."""
+
+    def __init__(self, board: Board, robot: Robot, settings: TrialSettings, scorer: Scorer, low_battery_mv: int):
+        self.emulated, self.target_name = board.emulated, board.target.name
+        self._board, self._robot, self._settings, self._scorer = board, robot, settings, scorer
         self._operator, self._runner = board.operator, board.runner()
         self._runner.connection.patience_seconds = settings.patience_seconds
         self._slots = Slots(self._runner, board.limits.request_bytes)
@@ -65,117 +58,114 @@ class TrialRunner:
         self._all_collected = False
         self._rested_at = 0.0
 
-    def run(self, pending_trials: PendingTrials) -> None:
+    def run(self, pending: PendingTrials) -> None:
+        """Run trials until none is pending."""
         try:
-            self._run_pending(pending_trials)
+            self._run_pending(pending)
         finally:
             if self._all_collected:
                 self._runner.forget()
 
-    def _run_pending(self, pending_trials: PendingTrials) -> None:
-        order = pending_trials.underway
-        if order and order.generation == pending_trials.generation and self._runner.fetch(0).token == order.token:
-            self._collect(pending_trials, order, inherited=True)
-        while pending_trials.pending:
+    def _run_pending(self, pending: PendingTrials) -> None:
+        start = pending.last_start
+        if start and start.generation == pending.generation and self._runner.fetch(0).token == start.token:
+            self._collect(pending, start, inherited=True)
+        while pending.sets:
             count = self._runner.greeting.slots if self._settings.untethered else 1
-            individuals = list(pending_trials.pending)[:count]
-            if self._wait_for_operator(pending_trials, individuals[0]):
-                self._collect(pending_trials, self._start(pending_trials, individuals), inherited=False)
+            individuals = list(pending.sets)[:count]
+            if self._wait_for_operator(pending, individuals[0]):
+                self._collect(pending, self._start(pending, individuals), inherited=False)
 
-    def _wait_for_operator(self, pending_trials: PendingTrials, individual: int) -> bool:
+    def _wait_for_operator(self, pending: PendingTrials, individual: int) -> bool:
         time.sleep(max(self._rested_at - time.monotonic(), 0))
         if not (self._paused or self._settings.pause):
             return True
-        question = f"{pending_trials.label(individual)} is next. Put the robot in place and press Enter (s skips it)."
+        question = f"{pending.label(individual)} is next. Put the robot in place and press Enter (s skips it)."
         if self._operator.answer(question).lower() == "s":
-            pending_trials.finish(individual, None, {})
+            pending.finish(individual, None, {})
             return False
         self._paused = False
         return True
 
-    def _start(self, pending_trials: PendingTrials, individuals: list[int]) -> StartRecord:
+    def _start(self, pending: PendingTrials, individuals: list[int]) -> StartRecord:
         settings, runner = self._settings, self._runner
         self._all_collected = False
         pause = protocol.PAUSE_FOR_BUTTON if settings.pause else settings.rest_seconds
         # The slots of one START are neighbours.
         choices = range(len(individuals) if len(individuals) > 1 else runner.greeting.slots)
         for _ in range(_LOAD_ATTEMPTS):
-            places = self._slots.place(
-                [pending_trials.pending[i] for i in individuals], choices, set(pending_trials.pending.values())
-            )
+            places = self._slots.place([pending.sets[i] for i in individuals], choices, set(pending.sets.values()))
             token = new_token(self._board, self._token)
             ordered = [individual for _, individual in sorted(zip(places, individuals, strict=True))]
-            order = StartRecord(pending_trials.generation, token, min(places), ordered)
-            pending_trials.remember(order)
-            checksum = protocol.checksum(pending_trials.pending[individual] for individual in ordered)
+            start = StartRecord(pending.generation, token, min(places), ordered)
+            pending.remember(start)
+            checksum = protocol.checksum(pending.sets[individual] for individual in ordered)
             slots = range(min(places), max(places) + 1)
             if runner.start(token, slots, self._robot.robot_ticks, checksum, watch_seconds(self._board), pause):
                 self._token = token
-                return order
+                return start
             self._slots.forget()  # the board was reset on the way
         raise GapwalkError("The board keeps losing the parameters that it is sent. Check its power, then resume.")
 
-    def _collect(self, pending_trials: PendingTrials, order: StartRecord, inherited: bool) -> None:
+    def _collect(self, pending: PendingTrials, start: StartRecord, inherited: bool) -> None:
         seconds = self._monitor.trial_seconds + self._settings.rest_seconds / self._runner.connection.speed
         began, started = time.monotonic(), time.time()
-        for position, individual in enumerate(order.individuals):
-            if individual not in pending_trials.pending:
+        for position, individual in enumerate(start.individuals):
+            if individual not in pending.sets:
                 continue
 
             def watcher(counters: Mapping[str, int], left: float, individual: int = individual) -> OperatorCommand:
-                to_come = (len(pending_trials.pending) - 1) * seconds
-                command = self._operator.watch(pending_trials.label(individual), counters, left + to_come)
+                to_come = (len(pending.sets) - 1) * seconds
+                command = self._operator.watch(pending.label(individual), counters, left + to_come)
                 self._paused |= command is OperatorCommand.PAUSE
                 return command
 
             due = 0.0 if inherited else began + self._monitor.trial_seconds + position * seconds
-            outcome = self._monitor.follow(order.token, order.first_slot + position, due, watcher)
+            outcome = self._monitor.follow(start.token, start.first_slot + position, due, watcher)
             if inherited and not isinstance(outcome, dict | OperatorCommand):
                 return  # the earlier host stopped it on its way out
-            if not self._settle(pending_trials, individual, outcome, started):
+            if not self._settle(pending, individual, outcome, started):
                 break
         self._all_collected = True
         self._rested_at = time.monotonic() + self._settings.rest_seconds / self._runner.connection.speed
 
     def _settle(
         self,
-        pending_trials: PendingTrials,
+        pending: PendingTrials,
         individual: int,
         outcome: dict[str, int] | VoidReason | OperatorCommand,
         started: float,
     ) -> bool:
-        """Gives whether later slots of the same START can still finish."""
-        label = pending_trials.label(individual)
+        """Score a trial, or void or skip it. Return whether later slots of the same START can still finish."""
+        label = pending.label(individual)
         if isinstance(outcome, VoidReason):
-            self._void(pending_trials, individual, outcome)
+            self._void(pending, individual, outcome)
             return False
         score: float | OperatorCommand = outcome if isinstance(outcome, OperatorCommand) else 0.0
         if isinstance(outcome, dict):
             fitness = self._robot.fitness(outcome)
-            score = self._measure(
-                FinishedTrial(pending_trials.generation, individual, outcome, fitness, started, time.time())
-            )
+            score = self._scorer(FinishedTrial(pending.generation, individual, outcome, fitness, started, time.time()))
             if not isinstance(score, OperatorCommand):
-                pending_trials.finish(individual, score, outcome)
+                pending.finish(individual, score, outcome)
                 counters = ", ".join(f"{name} {value}" for name, value in outcome.items())
                 self._operator.tell(f"{label}: {score:.5g}{' (emulated)' if self.emulated else ''}; {counters}")
                 return True
         if score is OperatorCommand.SKIP:
-            pending_trials.finish(individual, None, {})
+            pending.finish(individual, None, {})
         self._operator.tell(f"{label}: {'skipped' if score is OperatorCommand.SKIP else 'to be repeated'}")
         return False
 
-    def _void(self, pending_trials: PendingTrials, individual: int, reason: VoidReason) -> None:
-        message = f"{pending_trials.label(individual)} is void: {reason.value}."
+    def _void(self, pending: PendingTrials, individual: int, reason: VoidReason) -> None:
+        message = f"{pending.label(individual)} is void: {reason.value}."
         if reason is VoidReason.RESET:
             self._slots.forget()
         if reason is VoidReason.BUTTON:
             self._paused = True  # whoever stopped it may have their hands on it
         else:
-            pending_trials.voided[individual] += 1
-        if pending_trials.voided[individual] >= self._settings.attempts:
+            pending.voided[individual] += 1
+        if pending.voided[individual] >= self._settings.attempts:
             raise GapwalkError(
-                f"{message} That was attempt {pending_trials.voided[individual]}. `gapwalk resume` goes on here."
+                f"{message} That was attempt {pending.voided[individual]}. `gapwalk resume` goes on here."
             )
         self._operator.tell(f"{message} It will be repeated.")
 

@@ -7,11 +7,9 @@ import pytest
 import usb.core
 
 from host.boards import doctor
-from host.boards.bricks.emulator import serving
 from host.boards.emulation.pty_port import PtyPort
-from host.boards.nxt.lego import link as nxt_mailbox
+from host.boards.emulation.server import serving
 from host.boards.nxt.lego.emulator import LegoNxt
-from host.boards.nxt.lejos import link as nxt_lejos
 from host.boards.nxt.lejos.emulator import LejosNxt
 from host.boards.nxt.port import NxtPort
 from host.boards.ports import claimed
@@ -19,7 +17,7 @@ from host.boards.rcx import tower as rcx_tower
 from host.errors import BadInput, GapwalkError
 from host.link.transport import LinkLost
 from host.target import load_target
-from tests.boards.brick_support import bare_robot, connect, repeats
+from tests.boards.brick_support import NXT_LEJOS, NXT_MAILBOX, RCX_LEJOS, bare_robot, connect, repeats
 from tests.boards.nxt.support import Greeter, UsbCable, hurry, plug_in, wait_for
 
 
@@ -27,14 +25,14 @@ from tests.boards.nxt.support import Greeter, UsbCable, hurry, plug_in, wait_for
 def lejos():
     with serving(LejosNxt(bare_robot(), Greeter)) as brick:
         hurry(brick)
-        brick.files[nxt_lejos.PROGRAM] = b"program"
+        brick.files["gapwalk.nxj"] = b"program"
         yield brick
 
 
 @pytest.fixture
 def lego():
     with serving(LegoNxt(bare_robot(), LegoGreeter)) as brick:
-        brick.files[nxt_mailbox.PROGRAM] = b"program"
+        brick.files["gapwalk.rxe"] = b"program"
         yield brick
 
 
@@ -66,30 +64,30 @@ def port_findings(target):
 @pytest.mark.parametrize("over_usb", [False, True])
 def test_the_link_opens_while_the_menu_is_coming_back(lejos, cable, over_usb):
     port = "usb" if over_usb else lejos.port
-    with connect(nxt_lejos, port):
+    with connect(NXT_LEJOS, port):
         lejos.menu_start_seconds = lejos.program_start_seconds = 0.3
     end_program(lejos)
-    with connect(nxt_lejos, port) as connection:
+    with connect(NXT_LEJOS, port) as connection:
         assert repeats(connection)
 
 
 @pytest.mark.parametrize("over_usb", [False, True])
 def test_a_request_restarts_a_lejos_program_that_has_just_ended(lejos, cable, over_usb):
-    with connect(nxt_lejos, "usb" if over_usb else lejos.port) as connection:
+    with connect(NXT_LEJOS, "usb" if over_usb else lejos.port) as connection:
         lejos.menu_start_seconds = 0.3
         end_program(lejos)
         assert repeats(connection)
 
 
 def test_a_request_restarts_the_program_on_legos_firmware(lego):
-    with connect(nxt_mailbox, lego.port) as connection:
+    with connect(NXT_MAILBOX, lego.port) as connection:
         lego.program.stop()
         assert repeats(connection)
 
 
 @pytest.mark.parametrize("asks", [True, False])
 def test_after_long_idleness_on_usb_no_packet_reaches_the_menu_which_it_would_hang(lejos, cable, monkeypatch, asks):
-    with connect(nxt_lejos, "usb") as connection:
+    with connect(NXT_LEJOS, "usb") as connection:
         end_program(lejos)
         wait_for(lambda: not lejos.deaf)
         monkeypatch.setattr(time, "time", lambda now=time.time: now() + 700)
@@ -99,7 +97,7 @@ def test_after_long_idleness_on_usb_no_packet_reaches_the_menu_which_it_would_ha
 
 
 def test_a_restarted_program_of_another_build_is_refused(lejos):
-    with connect(nxt_lejos, lejos.port) as connection:
+    with connect(NXT_LEJOS, lejos.port) as connection:
         connection.greet()
         lejos.program.build_id = 2
         lejos.reset()
@@ -110,7 +108,7 @@ def test_a_restarted_program_of_another_build_is_refused(lejos):
 @pytest.mark.parametrize("vanishings", [1, 100])
 def test_a_brick_that_comes_back_from_a_reset_as_a_new_device_is_found(cable, vanishings):
     cable.vanishings = vanishings
-    with connect(nxt_lejos, "usb") as connection:
+    with connect(NXT_LEJOS, "usb") as connection:
         assert repeats(connection)
 
 
@@ -118,7 +116,7 @@ def test_a_named_brick_is_followed_to_its_new_address_and_its_neighbour_left_alo
     neighbour, ours = UsbCable(lejos, address=6, socket=2), UsbCable(lejos)
     plug_in(monkeypatch, neighbour, ours)
     ours.vanishings = 1
-    with connect(nxt_lejos, "usb:1:7") as connection:
+    with connect(NXT_LEJOS, "usb:1:7") as connection:
         assert repeats(connection)
     assert (ours.address, neighbour.resets) == (17, 0)
 
@@ -132,23 +130,27 @@ def test_a_brick_that_another_program_holds_is_not_reset(cable):
 
 @pytest.mark.parametrize(("first", "second"), [("usb", "usb:1:7"), ("usb:1:7", "usb"), ("USB", "usb")])
 def test_each_name_of_a_brick_claims_it(cable, first, second):
-    with claimed(first), pytest.raises(GapwalkError, match="another gapwalk"), claimed(second):
+    with claimed(NXT_LEJOS, first), pytest.raises(GapwalkError, match="another gapwalk"), claimed(NXT_LEJOS, second):
         pass
-    with claimed(second):
+    with claimed(NXT_LEJOS, second):
         pass
 
 
 def test_a_second_brick_has_a_claim_of_its_own(lejos, cable, monkeypatch):
-    with claimed("usb"):
+    with claimed(NXT_LEJOS, "usb"):
         plug_in(monkeypatch, cable, UsbCable(lejos, address=8, socket=2))
-        with claimed("usb:1:8"), pytest.raises(GapwalkError, match="another gapwalk"), claimed("usb:1:7"):
+        with (
+            claimed(NXT_LEJOS, "usb:1:8"),
+            pytest.raises(GapwalkError, match="another gapwalk"),
+            claimed(NXT_LEJOS, "usb:1:7"),
+        ):
             pass
 
 
 def test_doctor_resets_no_brick_and_leaves_a_claimed_one_alone(cable):
     assert port_findings("nxt-nxc") == [("ok", "")]
     cable.refusal = errno.EIO
-    with claimed("usb:1:7"):
+    with claimed(NXT_LEJOS, "usb:1:7"):
         [(state, text)] = port_findings("nxt-nxc")
     assert (state, cable.resets) == ("note", 0)
     assert "nother gapwalk" in text
@@ -158,12 +160,12 @@ def test_doctor_does_not_open_a_claimed_tower(tmp_path, monkeypatch):
     monkeypatch.setattr(rcx_tower, "USB_TOWERS", tmp_path)
     with PtyPort() as pty:
         (tmp_path / "legousbtower0").symlink_to(pty.path)
-        with claimed(pty.path):
+        with claimed(RCX_LEJOS, pty.path):
             assert [state for state, _ in port_findings("rcx-brickos")] == ["note"]
         assert not pty.was_opened()
 
 
-@pytest.mark.parametrize("opener", [nxt_lejos.check_port, NxtPort])
+@pytest.mark.parametrize("opener", [NXT_LEJOS.check_port, NxtPort])
 @pytest.mark.parametrize(
     ("number", "message"), [(errno.EACCES, "no permission.*udev"), (errno.EBUSY, "busy"), (errno.EIO, "lug it in")]
 )
@@ -176,28 +178,28 @@ def test_each_failure_to_open_usb_has_its_message(cable, opener, number, message
 def test_no_brick_several_bricks_and_no_libusb(monkeypatch):
     plug_in(monkeypatch)
     with pytest.raises(LinkLost, match="no NXT on usb"):
-        nxt_lejos.check_port("USB")
+        NXT_LEJOS.check_port("USB")
     plug_in(monkeypatch, UsbCable(None, address=2), UsbCable(None, address=3))
     with pytest.raises(BadInput, match="usb:1:2, usb:1:3"):
-        nxt_lejos.check_port("usb")
+        NXT_LEJOS.check_port("usb")
 
     def no_backend(**wanted):
         raise usb.core.NoBackendError
 
     monkeypatch.setattr(usb.core, "find", no_backend)
     with pytest.raises(GapwalkError, match="install libusb"):
-        nxt_lejos.find_ports()
+        NXT_LEJOS.find_ports()
 
 
 def test_a_bluetooth_address_is_told_how_to_become_a_port():
     with pytest.raises(BadInput, match="rfcomm bind 0 00:16:53:01:02:03"):
-        nxt_lejos.check_port("00:16:53:01:02:03")
+        NXT_LEJOS.check_port("00:16:53:01:02:03")
 
 
 def test_an_unpaired_brick_is_no_cable_fault(lego):
     lego.paired = False
     with pytest.raises(LinkLost, match=r"Bluetooth.*paired"):
-        connect(nxt_mailbox, lego.port)
+        connect(NXT_MAILBOX, lego.port)
 
 
 @pytest.mark.parametrize(

@@ -5,16 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from host.boards.bricks.emulator import serving
+from host.boards.emulation.server import serving
 from host.boards.nxt import framing as nxt_framing
-from host.boards.nxt.lego import flasher as nxt_lego
-from host.boards.nxt.lego import link as nxt_mailbox
-from host.boards.nxt.lejos import link as nxt_lejos
 from host.boards.nxt.lejos.emulator import LejosNxt
-from host.boards.nxt.lejos.flasher import flash
 from host.errors import GapwalkError
 from host.link.transport import NoReply
-from tests.boards.brick_support import Parrot, bare_robot, connect, image_of, repeats
+from tests.boards.brick_support import NXT_LEJOS, NXT_MAILBOX, Parrot, bare_robot, connect, flash, image_of, repeats
 from tests.boards.nxt.support import UsbCable, hurry, plug_in
 
 PROGRAM = random.Random(0).randbytes(1000)
@@ -41,10 +37,10 @@ def test_the_real_nxt_python_uploads_to_the_emulated_nxt(brick):
 @pytest.mark.parametrize("cable", ["bluetooth", "usb"])
 def test_a_program_is_uploaded_started_and_replaced_while_it_runs(brick, tmp_path, monkeypatch, cable):
     plug_in(monkeypatch, UsbCable(brick))
-    port = brick.port if cable == "bluetooth" else nxt_lejos.find_ports()[0]
+    port = brick.port if cable == "bluetooth" else NXT_LEJOS.find_ports()[0]
     for program in (PROGRAM, PROGRAM[::-1]):
-        flash(image_of(tmp_path, program), None, port)
-        with connect(nxt_lejos, port) as connection:
+        flash("nxt-lejos", image_of(tmp_path, program), port)
+        with connect(NXT_LEJOS, port) as connection:
             assert repeats(connection, bytes(range(200)))
         assert brick.program.image == program
     assert brick.files == {**USERS_FILES, "gapwalk.nxj": PROGRAM[::-1]}
@@ -55,15 +51,15 @@ def test_the_link_opens_while_the_menu_still_beeps_after_an_upload(brick, tmp_pa
     plug_in(monkeypatch, UsbCable(brick))
     port = brick.port if cable == "bluetooth" else "usb"
     brick.beep_seconds = LejosNxt.beep_seconds
-    flash(image_of(tmp_path, PROGRAM), None, port)
+    flash("nxt-lejos", image_of(tmp_path, PROGRAM), port)
     assert brick.deaf
-    with connect(nxt_lejos, port) as connection:
+    with connect(NXT_LEJOS, port) as connection:
         assert repeats(connection)
 
 
 def test_a_missing_program_is_not_started_which_would_hang_the_menu(brick):
     with pytest.raises(NoReply, match="does not have gapwalk's program"):
-        connect(nxt_lejos, brick.port)
+        connect(NXT_LEJOS, brick.port)
     assert not brick.hung
 
 
@@ -71,21 +67,21 @@ def test_full_storage_is_found_before_anything_changes(brick, tmp_path):
     brick.files["gapwalk.nxj"] = b"old"
     brick.storage_bytes -= brick.free_bytes - 900
     with pytest.raises(GapwalkError, match=r"storage is full.* needs 1,000 bytes and 903 are free.*'mine14.nxj'"):
-        flash(image_of(tmp_path, PROGRAM), None, brick.port)
+        flash("nxt-lejos", image_of(tmp_path, PROGRAM), brick.port)
     assert brick.files == {**USERS_FILES, "gapwalk.nxj": b"old"}
 
 
 def test_the_old_program_counts_as_free_space(brick, tmp_path):
     brick.files["gapwalk.nxj"] = bytes(len(PROGRAM))
     brick.storage_bytes -= brick.free_bytes
-    flash(image_of(tmp_path, PROGRAM), None, brick.port)
+    flash("nxt-lejos", image_of(tmp_path, PROGRAM), brick.port)
     assert brick.files["gapwalk.nxj"] == PROGRAM
 
 
 def test_a_full_directory(brick, tmp_path):
     brick.most_files = len(USERS_FILES)
     with pytest.raises(GapwalkError, match="storage is full"):
-        flash(image_of(tmp_path, PROGRAM), None, brick.port)
+        flash("nxt-lejos", image_of(tmp_path, PROGRAM), brick.port)
     assert brick.files == USERS_FILES
 
 
@@ -98,19 +94,19 @@ def test_an_interrupted_or_damaged_upload_leaves_nothing_to_start(brick, tmp_pat
 
     for on_progress, failure in ((interrupt, KeyboardInterrupt), (damage, GapwalkError)):
         with pytest.raises(failure):
-            flash(image_of(tmp_path, PROGRAM), None, brick.port, on_progress=on_progress)
+            flash("nxt-lejos", image_of(tmp_path, PROGRAM), brick.port, on_progress=on_progress)
         assert brick.files == {**USERS_FILES, "gapwalk.nxj": b""}
 
 
 def test_the_target_for_legos_firmware_names_the_one_that_fits(brick, tmp_path):
     for runner_is_running in (False, True):
         with pytest.raises(GapwalkError, match=r"runs leJOS.*Use the target nxt-lejos"):
-            nxt_lego.flash(image_of(tmp_path, PROGRAM), None, brick.port, install_firmware=True)
+            flash("nxt-nxc", image_of(tmp_path, PROGRAM), brick.port, install_firmware=True)
         with pytest.raises(GapwalkError, match="Use the target nxt-lejos"):
-            connect(nxt_mailbox, brick.port)
+            connect(NXT_MAILBOX, brick.port)
         assert brick.program.running == runner_is_running
-        flash(image_of(tmp_path, PROGRAM), None, brick.port)
-        with connect(nxt_lejos, brick.port):
+        flash("nxt-lejos", image_of(tmp_path, PROGRAM), brick.port)
+        with connect(NXT_LEJOS, brick.port):
             pass
 
 

@@ -3,18 +3,27 @@ import os
 
 import pytest
 
+from host.boards.base import no_progress
 from host.boards.emulation.pty_port import PtyPort
 from host.boards.rcx import tower as rcx_tower
 from host.boards.rcx.download import require_firmware
 from host.boards.rcx.emulator import Receiver, Rom, emulate_rcx, reply_to
 from host.boards.rcx.framing import LEJOS_MAGIC, TOGGLE, Opcode
-from host.boards.rcx.lejos import link as rcx_lejos
 from host.boards.rcx.lejos.emulator import Lejos
-from host.boards.rcx.lejos.flasher import flash
 from host.boards.rcx.tower import Tower
 from host.errors import BadInput, GapwalkError
 from host.link.transport import LinkLost
-from tests.boards.brick_support import BRICKOS, RcxParrot, bare_robot, connect, image_of, losing, no_progress, repeats
+from tests.boards.brick_support import (
+    BRICKOS,
+    RCX_LEJOS,
+    RcxParrot,
+    bare_robot,
+    connect,
+    flash,
+    image_of,
+    losing,
+    repeats,
+)
 
 PROGRAM = LEJOS_MAGIC + bytes(range(250)) + bytes(40) + b"end"
 BLOCKS = 3
@@ -47,9 +56,9 @@ class LegoFirmware(Rom):
 def test_a_program_is_downloaded_started_and_replaced_while_it_runs(tmp_path):
     with lejos_rcx() as rcx:
         for program in (PROGRAM, LEJOS_MAGIC + b"short enough for one block"):
-            flash(image_of(tmp_path, program), None, rcx.port)
+            flash("rcx-lejos", image_of(tmp_path, program), rcx.port)
             assert rcx.firmware.program.image == program
-        with connect(rcx_lejos, rcx.port) as connection:
+        with connect(RCX_LEJOS, rcx.port) as connection:
             assert repeats(connection, bytes(range(190)))
             rcx.reset()
             assert repeats(connection)
@@ -59,7 +68,7 @@ def test_a_program_is_downloaded_started_and_replaced_while_it_runs(tmp_path):
 def test_a_lost_reply_does_not_start_the_download_over(tmp_path, lost):
     progress = []
     with lejos_rcx(to_host=losing(lost)) as rcx:
-        flash(image_of(tmp_path, PROGRAM), None, rcx.port, on_progress=lambda done, total: progress.append(done))
+        flash("rcx-lejos", image_of(tmp_path, PROGRAM), rcx.port, on_progress=lambda done, total: progress.append(done))
         assert rcx.firmware.program.image == PROGRAM
     assert progress == sorted(set(progress))
 
@@ -69,9 +78,9 @@ def test_the_usb_tower_has_no_echo(tmp_path, monkeypatch):
     with lejos_rcx() as rcx:
         rcx.echoes = False
         (tmp_path / "legousbtower0").symlink_to(rcx.port)
-        (port,) = rcx_lejos.find_ports()
-        flash(image_of(tmp_path, PROGRAM), None, port)
-        with connect(rcx_lejos, port) as connection:
+        (port,) = RCX_LEJOS.find_ports()
+        flash("rcx-lejos", image_of(tmp_path, PROGRAM), port)
+        with connect(RCX_LEJOS, port) as connection:
             assert repeats(connection)
             rcx.unplug()
             with pytest.raises(LinkLost):
@@ -87,52 +96,52 @@ def test_each_failure_of_the_usb_tower_has_its_message(tmp_path, monkeypatch, nu
 
     with monkeypatch.context() as patch, pytest.raises(GapwalkError, match=message):
         patch.setattr(os, "open", refuse)
-        rcx_lejos.check_port(str(tmp_path / "legousbtower0"))
+        RCX_LEJOS.check_port(str(tmp_path / "legousbtower0"))
 
 
 def test_a_file_named_like_a_tower_is_left_alone(tmp_path):
     path = tmp_path / "legousbtower.txt"
     path.write_text("notes")
     with pytest.raises(BadInput, match="not a device"):
-        flash(image_of(tmp_path, PROGRAM), None, str(path))
+        flash("rcx-lejos", image_of(tmp_path, PROGRAM), str(path))
     assert path.read_text() == "notes"
 
 
 def test_a_serial_port_without_a_tower(tmp_path):
     with PtyPort() as pty, pytest.raises(LinkLost, match="No infrared tower answers"):
-        flash(image_of(tmp_path, PROGRAM), None, pty.path)
+        flash("rcx-lejos", image_of(tmp_path, PROGRAM), pty.path)
 
 
 def test_a_brick_that_loses_its_firmware_says_so_and_gets_it_back(tmp_path, monkeypatch):
     image = image_of(tmp_path, PROGRAM)
     with lejos_rcx() as rcx:
-        flash(image, None, rcx.port)
-        with connect(rcx_lejos, rcx.port) as connection:
+        flash("rcx-lejos", image, rcx.port)
+        with connect(RCX_LEJOS, rcx.port) as connection:
             assert repeats(connection)
             rcx.remove_batteries()
             with pytest.raises(GapwalkError, match="has no firmware"):
                 repeats(connection)
         monkeypatch.setenv("LEJOS_HOME", str(tmp_path))
         with pytest.raises(GapwalkError, match="Set LEJOS_HOME"):
-            flash(image, None, rcx.port, install_firmware=True)
+            flash("rcx-lejos", image, rcx.port, install_firmware=True)
         (tmp_path / "bin").mkdir()
         (tmp_path / "bin" / "lejos.srec").symlink_to(BRICKOS)  # the ROM takes any firmware
-        flash(image, None, rcx.port, install_firmware=True)
+        flash("rcx-lejos", image, rcx.port, install_firmware=True)
         assert rcx.firmware.program.image == PROGRAM
 
 
 def test_legos_firmware_is_named_and_kept(tmp_path):
     with lejos_rcx(lego := LegoFirmware()) as rcx:
         with pytest.raises(GapwalkError, match="runs LEGO's firmware, and this target needs leJOS"):
-            flash(image_of(tmp_path, PROGRAM), None, rcx.port)
-        with connect(rcx_lejos, rcx.port) as connection, pytest.raises(GapwalkError, match="LEGO's firmware"):
+            flash("rcx-lejos", image_of(tmp_path, PROGRAM), rcx.port)
+        with connect(RCX_LEJOS, rcx.port) as connection, pytest.raises(GapwalkError, match="LEGO's firmware"):
             repeats(connection)
         assert rcx.firmware is lego
 
 
 def test_lejos_is_replaced_only_when_asked(tmp_path):
     with lejos_rcx() as rcx:
-        flash(image_of(tmp_path, PROGRAM), None, rcx.port)
+        flash("rcx-lejos", image_of(tmp_path, PROGRAM), rcx.port)
         with Tower(rcx.port) as tower:
             with pytest.raises(GapwalkError, match="Use the target rcx-lejos"):
                 require_firmware(tower, "brickos", lambda: BRICKOS, False, no_progress)
@@ -143,4 +152,4 @@ def test_lejos_is_replaced_only_when_asked(tmp_path):
 
 def test_a_program_that_does_not_start(tmp_path):
     with lejos_rcx() as rcx, pytest.raises(GapwalkError, match="does not start"):
-        flash(image_of(tmp_path, b"no magic number"), None, rcx.port)
+        flash("rcx-lejos", image_of(tmp_path, b"no magic number"), rcx.port)

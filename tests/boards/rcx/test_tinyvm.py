@@ -8,9 +8,12 @@ import pytest
 
 from host.boards.bricks import java
 from host.boards.build import build
+from host.boards.catalog import toolchain_of
+from host.boards.nxt.lejos import toolchain as lejos_nxt
 from host.boards.rcx.lejos import toolchain as lejos_rcx
 from host.boards.rcx.lejos.tinyvm_mistakes import as_on_tinyvm
-from host.body.description import Actuator, Body, BodyReference, Sensor, Variable
+from host.body.description import Actuator, Body, Sensor, Variable
+from host.body.reference import BodyReference
 from host.calibration import Calibration
 from host.codegen.firmware import generate
 from host.errors import BadInput, GapwalkError
@@ -45,7 +48,9 @@ def listing_of(controller, target, folder):
     """The program as javap shows it, before the emulator rewrites it."""
     firmware = generate(controller, load_target(target))
     firmware.write(folder)
-    classes = java.compile_with_stand_ins(firmware, folder, load_target(target).module("toolchain").STAND_INS)
+    classes = java.compile_with_stand_ins(
+        firmware, folder, (lejos_rcx if target == "rcx-lejos" else lejos_nxt).STAND_INS
+    )
     for name in java.class_files(firmware):
         (folder / name).write_bytes(classes[name])
     return subprocess.check_output(["javap", "-c", "-p", *java.class_files(firmware)], cwd=folder, text=True)
@@ -179,4 +184,4 @@ def test_the_emulators_estimate_is_near_the_linked_size(controller, tmp_path):
 def test_without_lejos_the_advice_is_brickos(monkeypatch):
     monkeypatch.delenv("LEJOS_HOME", raising=False)
     with pytest.raises(GapwalkError, match=r"own build fails on a current JDK.*rcx-brickos"):
-        lejos_rcx.check_tools(load_target("rcx-lejos"))
+        toolchain_of(load_target("rcx-lejos")).check_tools()

@@ -5,15 +5,14 @@ from collections import deque
 from contextlib import AbstractContextManager
 
 from nxt.telegram import Opcode
+from typing_extensions import override
 
-from host.boards.bricks.emulator import MakeProgram, serving
-from host.boards.bricks.program import BrickProgram, check_tools
+from host.boards.bricks.emulator import BrickEmulator, MakeProgram
+from host.boards.bricks.program import BrickProgram
 from host.boards.emulation.robot import EmulatedRobot
+from host.boards.emulation.server import serving
 from host.boards.nxt.emulator import EmulatedNxt, Failure, Refusal, pack_name, read_name
 from host.boards.nxt.lego.link import REPLY_MAILBOX, REQUEST_MAILBOX
-from host.target import Target
-
-__all__ = ["check_tools", "emulate"]
 
 _MESSAGE_BYTES, _MAILBOX_PLACES = 59, 5
 
@@ -35,6 +34,7 @@ class LegoNxt(EmulatedNxt):
         self._program_name = ""
         self._replies: deque[bytes] = deque(maxlen=_MAILBOX_PLACES)
 
+    @override
     def serve_messages(self, messages: list[bytes]) -> list[bytes]:
         self._deliver(self.robot.to_robot(b""))
         # Every message ends with a zero, which is the firmware's and no part of the frame.
@@ -42,6 +42,7 @@ class LegoNxt(EmulatedNxt):
         self._replies.extend(frame[: _MESSAGE_BYTES - 1] + b"\0" for frame in map(self.robot.to_host, frames) if frame)
         return [reply for telegram in messages for reply in self.answer(telegram)]
 
+    @override
     def open_write(self, arguments: bytes) -> bytes:
         if read_name(arguments) in self.files:
             raise Refusal(Failure.FILE_EXISTS)
@@ -87,5 +88,7 @@ class LegoNxt(EmulatedNxt):
         return struct.pack(f"BB{_MESSAGE_BYTES}s", local_mailbox, len(message), message)
 
 
-def emulate(target: Target, robot: EmulatedRobot) -> AbstractContextManager[LegoNxt]:
-    return serving(LegoNxt(robot, lambda send: BrickProgram(robot, send)))
+class LegoEmulator(BrickEmulator):
+    @override
+    def start(self, robot: EmulatedRobot) -> AbstractContextManager[LegoNxt]:
+        return serving(LegoNxt(robot, lambda send: BrickProgram(robot, send)))

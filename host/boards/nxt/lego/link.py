@@ -4,14 +4,12 @@ import contextlib
 import time
 
 from nxt.error import EmptyMailboxError, NoActiveProgramError
+from typing_extensions import override
 
 from host.boards.nxt.identify import require_file, require_firmware
-from host.boards.nxt.port import SILENCE_ADVICE, NxtPort, brick_errors, check_port
-from host.boards.nxt.usb_port import find_ports
-from host.link.transport import NoReply, Trace
-from host.target import Target
-
-__all__ = ["PROGRAM", "check_port", "find_ports", "open_transport"]
+from host.boards.nxt.link import NxtLink
+from host.boards.nxt.port import SILENCE_ADVICE, NxtPort, brick_errors
+from host.link.transport import NoReply, Trace, Transport
 
 PROGRAM = "gapwalk.rxe"
 REQUEST_MAILBOX, REPLY_MAILBOX = 0, 10
@@ -54,18 +52,20 @@ class MailboxTransport:
         return message[:-1]  # every message ends with a zero
 
 
-def open_transport(target: Target, port: str, trace: Trace, may_start: bool = True) -> MailboxTransport:
-    """Starts the program whatever `may_start` says: it is gapwalk's by its name, and the firmware can always end it."""
-    with contextlib.ExitStack() as cleanup, brick_errors():
-        nxt = cleanup.enter_context(NxtPort(port, trace))
-        require_firmware(nxt, "lego")
-        require_file(nxt, PROGRAM)
-        if _running_program(nxt) != PROGRAM:
-            stop_program(nxt)
-            nxt.brick.start_program(PROGRAM)
-            _await_program(nxt, PROGRAM)
-        cleanup.pop_all()
-    return MailboxTransport(nxt)
+class MailboxLink(NxtLink):
+    @override
+    def open(self, port: str, trace: Trace, may_start: bool) -> Transport:
+        """Start the program whatever `may_start` says: it is gapwalk's by name, and the firmware can always end it."""
+        with contextlib.ExitStack() as cleanup, brick_errors():
+            nxt = cleanup.enter_context(NxtPort(port, trace))
+            require_firmware(nxt, "lego")
+            require_file(nxt, PROGRAM)
+            if _running_program(nxt) != PROGRAM:
+                stop_program(nxt)
+                nxt.brick.start_program(PROGRAM)
+                _await_program(nxt, PROGRAM)
+            cleanup.pop_all()
+        return MailboxTransport(nxt)
 
 
 def _running_program(port: NxtPort) -> str | None:

@@ -4,13 +4,14 @@ import struct
 from dataclasses import replace
 from pathlib import Path
 
+from typing_extensions import override
+
+from host.boards.base import Image, Toolchain
 from host.boards.bricks.host_gcc import HOST_GCC, compile_for_host
-from host.boards.build import Image
 from host.boards.tools import Tool
 from host.codegen.c import slot_count
 from host.codegen.firmware import Firmware
 from host.errors import BadInput
-from host.target import Target
 
 NBC = Tool("nbc", "nbc")
 STAND_INS = Path(__file__).with_name("stand_ins")
@@ -24,27 +25,31 @@ _FUNCTION_BYTES = 28
 _RUNNING_BYTES = 1400
 
 
-def check_tools(target: Target) -> None:
-    NBC.find()
+class Nbc(Toolchain):
+    @override
+    def check_tools(self) -> None:
+        NBC.find()
 
+    @override
+    def check_emulator_tools(self) -> None:
+        NBC.find()
+        HOST_GCC.find()
 
-def check_emulator_tools(target: Target) -> None:
-    NBC.find()
-    HOST_GCC.find()
+    @override
+    def compile_image(self, firmware: Firmware, folder: Path) -> Image:
+        _check_tables(firmware)
+        NBC.run("-Z2", "-sm-", f"-O={PROGRAM}", SOURCE, folder=folder)
+        program = (folder / PROGRAM).read_bytes()
+        data_bytes, functions = _HEADER.unpack_from(program)
+        ram_bytes = data_bytes + functions * _FUNCTION_BYTES + _empty_array_bytes(firmware) + _RUNNING_BYTES
+        return Image(folder / PROGRAM, len(program), ram_bytes)
 
-
-def compile_image(firmware: Firmware, folder: Path) -> Image:
-    _check_tables(firmware)
-    NBC.run("-Z2", "-sm-", f"-O={PROGRAM}", SOURCE, folder=folder)
-    program = (folder / PROGRAM).read_bytes()
-    data_bytes, functions = _HEADER.unpack_from(program)
-    ram_bytes = data_bytes + functions * _FUNCTION_BYTES + _empty_array_bytes(firmware) + _RUNNING_BYTES
-    return Image(folder / PROGRAM, len(program), ram_bytes)
-
-
-def compile_for_emulator(firmware: Firmware, folder: Path) -> Image:
-    """The same sources built as C for this machine. The sizes are the real image's."""
-    return replace(compile_image(firmware, folder), path=compile_for_host(STAND_INS / "nxc.h", [SOURCE], folder))
+    @override
+    def compile_for_emulator(self, firmware: Firmware, folder: Path) -> Image:
+        """Build the same sources as C for this computer. The sizes are the real image's."""
+        return replace(
+            self.compile_image(firmware, folder), path=compile_for_host(STAND_INS / "nxc.h", [SOURCE], folder)
+        )
 
 
 def _check_tables(firmware: Firmware) -> None:

@@ -6,15 +6,14 @@ from collections import deque
 from contextlib import AbstractContextManager
 
 from nxt.telegram import Opcode
+from typing_extensions import override
 
-from host.boards.bricks.emulator import MakeProgram, serving
-from host.boards.bricks.program import BrickProgram, check_tools
+from host.boards.bricks.emulator import BrickEmulator, MakeProgram
+from host.boards.bricks.program import BrickProgram
 from host.boards.emulation.robot import EmulatedRobot, Wire
+from host.boards.emulation.server import serving
 from host.boards.nxt.emulator import EmulatedNxt, read_name
 from host.boards.nxt.framing import TELEGRAM_BYTES
-from host.target import Target
-
-__all__ = ["check_tools", "emulate"]
 
 _LONGEST_READ = TELEGRAM_BYTES - 6
 
@@ -43,13 +42,16 @@ class LejosNxt(EmulatedNxt):
         return time.monotonic() < self._deaf_until
 
     @property
+    @override
     def takes_connections(self) -> bool:
         return super().takes_connections and not self.deaf
 
+    @override
     def reset(self) -> None:
         self.hung = False
         super().reset()
 
+    @override
     def hang_up(self) -> None:
         if self.in_menu == self.program.running:
             self._stop_listening(self.program_start_seconds if self.in_menu else self.menu_start_seconds)
@@ -58,6 +60,7 @@ class LejosNxt(EmulatedNxt):
         self._telegrams.clear()
         super().hang_up()
 
+    @override
     def serve_messages(self, messages: list[bytes]) -> list[bytes]:
         if not self.in_menu:
             return self._serve_program(messages)
@@ -72,10 +75,12 @@ class LejosNxt(EmulatedNxt):
             replies += [] if self.hung else reply
         return replies
 
+    @override
     def read(self, arguments: bytes) -> bytes:
         self.hung |= struct.unpack("<BH", arguments)[1] > _LONGEST_READ
         return super().read(arguments)
 
+    @override
     def delete(self, arguments: bytes) -> bytes:
         name = read_name(arguments)
         self.hung |= name in list(self.files)[len(name) :]
@@ -115,5 +120,7 @@ def _carry(packets: list[bytes], wire: Wire) -> list[bytes]:
     return arrived
 
 
-def emulate(target: Target, robot: EmulatedRobot) -> AbstractContextManager[LejosNxt]:
-    return serving(LejosNxt(robot, lambda send: BrickProgram(robot, send)))
+class NxtLejosEmulator(BrickEmulator):
+    @override
+    def start(self, robot: EmulatedRobot) -> AbstractContextManager[LejosNxt]:
+        return serving(LejosNxt(robot, lambda send: BrickProgram(robot, send)))

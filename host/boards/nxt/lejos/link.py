@@ -5,16 +5,14 @@ import time
 from collections.abc import Iterator
 
 from nxt.telegram import Opcode, Telegram
+from typing_extensions import override
 
 from host.boards.nxt.identify import PROBE_REPLY, require_file, require_firmware
-from host.boards.nxt.port import SILENCE_ADVICE, NxtPort, brick_errors, check_port
-from host.boards.nxt.usb_port import find_ports
+from host.boards.nxt.link import NxtLink
+from host.boards.nxt.port import SILENCE_ADVICE, NxtPort, brick_errors
 from host.errors import GapwalkError
 from host.link import protocol
-from host.link.transport import HungUp, LinkLost, NoReply, NotRunning, Trace, WrongRobot
-from host.target import Target
-
-__all__ = ["PROGRAM", "check_port", "find_ports", "open_menu", "open_transport"]
+from host.link.transport import HungUp, LinkLost, NoReply, NotRunning, Trace, Transport, WrongRobot
 
 PROGRAM = "gapwalk.nxj"
 # The menu turns hosts away while it beeps after an upload, and for a few seconds while it starts.
@@ -71,8 +69,10 @@ class PacketTransport:
         return self._port.is_usb and time.time() - self._heard_at > _SURELY_RUNNING_SECONDS
 
 
-def open_transport(target: Target, port: str, trace: Trace, may_start: bool = True) -> PacketTransport:
-    return PacketTransport(port, trace, may_start)
+class NxtLejosLink(NxtLink):
+    @override
+    def open(self, port: str, trace: Trace, may_start: bool) -> Transport:
+        return PacketTransport(port, trace, may_start)
 
 
 def open_menu(port: str, trace: Trace) -> NxtPort:

@@ -3,12 +3,13 @@
 import os
 from pathlib import Path
 
+from typing_extensions import override
+
+from host.boards.base import Image, Toolchain
 from host.boards.bricks import java
-from host.boards.build import Image
 from host.boards.tools import run
 from host.codegen.c import slot_count
 from host.codegen.firmware import Firmware
-from host.target import Target
 
 PROGRAM = "gapwalk.nxj"
 STAND_INS = Path(__file__).with_name("stand_ins")
@@ -20,26 +21,28 @@ def find_home() -> Path:
     return java.find_lejos("NXJ_HOME", "bin/nxjlink", "leJOS NXJ 0.9", "The target nxt-nxc needs none of it.")
 
 
-def check_tools(target: Target) -> None:
-    java.check_jdk()
-    find_home()
+class NxtLejosToolchain(Toolchain):
+    @override
+    def check_tools(self) -> None:
+        java.check_jdk()
+        find_home()
 
+    @override
+    def check_emulator_tools(self) -> None:
+        java.check_jdk()
 
-def check_emulator_tools(target: Target) -> None:
-    java.check_jdk()
+    @override
+    def compile_image(self, firmware: Firmware, folder: Path) -> Image:
+        self.check_tools()
+        tools, suffix = find_home() / "bin", ".bat" if os.name == "nt" else ""
+        run([tools / f"nxjc{suffix}", *java.FLAGS, *java.sources(firmware)], folder=folder)
+        run([tools / f"nxjlink{suffix}", "-o", PROGRAM, java.MAIN_CLASS], folder=folder)
+        return Image(folder / PROGRAM, (folder / PROGRAM).stat().st_size, _heap_bytes(firmware), "RAM is an estimate.")
 
-
-def compile_image(firmware: Firmware, folder: Path) -> Image:
-    check_tools(firmware.target)
-    tools, suffix = find_home() / "bin", ".bat" if os.name == "nt" else ""
-    run([tools / f"nxjc{suffix}", *java.FLAGS, *java.sources(firmware)], folder=folder)
-    run([tools / f"nxjlink{suffix}", "-o", PROGRAM, java.MAIN_CLASS], folder=folder)
-    return Image(folder / PROGRAM, (folder / PROGRAM).stat().st_size, _heap_bytes(firmware), "RAM is an estimate.")
-
-
-def compile_for_emulator(firmware: Firmware, folder: Path) -> Image:
-    path = java.pack_classes(java.compile_with_stand_ins(firmware, folder, STAND_INS), folder, _MAGIC)
-    return Image(path, path.stat().st_size, _heap_bytes(firmware), "Class files for the emulator.")
+    @override
+    def compile_for_emulator(self, firmware: Firmware, folder: Path) -> Image:
+        path = java.pack_classes(java.compile_with_stand_ins(firmware, folder, STAND_INS), folder, _MAGIC)
+        return Image(path, path.stat().st_size, _heap_bytes(firmware), "Class files for the emulator.")
 
 
 def _heap_bytes(firmware: Firmware) -> int:

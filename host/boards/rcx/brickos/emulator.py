@@ -8,16 +8,17 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 
-from host.boards.bricks.emulator import Program
+from typing_extensions import override
+
+from host.boards.bricks.emulator import BrickEmulator, Program
 from host.boards.bricks.program import BrickProgram
 from host.boards.emulation.robot import EmulatedRobot
 from host.boards.rcx import framing
 from host.boards.rcx.brickos import lnp
 from host.boards.rcx.brickos.lnp import Loader, Packet
-from host.boards.rcx.brickos.toolchain import HOST_GCC, KERNEL, find_brickos
+from host.boards.rcx.brickos.toolchain import KERNEL, find_brickos
 from host.boards.rcx.download import read_firmware
 from host.boards.rcx.emulator import EmulatedRcx, Receiver, emulate_rcx
-from host.target import Target
 
 LOAD_ADDRESS = 0xB8D2
 _ACKNOWLEDGE = bytes([Loader.ACKNOWLEDGE])
@@ -116,17 +117,15 @@ class Brickos:
         return True
 
 
-def check_tools(target: Target) -> None:
-    HOST_GCC.find()
+class BrickosEmulator(BrickEmulator):
+    @override
+    def start(self, robot: EmulatedRobot) -> AbstractContextManager[EmulatedRcx]:
+        """Run a brick with brickOS and no program. Of the firmwares that it is sent, only the real kernel starts."""
 
+        def brickos() -> Brickos:
+            return Brickos(lambda send: BrickProgram(robot, send))
 
-def emulate(target: Target, robot: EmulatedRobot) -> AbstractContextManager[EmulatedRcx]:
-    """A brick with brickOS and no program. Of the firmwares that it is sent, only the installed kernel starts."""
+        def boot(image: bytes) -> Brickos | None:
+            return brickos() if image == read_firmware(find_brickos() / KERNEL).data else None
 
-    def brickos() -> Brickos:
-        return Brickos(lambda send: BrickProgram(robot, send))
-
-    def boot(image: bytes) -> Brickos | None:
-        return brickos() if image == read_firmware(find_brickos() / KERNEL).data else None
-
-    return emulate_rcx(robot, boot, brickos())
+        return emulate_rcx(robot, boot, brickos())

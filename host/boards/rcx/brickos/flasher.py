@@ -2,15 +2,15 @@
 
 import os
 
-from host.boards.build import Image
+from typing_extensions import override
+
+from host.boards.base import Flasher, FlashJob
 from host.boards.rcx.brickos import lnp
 from host.boards.rcx.brickos.toolchain import KERNEL, find_brickos
-from host.boards.rcx.download import DOWNLOAD_ATTEMPTS, Progress, require_firmware
+from host.boards.rcx.download import DOWNLOAD_ATTEMPTS, require_firmware
 from host.boards.rcx.tower import OUT_OF_SIGHT, Tower
 from host.boards.tools import Tool, run
 from host.errors import GapwalkError
-from host.link.transport import Trace, no_trace
-from host.target import Target
 
 DLL = Tool("dll", "brickos")
 _DLL_SECONDS = 600
@@ -21,34 +21,28 @@ _ADVICE = {
 }
 
 
-def check_tools(target: Target) -> None:
-    DLL.find()
+class BrickosFlasher(Flasher):
+    @override
+    def check_tools(self) -> None:
+        DLL.find()
 
-
-def flash(
-    image: Image,
-    target: Target,
-    port: str,
-    *,
-    trace: Trace = no_trace,
-    on_progress: Progress = lambda done, total: None,
-    install_firmware: bool = False,
-) -> None:
-    """dll has the port to itself, so `trace` does not see the program."""
-    with Tower(port, trace) as tower:
-        require_firmware(tower, "brickos", lambda: find_brickos() / KERNEL, install_firmware, on_progress)
-    # dll ends a path at a space and takes any with "usb" in it for a USB tower, as a serial adapter's alias can be.
-    command = [DLL.find(), f"--tty={os.path.realpath(port)}", f"--program={lnp.PROGRAM}", "--execute"]
-    for _ in range(DOWNLOAD_ATTEMPTS):
-        with Tower(port, trace) as tower:
-            tower.send(lnp.STOP_KEY)  # the kernel deletes nothing while a program runs
-        on_progress(0, image.flash_bytes)
-        try:
-            run([*command, image.path], seconds=_DLL_SECONDS)
-        except GapwalkError as error:
-            failure = error
-        else:
-            on_progress(image.flash_bytes, image.flash_bytes)
-            return
-    advice = next((text for step, text in _ADVICE.items() if step in str(failure)), OUT_OF_SIGHT)
-    raise GapwalkError(f"{failure}\nThe download failed {DOWNLOAD_ATTEMPTS} times. {advice}") from failure
+    @override
+    def flash(self, job: FlashJob) -> None:
+        """Download the program and start it. dll has the port to itself, so the trace does not see that."""
+        with Tower(job.port, job.trace) as tower:
+            require_firmware(tower, "brickos", lambda: find_brickos() / KERNEL, job.install_firmware, job.on_progress)
+        # dll ends a path at a space and takes any with "usb" in it for a USB tower, as a serial adapter's alias can be.
+        command = [DLL.find(), f"--tty={os.path.realpath(job.port)}", f"--program={lnp.PROGRAM}", "--execute"]
+        for _ in range(DOWNLOAD_ATTEMPTS):
+            with Tower(job.port, job.trace) as tower:
+                tower.send(lnp.STOP_KEY)  # the kernel deletes nothing while a program runs
+            job.on_progress(0, job.image.flash_bytes)
+            try:
+                run([*command, job.image.path], seconds=_DLL_SECONDS)
+            except GapwalkError as error:
+                failure = error
+            else:
+                job.on_progress(job.image.flash_bytes, job.image.flash_bytes)
+                return
+        advice = next((text for step, text in _ADVICE.items() if step in str(failure)), OUT_OF_SIGHT)
+        raise GapwalkError(f"{failure}\nThe download failed {DOWNLOAD_ATTEMPTS} times. {advice}") from failure

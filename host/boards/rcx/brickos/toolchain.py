@@ -5,14 +5,15 @@ import zlib
 from dataclasses import replace
 from pathlib import Path
 
+from typing_extensions import override
+
+from host.boards.base import Image, Toolchain
 from host.boards.bricks.host_gcc import HOST_GCC, compile_for_host
-from host.boards.build import Image
 from host.boards.rcx.brickos import lx
 from host.boards.rcx.brickos.brickos_helpers import SENDER_STACK_BYTES
 from host.boards.tools import Tool
 from host.codegen.firmware import Firmware
 from host.errors import BadInput, GapwalkError
-from host.target import Target
 
 MAKE = Tool("make", "make")
 CROSS_TOOLS = {
@@ -38,40 +39,44 @@ def find_brickos() -> Path:
     return prefix
 
 
-def check_tools(target: Target) -> None:
-    find_brickos()
-    for tool in (MAKE, *CROSS_TOOLS.values()):
-        tool.find()
+class BrickosToolchain(Toolchain):
+    @override
+    def check_tools(self) -> None:
+        find_brickos()
+        for tool in (MAKE, *CROSS_TOOLS.values()):
+            tool.find()
 
+    @override
+    def check_emulator_tools(self) -> None:
+        self.check_tools()
+        HOST_GCC.find()
 
-def check_emulator_tools(target: Target) -> None:
-    check_tools(target)
-    HOST_GCC.find()
+    @override
+    def compile_image(self, firmware: Firmware, folder: Path) -> Image:
+        tools = [f"{variable}={os.path.abspath(tool.find())}" for variable, tool in CROSS_TOOLS.items()]
+        try:
+            MAKE.run("--always-make", "--silent", f"BRICKOS={find_brickos()}", *tools, PROGRAM, folder=folder)
+        except GapwalkError as error:
+            if "region ram" not in str(error):
+                raise
+            raise BadInput(
+                "The program is larger than all of the RAM that brickOS leaves on an RCX. Use a smaller network."
+            ) from error
+        header = lx.read_header((folder / PROGRAM).read_bytes())
+        stored = header.code_bytes + header.data_bytes
+        stacks = header.stack_bytes + SENDER_STACK_BYTES + _TASKS_BYTES
+        # The kernel keeps a second copy of the data, to start the program again.
+        used = stored + header.data_bytes + header.zeroed_bytes + stacks
+        return Image(
+            folder / PROGRAM, stored, used, f"The RCX has no flash: RAM includes code, and {stacks} for tasks."
+        )
 
-
-def compile_image(firmware: Firmware, folder: Path) -> Image:
-    tools = [f"{variable}={os.path.abspath(tool.find())}" for variable, tool in CROSS_TOOLS.items()]
-    try:
-        MAKE.run("--always-make", "--silent", f"BRICKOS={find_brickos()}", *tools, PROGRAM, folder=folder)
-    except GapwalkError as error:
-        if "region ram" not in str(error):
-            raise
-        raise BadInput(
-            "The program is larger than all of the RAM that brickOS leaves on an RCX. Use a smaller network."
-        ) from error
-    header = lx.read_header((folder / PROGRAM).read_bytes())
-    stored = header.code_bytes + header.data_bytes
-    stacks = header.stack_bytes + SENDER_STACK_BYTES + _TASKS_BYTES
-    # The kernel keeps a second copy of the data, to start the program again.
-    used = stored + header.data_bytes + header.zeroed_bytes + stacks
-    return Image(folder / PROGRAM, stored, used, f"The RCX has no flash: RAM includes code, and {stacks} for tasks.")
-
-
-def compile_for_emulator(firmware: Firmware, folder: Path) -> Image:
-    """The same sources built for this machine, compressed into a program's place. The sizes are the real image's."""
-    real = compile_image(firmware, folder)
-    sources = [name for name in firmware.files if name.endswith(".c")]
-    program = compile_for_host(STAND_INS / "brickos.h", [STAND_INS / "brickos.c", *sources], folder)
-    path = folder / "emulated.lx"
-    path.write_bytes(lx.wrap(zlib.compress(program.read_bytes())))
-    return replace(real, path=path)
+    @override
+    def compile_for_emulator(self, firmware: Firmware, folder: Path) -> Image:
+        """Build the same sources for this computer, packed into a program's place. The sizes are the real image's."""
+        real = self.compile_image(firmware, folder)
+        sources = [name for name in firmware.files if name.endswith(".c")]
+        program = compile_for_host(STAND_INS / "brickos.h", [STAND_INS / "brickos.c", *sources], folder)
+        path = folder / "emulated.lx"
+        path.write_bytes(lx.wrap(zlib.compress(program.read_bytes())))
+        return replace(real, path=path)

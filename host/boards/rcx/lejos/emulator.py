@@ -3,14 +3,13 @@
 from collections import deque
 from contextlib import AbstractContextManager
 
-from host.boards.bricks.emulator import MakeProgram
-from host.boards.bricks.program import BrickProgram, check_tools
+from typing_extensions import override
+
+from host.boards.bricks.emulator import BrickEmulator, MakeProgram
+from host.boards.bricks.program import BrickProgram
 from host.boards.emulation.robot import EmulatedRobot
 from host.boards.rcx.emulator import VERSIONS, EmulatedRcx, Receiver, emulate_rcx, reply_to
 from host.boards.rcx.framing import LEJOS_MAGIC, PROGRAM_KEY, TOGGLE, BlockStatus, Opcode, encode, open_block
-from host.target import Target
-
-__all__ = ["check_tools", "emulate"]
 
 
 class Lejos:
@@ -91,10 +90,12 @@ class Lejos:
             self.program.start(self.stored)
 
 
-def emulate(target: Target, robot: EmulatedRobot) -> AbstractContextManager[EmulatedRcx]:
-    """A brick with leJOS and no program. Of the firmwares that it is sent, it takes for leJOS those with its magic."""
+class RcxLejosEmulator(BrickEmulator):
+    @override
+    def start(self, robot: EmulatedRobot) -> AbstractContextManager[EmulatedRcx]:
+        """Run a brick with leJOS and no program. It takes any firmware with leJOS's magic number for leJOS."""
 
-    def lejos() -> Lejos:
-        return Lejos(lambda send: BrickProgram(robot, send))
+        def lejos() -> Lejos:
+            return Lejos(lambda send: BrickProgram(robot, send))
 
-    return emulate_rcx(robot, lambda image: lejos() if LEJOS_MAGIC in image else None, lejos())
+        return emulate_rcx(robot, lambda image: lejos() if LEJOS_MAGIC in image else None, lejos())

@@ -3,8 +3,10 @@
 import os
 from pathlib import Path
 
+from typing_extensions import override
+
+from host.boards.base import Image, Toolchain
 from host.boards.bricks import java
-from host.boards.build import Image
 from host.boards.rcx.framing import LEJOS_MAGIC
 from host.boards.rcx.lejos import tinyvm_costs
 from host.boards.rcx.lejos.class_file import LDC_W, ClassFile
@@ -13,7 +15,6 @@ from host.codegen.firmware import Firmware
 from host.codegen.java import has_servos, products
 from host.errors import BadInput
 from host.network.description import Network
-from host.target import Target
 
 PROGRAM = "gapwalk.bin"
 STAND_INS = Path(__file__).with_name("stand_ins")
@@ -33,35 +34,39 @@ def find_home() -> Path:
     )
 
 
-def check_tools(target: Target) -> None:
-    java.check_jdk()
-    find_home()
+class RcxLejosToolchain(Toolchain):
+    @override
+    def check_tools(self) -> None:
+        java.check_jdk()
+        find_home()
 
+    @override
+    def check_emulator_tools(self) -> None:
+        java.check_jdk()
 
-def check_emulator_tools(target: Target) -> None:
-    java.check_jdk()
+    @override
+    def compile_image(self, firmware: Firmware, folder: Path) -> Image:
+        _check_array_lengths(firmware.controller.network)
+        home = find_home()
+        java.JAVAC.run(*java.FLAGS, "-bootclasspath", home / "lib/classes.jar", *java.sources(firmware), folder=folder)
+        program = _read_program([(folder / name).read_bytes() for name in java.class_files(firmware)])
+        jars = [*sorted(home.glob("3rdparty/lib/*.jar")), *sorted(home.glob("lib/*.jar"))]
+        classes = os.pathsep.join([".", str(home / "lib/classes.jar")])
+        linker = ("-cp", os.pathsep.join(map(str, jars)), "js.tinyvm.TinyVM", "--writeorder", "BE")
+        java.JAVA.run(*linker, "--classpath", classes, "-o", PROGRAM, java.MAIN_CLASS, folder=folder)
+        return _image(firmware, program, folder / PROGRAM, (folder / PROGRAM).stat().st_size, "")
 
-
-def compile_image(firmware: Firmware, folder: Path) -> Image:
-    _check_array_lengths(firmware.controller.network)
-    home = find_home()
-    java.JAVAC.run(*java.FLAGS, "-bootclasspath", home / "lib/classes.jar", *java.sources(firmware), folder=folder)
-    program = _read_program([(folder / name).read_bytes() for name in java.class_files(firmware)])
-    jars = [*sorted(home.glob("3rdparty/lib/*.jar")), *sorted(home.glob("lib/*.jar"))]
-    classes = os.pathsep.join([".", str(home / "lib/classes.jar")])
-    linker = ("-cp", os.pathsep.join(map(str, jars)), "js.tinyvm.TinyVM", "--writeorder", "BE")
-    java.JAVA.run(*linker, "--classpath", classes, "-o", PROGRAM, java.MAIN_CLASS, folder=folder)
-    return _image(firmware, program, folder / PROGRAM, (folder / PROGRAM).stat().st_size, "")
-
-
-def compile_for_emulator(firmware: Firmware, folder: Path) -> Image:
-    """Class files that behave as on TinyVM. Their linked size is estimated, to refuse what a brick would."""
-    _check_array_lengths(firmware.controller.network)
-    classes = java.compile_with_stand_ins(firmware, folder, STAND_INS)
-    own = java.class_files(firmware)
-    program = _read_program([classes[name] for name in own])
-    path = java.pack_classes(classes | {name: as_on_tinyvm(classes[name]) for name in own}, folder, LEJOS_MAGIC)
-    return _image(firmware, program, path, program.linked_bytes(), " The emulator has no linker: sizes are estimates.")
+    @override
+    def compile_for_emulator(self, firmware: Firmware, folder: Path) -> Image:
+        """Build class files that behave as on TinyVM. Their linked size is estimated, to refuse what a brick would."""
+        _check_array_lengths(firmware.controller.network)
+        classes = java.compile_with_stand_ins(firmware, folder, STAND_INS)
+        own = java.class_files(firmware)
+        program = _read_program([classes[name] for name in own])
+        path = java.pack_classes(classes | {name: as_on_tinyvm(classes[name]) for name in own}, folder, LEJOS_MAGIC)
+        return _image(
+            firmware, program, path, program.linked_bytes(), " The emulator has no linker: sizes are estimates."
+        )
 
 
 def tick_milliseconds(program: tinyvm_costs.Program, network: Network) -> int:

@@ -12,7 +12,8 @@ from host.network.description import Network
 from host.network.kernel import Batch
 from host.robot import Conditions, Parameters, Scores
 from host.robots.walker.physics.plant import PhysicsPlant, build_model
-from host.robots.walker.settings import Build
+from host.robots.walker.settings import PHYSICS, Settings
+from host.worlds.simulated import SimulatedWorld
 
 JUDGING_TICKS = 300  # of each situation
 _WINDOW_TICKS = 50  # headway is measured along the heading at the start of each window, so veering costs
@@ -42,13 +43,14 @@ SITUATIONS = (
 )
 
 
-class PhysicsWorld:
-    def __init__(self, network: Network, legs: int, build: Build) -> None:
+class PhysicsWorld(SimulatedWorld):
+    def __init__(self, network: Network, settings: Settings) -> None:
+        super().__init__(PHYSICS, settings.sim_ticks)
         self._network = network
-        self._model = build_model(legs, build, in_arena=False)
+        self._model = build_model(settings.legs, settings.physics, in_arena=False)
 
-    def simulate(self, parameters: Parameters, conditions: Conditions, ticks: int) -> Scores:
-        scores = _scores(*self._run(parameters, conditions, ticks // len(SITUATIONS)))
+    def simulate(self, parameters: Parameters, conditions: Conditions) -> Scores:
+        scores = _scores(*self._run(parameters, conditions, self.ticks // len(SITUATIONS)))
         fitness: Scores = (scores.mean(axis=0) + scores.min(axis=0)) / 2
         return fitness
 

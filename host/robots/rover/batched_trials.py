@@ -40,22 +40,22 @@ def _count(left: NDArray[np.int16], right: NDArray[np.int16], fleet: Fleet, tall
 
 
 @njit(cache=True, _nrt=False, error_model="numpy")
-def _tick(wiring: Wiring, block: Block, world: Terrain, fleet: Fleet, lanes: int, tallies: Tallies) -> None:
+def _tick(wiring: Wiring, block: Block, terrain: Terrain, fleet: Fleet, lanes: int, tallies: Tallies) -> None:
     for side in range(2):
         dark = block[wiring.inputs + side]
         for i in range(LANES):
             dark[i] = ONE - np.int32(fleet[LIGHT_LEFT + side * LANES + i] * single(ONE))
     step(wiring, block)
     _count(block[wiring.outputs[0]], block[wiring.outputs[1]], fleet, tallies)
-    levels = single(world.power_levels)
+    levels = single(terrain.power_levels)
     for side in range(2):
         outputs = block[wiring.outputs[side]]
         for i in range(LANES):
             power = single(outputs[i]) * single(2 / ONE)
             level = single(np.int32(power * levels + np.copysign(single(0.5), power)))
             fleet[POWER_LEFT + side * LANES + i] = level / levels
-    for _ in range(world.steps):
-        advance(fleet, lanes, world.grid, world.chassis)
+    for _ in range(terrain.steps):
+        advance(fleet, lanes, terrain.grid, terrain.chassis)
 
 
 @njit(cache=True, nogil=True)
@@ -64,7 +64,7 @@ def run_trials(
     last: int,
     wiring: Wiring,
     parameters: Parameters,
-    world: Terrain,
+    terrain: Terrain,
     starts: NDArray[np.float64],
     ticks: int,
     counters: NDArray[np.int32],
@@ -72,10 +72,10 @@ def run_trials(
     """Fill counters[counter, individual]. There is a start for each individual, or one for all."""
     for base in range(first, last, LANES):
         lanes = min(LANES, last - base)
-        block, fleet = start(wiring, parameters, base), place(starts, base, world.grid, world.chassis)
+        block, fleet = start(wiring, parameters, base), place(starts, base, terrain.grid, terrain.chassis)
         tallies = np.zeros(4 * LANES, np.int32)
         for _ in range(ticks):
-            _tick(wiring, block, world, fleet, lanes, tallies)
+            _tick(wiring, block, terrain, fleet, lanes, tallies)
         for counter in range(len(counters)):
             for i in range(lanes):
                 counters[counter, base + i] = tallies[counter * LANES + i]

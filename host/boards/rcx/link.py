@@ -1,0 +1,87 @@
+"""Carrying the runner's frames through an infrared tower. Each firmware says how a frame is wrapped."""
+
+import time
+from abc import ABC, abstractmethod
+from collections import deque
+
+from typing_extensions import override
+
+from host.boards.base import Link
+from host.boards.rcx.identify import FirmwareName, identify, wrong_firmware
+from host.boards.rcx.tower import Tower, usb_towers
+from host.link.transport import NotRunning
+
+_UNANSWERED_BEFORE_LOOKING = 2
+
+
+class TowerLink(Link, ABC):
+    """What the links to both firmwares share."""
+
+    @override
+    def find_ports(self) -> list[str]:
+        return usb_towers()
+
+    @override
+    def check_port(self, port: str) -> None:
+        Tower(port).close()
+
+
+class InfraredTransport(ABC):
+    """When its frames go unanswered, it looks who is there, and starts the program if that is an idle firmware."""
+
+    reply_seconds: float
+    boot_seconds = 15.0
+    poll_seconds = 2.0
+    firmware: FirmwareName
+    # What the user can do about silence: at first, once the runner has answered, and after a start that did not help.
+    silence_advice: str
+    advice_once_heard: str
+    advice_once_started: str
+
+    def __init__(self, tower: Tower, may_start: bool) -> None:
+        self.tower, self._may_start = tower, may_start
+        self.may_hear_probe = True  # a flasher may just have asked who is there
+        self._frames: deque[bytes] = deque()
+        self._unanswered = 0
+
+    @abstractmethod
+    def transmit(self, frame: bytes) -> None:
+        """Wrap a frame and send it, and forget any reply that was cut short."""
+
+    @abstractmethod
+    def frames_in(self, data: bytes) -> list[bytes]:
+        """The runner's frames that these bytes complete."""
+
+    @abstractmethod
+    def start_program(self) -> None: ...
+
+    def send(self, frame: bytes) -> None:
+        if self._unanswered >= _UNANSWERED_BEFORE_LOOKING:
+            self._unanswered = 0
+            self._look()
+        self._unanswered += 1
+        self.transmit(frame)
+
+    def receive(self, seconds: float) -> bytes | None:
+        deadline = time.monotonic() + seconds
+        while not self._frames:
+            self._frames.extend(self.frames_in(self.tower.read(deadline - time.monotonic())))
+            if not self._frames and time.monotonic() >= deadline:
+                return None
+        self._unanswered, self._may_start, self.may_hear_probe = 0, True, False
+        self.silence_advice = self.advice_once_heard
+        return self._frames.popleft()
+
+    def close(self) -> None:
+        self.tower.close()
+
+    def _look(self) -> None:
+        self.may_hear_probe = True
+        found = identify(self.tower, rounds=1)
+        if found == self.firmware:
+            if not self._may_start:
+                raise NotRunning
+            self.silence_advice = self.advice_once_started
+            self.start_program()
+        elif found not in (f"{self.firmware} runner", "silent"):
+            raise wrong_firmware(found, self.firmware, self.tower.port)

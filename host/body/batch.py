@@ -1,0 +1,85 @@
+"""A body and its network for a whole population at once, with the same numbers as reference.py."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from host.body import rules
+from host.body.description import Body, Variable
+from host.errors import BadInput
+from host.network.description import Network
+from host.network.kernel import Batch
+
+Column = NDArray[np.int64]  # a value for each individual
+
+# Where Python's own operator does not work on arrays.
+_OPERATORS: dict[str, Callable[..., Any]] = rules.OPERATORS | {
+    "and": np.logical_and,
+    "or": np.logical_or,
+    "not": np.logical_not,
+    "if": np.where,
+    "min": np.minimum,
+    "max": np.maximum,
+    "isqrt": lambda a: np.sqrt(np.maximum(a, 0)),  # exact once it is rounded down, for anything within 32 bits
+}
+
+
+class BodyBatch:
+    """A population that runs whole ticks as the firmware does: from sensor readings to outputs and counters.
+
+    `parameters` has a row for each individual.
+    """
+
+    def __init__(self, network: Network, body: Body, parameters: ArrayLike) -> None:
+        self._network, self._body = network, body
+        self._batch = Batch(network, parameters)
+        self._count = len(np.asarray(parameters))
+        self.reset()
+
+    def reset(self) -> None:
+        """Start a new trial: reset the networks, the variables and the counters."""
+        self._batch.reset()
+        self._ticks = 0
+        self._values = {variable.name: self._column(variable.start) for variable in self._body.variables}
+
+    def step(self, readings: ArrayLike) -> NDArray[np.int16]:
+        """Run one tick, and return a row of outputs for each individual.
+
+        `readings` has each sensor from 0 to ONE, in the body's order: a row for each individual, or one row for all.
+        """
+        given, shape = np.asarray(readings, dtype=np.float64), (self._count, len(self._body.sensors))
+        if given.shape not in (shape, shape[1:]):
+            raise BadInput(f"The readings have the shape {given.shape}. Give {shape}: a row for each individual.")
+        if np.isnan(given).any():
+            raise BadInput("A sensor's reading is NaN. Check the simulation's sensors for a division by zero.")
+        for sensor, levels in zip(self._body.sensors, given.T, strict=True):
+            self._values[sensor.name] = self._column(sensor.device.sensed(levels))
+        self._run(self._body.before)
+        outputs = self._batch.step(np.transpose([self._values[name] for name in self._network.inputs]))
+        self._values.update(zip(self._network.output_names, outputs.T.astype(np.int64), strict=True))
+        self._run(self._body.after)
+        self._ticks += 1
+        return outputs
+
+    @property
+    def counters(self) -> dict[str, Column]:
+        """What a trial on the robot would report so far, with a value for each individual."""
+        own = {name: self._values[name].copy() for name in self._body.counters}
+        return {"ticks": self._column(self._ticks), "missed_deadlines": self._column(0), **own}
+
+    def _run(self, variables: Sequence[Variable]) -> None:
+        for variable in variables:
+            value = _evaluate(variable.expression, self._values)
+            self._values[variable.name] = self._column(np.maximum(np.minimum(value, variable.high), variable.low))
+
+    def _column(self, value: ArrayLike) -> Column:
+        return np.full(self._count, value, np.int64)
+
+
+def _evaluate(expression: rules.Expression, values: Mapping[str, Column]) -> Column | int:
+    if isinstance(expression, rules.Operation):
+        operands = (_evaluate(operand, values) for operand in expression.operands)
+        return np.asarray(_OPERATORS[expression.operator](*operands)).astype(np.int64, copy=False)
+    return values[expression] if isinstance(expression, str) else expression

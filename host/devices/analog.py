@@ -1,0 +1,67 @@
+"""What sensors on one analogue pin share: two levels that are measured on the robot."""
+
+from statistics import median_low
+from typing import ClassVar, Self
+
+from pydantic import Field, model_validator
+
+from host.devices.base import FULL_READING, Dialogue, Levels, Pins, SensorDevice, Setup
+from host.errors import BadInput
+from host.files import validate
+
+_WHOLE_SCALE = Levels(0, FULL_READING)
+_READINGS = 5  # of which the median is kept
+
+
+class AnalogSetup(Setup):
+    """The raw readings that count as 0 and as ONE. Either may be the larger."""
+
+    zero: int = Field(default=0, ge=0, le=FULL_READING)
+    full: int = Field(default=FULL_READING, ge=0, le=FULL_READING)
+
+    @model_validator(mode="after")
+    def _check_levels(self) -> Self:
+        if abs(self.full - self.zero) < 16:
+            raise ValueError("zero and full must be at least 16 apart, or the sensor reads mostly noise")
+        return self
+
+
+class AnalogSensor(SensorDevice[AnalogSetup]):
+    setup_type = AnalogSetup
+    pin_lists = {"pin": "analog"}
+    places: ClassVar[tuple[str, str]]  # where to hold it for each of its two levels
+
+    @property
+    def levels(self) -> Levels:
+        return Levels(self.setup.zero, self.setup.full)
+
+    @property
+    def usual_levels(self) -> Levels:
+        """The levels to expect on this board before any are measured."""
+        return _WHOLE_SCALE
+
+    @property
+    def is_guessed(self) -> bool:
+        return self.levels in (_WHOLE_SCALE, self.usual_levels)
+
+    def with_defaults(self) -> AnalogSetup:
+        if self.setup.model_fields_set & {"zero", "full"}:
+            return self.setup
+        return self.setup.model_copy(update=self.usual_levels._asdict())
+
+    def calibrate(self, dialogue: Dialogue) -> AnalogSetup:
+        while True:
+            levels = {}
+            for key, place in zip(Levels._fields, self.places, strict=True):
+                if dialogue.ask_showing(f"{self.name}: hold it {place} and press Enter (s skips it).", int) == "s":
+                    return self.setup
+                levels[key] = median_low(dialogue.reading() for _ in range(_READINGS))
+            try:
+                return validate(AnalogSetup, {"pin": self.setup.pin, **levels}, f"{self.name} {levels}")
+            except BadInput as error:
+                dialogue.tell(str(error))
+
+    def emulate(self, level: float, pins: Pins) -> None:
+        """Give the calibration's levels. The whole scale is no measurement, so then give the usual ones."""
+        zero, full = self.usual_levels if self.levels == _WHOLE_SCALE else self.levels
+        pins.set_reading(self.pin, zero + level * (full - zero))

@@ -1,0 +1,149 @@
+"""What a kind of sensor or actuator provides: its pins, its range, its calibration and its emulation."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import ConfigDict
+
+from host.files import Model
+from host.network.arithmetic import ONE
+
+FULL_READING = 1023  # of a 10-bit converter, which every board has or pretends to have
+
+
+class Setup(Model):
+    """One part's table in the calibration file. A kind adds keys of its own."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+    pin: str | None = None
+
+
+class Pins(Protocol):
+    """The pins of an emulated board, as the parts that are wired to them see them."""
+
+    def set_reading(self, pin: str, reading: float) -> None:
+        """Make an analogue input read this, from 0 to FULL_READING."""
+
+    def set_switch(self, pin: str, closed: bool) -> None: ...
+
+    def pulse_us(self, pin: str) -> float:
+        """The width of the pulses on an output, or 0 if it has none."""
+
+
+class Dialogue(Protocol):
+    """The operator and the board, while one part is being calibrated."""
+
+    def tell(self, message: str) -> None: ...
+
+    def ask_holding(self, question: str, pulse_us: int) -> str:
+        """Hold the actuator at this pulse until the operator has answered."""
+
+    def ask_showing(self, question: str, describe: Callable[[int], object]) -> str:
+        """Show the sensor's live reading, in the words of `describe`, until the operator has answered."""
+
+    def reading(self) -> int:
+        """The sensor's raw reading now."""
+
+
+class Levels(NamedTuple):
+    """The raw readings that count as 0 and as ONE. Either may be the larger."""
+
+    zero: int
+    full: int
+
+
+class Drive(NamedTuple):
+    """How the runner turns a network output into an actuator's command, which it reckons in microseconds."""
+
+    centre_us: int
+    reach_us: int  # from the centre at the top of the output's range; negative if reversed
+    step_us: int  # the most that it changes in one beat; 0 is no limit
+
+
+S = TypeVar("S", bound=Setup)
+
+
+class Device(ABC, Generic[S]):
+    """One part of a robot on one board. A subclass is a kind of part, and its module names it as DEVICE."""
+
+    kind: ClassVar[str]  # as a Body spells it; its template has the same name
+    setup_type: ClassVar[type[Setup]]
+    # Each key of its setup that names a pin, with the list in the target's [pins] that the pin comes from.
+    pin_lists: ClassVar[Mapping[str, str]]
+
+    def __init__(self, name: str, setup: S, board_values: Mapping[str, Any]) -> None:
+        self.name, self.setup = name, setup
+        self._board_values = board_values  # the target's [values]
+
+    @property
+    def pin(self) -> str:
+        """Its first pin."""
+        return str(self.setup.pin)
+
+    @property
+    def pins(self) -> list[str]:
+        return [getattr(self.setup, key) for key in self.pin_lists]
+
+    @property
+    def is_guessed(self) -> bool:
+        """Whether it needs calibrating and still has its defaults."""
+        return False
+
+    def with_defaults(self) -> S:
+        """Its setup, with what the calibration file left out filled in for this board."""
+        return self.setup
+
+    def saved(self) -> dict[str, Any]:
+        """The keys that `gapwalk calibrate` writes for it."""
+        return self.setup.model_dump(exclude_none=True)
+
+    @abstractmethod
+    def calibrate(self, dialogue: Dialogue) -> S:
+        """Take the operator through its calibration, and return its new setup."""
+
+
+class SensorDevice(Device[S]):
+    """A sensor. Its template gives raw readings, which the runner scales by `levels` and holds within `span`."""
+
+    span: ClassVar[tuple[int, int]] = (0, ONE)  # what rules see; one with a sign has (-ONE, ONE)
+    is_watched: ClassVar[bool] = False  # its events are shorter than a tick, so the runner also looks in between
+
+    @property
+    @abstractmethod
+    def levels(self) -> Levels: ...
+
+    @abstractmethod
+    def emulate(self, level: float, pins: Pins) -> None:
+        """Put a plant's level on an emulated board's pins. A level of 1 must come to read ONE."""
+
+    @classmethod
+    def sensed(cls, readings: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The whole numbers that the rules would see, for a simulation's readings on the scale of ONE."""
+        return np.rint(readings).clip(*cls.span)
+
+
+class ActuatorDevice(Device[S]):
+    """An actuator. The runner keeps its commands within what `drive` allows."""
+
+    is_pulsed: ClassVar[bool] = True  # the board's servo driver drives it; otherwise its own template does
+    has_speed_limit: ClassVar[bool] = False
+
+    @property
+    def is_partly_ignored(self) -> bool:
+        """Whether its setup asks for something that this board cannot do."""
+        return False
+
+    @property
+    @abstractmethod
+    def drive(self) -> Drive: ...
+
+    @abstractmethod
+    def command(self, pins: Pins) -> float | None:
+        """What an emulated board's pins ask of it, from 0 to 1. None if it has no signal."""
+
+    def while_calibrating(self) -> S:
+        """The setup that the board is flashed with during calibration: its own, unless that would be in the way."""
+        return self.setup

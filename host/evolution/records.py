@@ -1,0 +1,24 @@
+"""What a run stores about its generations."""
+
+from typing import Any, NamedTuple
+
+from host.robot import Genomes, Scores
+
+
+class Generation(NamedTuple):
+    """The scores of one finished generation."""
+
+    number: int
+    world: str
+    emulated: bool
+    fitness: Scores  # NaN where an individual had no trial
+    told: Scores  # what the optimiser was told: the fitness, or ranks if some had no trial
+    digest: int | None  # of the genomes, for optimisers that resume by replay
+
+
+class Checkpoint(NamedTuple):
+    """The last finished generation, before the optimiser is told its scores."""
+
+    generation: int
+    population: Genomes
+    state: dict[str, Any]  # the optimiser's own

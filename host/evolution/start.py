@@ -1,0 +1,30 @@
+"""Starting a run from an earlier run or from a controller."""
+
+from pathlib import Path
+
+import numpy as np
+
+from host.controller import load_controller
+from host.errors import BadInput
+from host.evolution.history import is_run, open_history
+from host.robot import Genomes, Robot
+from host.worlds.base import best_first
+
+
+def starting_genomes(source: Path, robot: Robot) -> Genomes:
+    """A run's last population, the best first, or a controller's genome."""
+    if is_run(source):
+        with open_history(source) as history:
+            checkpoint = history.checkpoint()
+            if checkpoint is None:
+                raise BadInput(f"The run {source} has no finished generation to start from. Resume it first.")
+            genomes = checkpoint.population[best_first(next(history.generations(checkpoint.generation)).told)]
+    else:
+        genomes = np.array([load_controller(source).genome], dtype=np.float64)
+    genes = robot.genes
+    if genomes.shape[1] != genes.count:
+        raise BadInput(
+            f"{source} has {genomes.shape[1]} genes and this robot has {genes.count}. "
+            "Start from a run or controller of the same kind of robot."
+        )
+    return genomes.clip(genes.low, genes.high) if genes.bounded else genomes

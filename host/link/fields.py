@@ -1,0 +1,16 @@
+"""The fixed part of a message, declared once for the host and for every runner's template."""
+
+import struct
+from collections.abc import Iterator
+
+
+class Fields(struct.Struct):
+    """Named little-endian numbers, each given as a `struct` letter. The host packs them, and a template lists them."""
+
+    def __init__(self, **letters: str) -> None:
+        super().__init__("<" + "".join(letters.values()))
+        self._letters = letters
+
+    def __iter__(self) -> Iterator[tuple[str, int]]:
+        """Each field's name and its bits, in order."""
+        return ((name, 8 * struct.calcsize("<" + letter)) for name, letter in self._letters.items())

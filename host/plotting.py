@@ -1,0 +1,18 @@
+"""The look that all of gapwalk's plots share."""
+
+from typing import NamedTuple
+
+from matplotlib.figure import Figure
+
+BLUE, ORANGE, GREY = "#2b6ca3", "#d9730d", "#333333"
+
+
+class Chart(NamedTuple):
+    title: str
+    caption: str
+    figure: Figure
+
+
+def new_figure(width: float, height: float) -> Figure:
+    """An empty figure of this size in inches, which needs no display."""
+    return Figure((width, height), layout="constrained")

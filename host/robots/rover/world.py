@@ -1,0 +1,38 @@
+"""The rover's two simulated worlds: a flawless rover, and the flawed one that an emulated brick drives."""
+
+import numpy as np
+
+from host.network import kernel
+from host.network.description import Network
+from host.robot import Conditions, Parameters, Scores
+from host.robots.rover.arena import Floor
+from host.robots.rover.batched_trials import Terrain, run_trials
+from host.robots.rover.body import COUNTERS, fitness
+from host.robots.rover.motion import draw_starts
+from host.worlds.simulated import SimulatedWorld
+
+JUDGING_TRIALS = 32
+
+
+class RoverWorld(SimulatedWorld):
+    def __init__(
+        self, name: str, ticks: int, network: Network, floor: Floor, terrain: Terrain, *, emulated: bool = False
+    ) -> None:
+        super().__init__(name, ticks, emulated=emulated)
+        self._wiring, self._floor, self._terrain = kernel.wire(network), floor, terrain
+
+    def simulate(self, parameters: Parameters, conditions: Conditions) -> Scores:
+        """In the simulation all start from one place. An operator puts each rover down somewhere else."""
+        return self._trials(parameters, conditions, len(parameters) if self.emulated else 1)
+
+    def evaluate(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
+        return {"fitness": np.mean([self._trials(parameters, conditions, 1) for _ in range(JUDGING_TRIALS)], axis=0)}
+
+    def _trials(self, parameters: Parameters, conditions: Conditions, places: int) -> Scores:
+        parameters = np.ascontiguousarray(parameters, np.int16)
+        starts = draw_starts(self._floor, conditions.rng, places)
+        counters = np.empty((len(COUNTERS), len(parameters)), np.int32)
+        trial = (self._terrain, starts, self.ticks)
+        kernel.run_parallel(run_trials, len(parameters), conditions.workers, self._wiring, parameters, *trial, counters)
+        scores: Scores = fitness(*counters)
+        return scores

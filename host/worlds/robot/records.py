@@ -1,0 +1,40 @@
+"""What robot trials leave behind, and where they leave it."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
+
+from host.robot import Genomes
+
+
+class RobotTrial(NamedTuple):
+    """One trial on the robot."""
+
+    generation: int
+    individual: int
+    fitness: float | None  # None: the operator skipped it
+    simulated: float  # the same genome on fresh simulated trials
+    emulated: bool
+    target: str
+    counters: dict[str, int]
+    genome: Genomes
+
+
+class StartRecord(NamedTuple):
+    """One START command. It is stored before it is sent, so that a later host can collect what a brick ran alone."""
+
+    generation: int
+    token: int
+    first_slot: int
+    individuals: list[int]  # in the order of their slots
+
+
+class TrialLog(Protocol):
+    """Keeps trials for good. A run's store is one."""
+
+    def trials(self, generations: range) -> Iterator[RobotTrial]: ...
+
+    def add_trial(self, trial: RobotTrial) -> None: ...
+
+    def last_start(self) -> StartRecord | None: ...
+
+    def set_last_start(self, start: StartRecord) -> None: ...
