@@ -4,7 +4,8 @@ The text calls four functions that the template defines: rule_min, rule_max, rul
 number). In C, their names end in the 16 or 32 bits that they need. Every name gets a prefix, so none can be a keyword.
 """
 
-from collections.abc import Iterable, Mapping
+import ast
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 from host.body import rules
@@ -15,6 +16,13 @@ from host.network.description import Network
 
 _CALLS = ("min", "max", "abs", "isqrt")
 _LOGIC = {"and": "&&", "or": "||"}
+_ARITHMETIC = ("+", "-", "*")
+# For each operator, the operators of a left and of a right operand that need no brackets, and draw no warning without.
+_BARE_OPERANDS: dict[str, tuple[Collection[str], Collection[str]]] = {
+    **dict.fromkeys(("+", "-"), (_ARITHMETIC, ["*"])),
+    **dict.fromkeys(("*", ">>"), (["*"], [])),
+    **dict.fromkeys(("<", "<=", ">", ">=", "==", "!="), (_ARITHMETIC, _ARITHMETIC)),
+}
 
 
 @dataclass(frozen=True)
@@ -38,7 +46,14 @@ def fits_16_bits(span: Span) -> bool:
     return max(map(abs, span)) <= INT16_MAX
 
 
+def quote(variable: Variable) -> str:
+    """The variable's rule, for a comment. Parsing drops the rule's own comments, and all else that could end ours."""
+    return f"{variable.name} = {ast.unparse(ast.parse(variable.rule.strip(), mode='eval'))}"
+
+
 class Printer:
+    """Prints the rules of one body in one dialect."""
+
     def __init__(self, dialect: Dialect, network: Network, body: Body) -> None:
         self._dialect = dialect
         self.spans: Mapping[str, Span] = body.spans(network)
@@ -65,6 +80,7 @@ class Printer:
         return {name for name, _ in self.calls} | ({"compare"} if compares else set())
 
     def number(self, expression: Expression) -> str:
+        """The expression as an integer, in brackets unless it is a name, a call or a positive number."""
         if isinstance(expression, int):
             return f"({expression})" if expression < 0 else str(expression)
         if isinstance(expression, str):
@@ -73,18 +89,21 @@ class Printer:
         if operator in TRUTH_OPERATORS:
             return self._dialect.truth_as_number.format(self._truth(expression))
         if operator == "if":
-            return f"({self._truth(operands[0])} ? {self.number(operands[1])} : {self.number(operands[2])})"
+            test, then, otherwise = self._truth(operands[0]), self.number(operands[1]), self.number(operands[2])
+            return f"({_bare(test)} ? {then} : {_bare(otherwise)})"
         texts = [self.number(operand) for operand in operands]
         if operator in _CALLS:
             function = self._dialect.call.format(operator, bits=self._bits(expression))
             return f"{function}({', '.join(map(_bare, texts))})"
         wide = self._dialect.widen.format(texts[0]) if fits_16_bits(self._span(operands[0])) else texts[0]
+        plain, right = _operands(expression, *texts)
+        wide = plain if wide == texts[0] else wide  # a cast needs the brackets
         if operator == ">>":
-            left = wide if int(texts[1]) >= 16 else texts[0]  # such a shift of a 16-bit int is undefined
+            left = wide if int(right) >= 16 else plain  # such a shift of a 16-bit int is undefined
             form = self._dialect.shift if self._span(operands[0])[0] < 0 else "({} >> {})"
-            return form.format(left, texts[1])
-        left = texts[0] if fits_16_bits(self._span(expression)) else wide
-        return f"({left} {operator} {texts[1]})"
+            return form.format(left, right)
+        left = plain if fits_16_bits(self._span(expression)) else wide
+        return f"({left} {operator} {right})"
 
     def _truth(self, expression: Expression) -> str:
         if not isinstance(expression, Operation) or expression.operator not in TRUTH_OPERATORS:
@@ -95,7 +114,15 @@ class Printer:
         left, right = map(self._truth if operator in _LOGIC else self.number, operands)
         if self._needs_compare(expression):
             return f"(rule_compare({_bare(left)}, {_bare(right)}) {operator} 0)"
-        return f"({left} {_LOGIC.get(operator, operator)} {right})"
+        if operator in _LOGIC:
+            # Only a mix of && and || keeps its brackets.
+            left, right = (
+                text if _operator(operand) in _LOGIC.keys() - {operator} else _bare(text)
+                for text, operand in zip((left, right), operands, strict=True)
+            )
+            return f"({left} {_LOGIC[operator]} {right})"
+        left, right = _operands(expression, left, right)
+        return f"({left} {operator} {right})"
 
     def _needs_compare(self, operation: Operation) -> bool:
         """Whether it orders two numbers whose difference may not fit 32 bits, where that would go wrong."""
@@ -134,6 +161,16 @@ def _operations(expressions: Iterable[Expression]) -> Iterable[Operation]:
         if isinstance(expression, Operation):
             yield expression
             yield from _operations(expression.operands)
+
+
+def _operator(expression: Expression) -> str:
+    return expression.operator if isinstance(expression, Operation) else ""
+
+
+def _operands(operation: Operation, *texts: str) -> list[str]:
+    """The texts of its two operands, without the brackets that they do not need."""
+    pairs = zip(texts, operation.operands, _BARE_OPERANDS[operation.operator], strict=True)
+    return [_bare(text) if _operator(operand) in bare else text for text, operand, bare in pairs]
 
 
 def _bare(text: str) -> str:

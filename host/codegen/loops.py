@@ -5,7 +5,7 @@ loop, where each index is a constant, a multiple of the loop's counter, or read 
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from host.network.description import Network
@@ -40,12 +40,18 @@ class Index:
         return f"{product} {'-' if self.offset < 0 else '+'} {abs(self.offset)}" if self.offset else product
 
 
+# Gives the name of what a statement's index in this role points at.
+Namer = Callable[[Statement, str], str]
+
+
 class Loop:
-    def __init__(self, members: dict[str, list[Statement]]) -> None:
-        self.members = list(members)
+    """Members that are wired alike. Each lookup table is named after what it gives the first member."""
+
+    def __init__(self, members: dict[str, list[Statement]], name_of: Namer) -> None:
+        self.members, self.name_of = list(members), name_of
         self.lookups: dict[str, list[int]] = {}
         self.statements = [
-            (alike[0], {role: self._index(role, [each.indices[role] for each in alike]) for role in alike[0].indices})
+            (alike[0], {role: self._index(role, alike) for role in alike[0].indices})
             for alike in zip(*members.values(), strict=True)
         ]
 
@@ -53,7 +59,8 @@ class Loop:
         """Whether writing each term out is worth its flash."""
         return len(self.members) >= _FEWEST_TURNS_UNROLLED and statement.count <= MOST_TERMS_UNROLLED
 
-    def _index(self, role: str, values: list[int]) -> Index:
+    def _index(self, role: str, alike: Sequence[Statement]) -> Index:
+        values = [statement.indices[role] for statement in alike]
         if len(set(values)) == 1:
             return Index(COUNTER, 0, values[0])
         for variable, known in {COUNTER: list(range(len(values))), **self.lookups}.items():
@@ -62,7 +69,9 @@ class Loop:
             offset = values[0] - scale * known[0]
             if scale > 0 and values == [scale * value + offset for value in known]:
                 return Index(variable, scale, offset)
-        variable = f"{role}_{len(self.lookups)}"
+        variable = f"{role}_like_{self.name_of(alike[0], role)}"
+        while variable in self.lookups:
+            variable += "_again"
         self.lookups[variable] = [value - min(values) for value in values]
         return Index(variable, 1, min(values))
 
@@ -79,14 +88,26 @@ class Plan:
     def __init__(self, network: Network) -> None:
         self._network = network
         self.gated = gated_weights(network)
-        self.gates = _roll(self._gate_work())
-        self.drives = _roll(self._drive_work())
+        self._gated_pairs = list(self.gated)
+        self.gates = _roll(self._gate_work(), self._name_of)
+        self.drives = _roll(self._drive_work(), self._name_of)
         self.activations = Loop(
             {
                 neuron.name: [Statement("activate", {"neuron": number, "bias": neuron.bias})]
                 for number, neuron in enumerate(network.neurons)
-            }
+            },
+            self._name_of,
         )
+
+    def _name_of(self, statement: Statement, role: str) -> str:
+        network, index = self._network, statement.indices[role]
+        if role == "source":
+            return network.signal_names[index]
+        if role == "neuron":
+            return network.neurons[index].name
+        if role == "copy" or statement.kind == "gated":
+            _, index = self._gated_pairs[index]
+        return network.parameters[index].name
 
     def _gate_work(self) -> Iterator[tuple[str, list[Statement]]]:
         """Gates with the same weights add up the terms that they have in common only once."""
@@ -136,8 +157,8 @@ def _runs(terms: Iterable[tuple[str, int, int]]) -> list[Statement]:
     return runs
 
 
-def _roll(work: Iterable[tuple[str, list[Statement]]]) -> Sequence[Loop]:
+def _roll(work: Iterable[tuple[str, list[Statement]]], name_of: Namer) -> Sequence[Loop]:
     shapes: dict[object, dict[str, list[Statement]]] = defaultdict(dict)
     for name, statements in work:
         shapes[tuple((statement.kind, statement.count) for statement in statements)][name] = statements
-    return [Loop(members) for members in shapes.values()]
+    return [Loop(members, name_of) for members in shapes.values()]

@@ -1,11 +1,9 @@
 """Printing a body's rules as NXC statements of one operation each, since nbc mistranslates nested expressions."""
 
-import ast
-
 from host.body import rules
 from host.body.description import Body, Variable
 from host.body.rules import Expression, Operation
-from host.codegen.expressions import NXC, Printer
+from host.codegen.expressions import NXC, Printer, quote
 from host.network.description import Network
 
 # The operators that are not written between their operands as in a rule. The template defines the functions.
@@ -43,11 +41,8 @@ class Rules:
 
     @staticmethod
     def quote(variable: Variable) -> str:
-        """The rule's text for a comment. Parsing drops the rule's own comments, and leaves nothing that could end ours.
-
-        The shift is spelled out, so that a search of the program can show that it never uses NXC's own.
-        """
-        return ast.unparse(ast.parse(variable.rule.strip(), mode="eval")).replace(">>", "shr")
+        """The rule for a comment. Its shifts are spelled out, so that a search shows that NXC's own is never used."""
+        return quote(variable).replace(">>", "shr")
 
     def _assign(self, name: str, expression: Expression, in_use: int) -> list[str]:
         """Statements that set `name`, and leave the first `in_use` temporaries alone.

@@ -1,16 +1,20 @@
 """What the real nbc makes of the runner, against the limits of LEGO's firmware: its ports, its sleep and its memory."""
 
 import struct
+from dataclasses import replace
 
 import pytest
 
+from host.boards.build import build
 from host.body.description import Actuator, Body, Sensor
+from host.codegen.firmware import generate
 from host.errors import BadInput
 from host.link import protocol
 from host.link.protocol import Command, State
 from host.network.builder import NetworkBuilder
+from host.target import load_target
 from tests.codegen.c_support import controller_of
-from tests.codegen.nxc_support import brick_with, build_for_nxt, feeler, fetch, order, start
+from tests.codegen.nxc_support import TARGET, brick_with, build_for_nxt, feeler, fetch, order, start
 from tests.codegen.nxt_bytecode import BATTERY_MV, Brick
 
 LONGER_THAN_SLEEP_MS = 130_000
@@ -36,6 +40,13 @@ def feeler_image(tmp_path_factory):
 @pytest.fixture
 def brick(feeler_image):
     return Brick(feeler_image)
+
+
+@pytest.mark.parametrize("identity", [0, 0x7FFFFFFF, 0x80000000, 0x89ABCDEF, 0xFFFFFFFF])
+def test_the_greeting_has_all_32_bits_of_both_ids(identity, tmp_path):
+    firmware = replace(generate(feeler(), load_target(TARGET)), build_id=identity, controller_id=identity ^ 0xC001)
+    brick = Brick(build(firmware.with_slots(1), tmp_path).path.read_bytes())
+    assert protocol.GREETING.unpack(order(brick, Command.GREET))[1:3] == (identity, identity ^ 0xC001)
 
 
 def test_a_distance_sensor_is_sampled(brick):
