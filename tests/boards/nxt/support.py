@@ -14,6 +14,9 @@ from host.link.protocol import Command, Status
 from host.link.serial_port import open_serial
 from tests.boards.brick_support import Parrot
 
+GOODBYE = nxt_framing.encode(b"")
+NAP_SECONDS = 0.05
+
 
 def hurry(brick):
     """Shorten the leJOS menu's pauses, for tests that are about something else."""
@@ -55,6 +58,8 @@ class UsbCable:
         self.taken = False  # by another program, which Linux lets us reset all the same
         self.vanishings = 0  # how many resets make it come back as a new device
         self._back_at = self._allowed_at = 0.0
+        self._goodbye_read_at = None  # when the napping runner will see the host's goodbye, and answer it
+        self._disabled = False
 
     @property
     def present(self):
@@ -63,6 +68,9 @@ class UsbCable:
     def reset(self):
         self._open()
         self.resets += 1
+        # leJOS's close() waits for ever if a reset has come between a goodbye and its reading.
+        self._disabled |= time.monotonic() < (self._goodbye_read_at or 0)
+        self._goodbye_read_at = None
         self.dispose()
         if self.vanishings:
             self.vanishings -= 1
@@ -77,6 +85,8 @@ class UsbCable:
             raise usb.core.USBError("Resource busy", errno=errno.EBUSY)
         if self.brick.deaf:
             raise usb.core.USBError("Other error")
+        if self._disabled:
+            raise usb.core.USBError("Pipe error", errno=errno.EPIPE)
 
     def get_active_configuration(self):
         return {(0, 0): (self, self)}
@@ -85,6 +95,8 @@ class UsbCable:
         self._follow_the_brick()
         if self.in_packet_mode:
             self.serial.write(data)
+            if data == GOODBYE:
+                self._goodbye_read_at = time.monotonic() + NAP_SECONDS
         elif self.brick.in_menu:
             self.serial.write(nxt_framing.encode(data))
         elif data.startswith(b"\x01\xff"):
@@ -92,6 +104,9 @@ class UsbCable:
 
     def read(self, size, timeout):
         self._follow_the_brick()
+        if self._goodbye_read_at and time.monotonic() >= self._goodbye_read_at:
+            self._goodbye_read_at = None
+            return array.array("B", GOODBYE)
         data, self.handshake = self.handshake, b""
         if not data and (data := self.serial.read(1 if self.in_packet_mode else 2)) and not self.in_packet_mode:
             data = self.serial.read(data[0])

@@ -61,6 +61,12 @@ def port_findings(target):
     return [(finding.state, finding.text) for finding in findings if finding.check.startswith("port")]
 
 
+def test_a_link_on_usb_can_be_opened_again_at_once(cable):
+    for _ in range(3):
+        with connect(NXT_LEJOS, "usb") as connection:
+            assert repeats(connection)
+
+
 @pytest.mark.parametrize("over_usb", [False, True])
 def test_the_link_opens_while_the_menu_is_coming_back(lejos, cable, over_usb):
     port = "usb" if over_usb else lejos.port

@@ -58,6 +58,9 @@ class PacketTransport:
         with self._port, contextlib.suppress(LinkLost):
             if not self._may_lead_to_the_menu():
                 self._port.send(b"")  # so that the runner waits for the next host
+                if self._port.is_usb:
+                    # leJOS never serves USB again if the next host's reset comes before the runner has read that.
+                    _await_hang_up(self._port)
 
     def _open(self, may_start: bool = True) -> None:
         self._port = _reach(self._name, self._trace, runner=True, may_start=may_start)
@@ -65,7 +68,10 @@ class PacketTransport:
         self._heard_at = time.time()  # unlike the monotonic clock, it goes on while this computer sleeps
 
     def _may_lead_to_the_menu(self) -> bool:
-        """A USB link outlives the runner, and the menu hangs on any packet, whose length reads as "start a program"."""
+        """Whether the runner may have left since it last answered.
+
+        A USB link outlives the runner, and the menu hangs on any packet, whose length reads as "start a program".
+        """
         return self._port.is_usb and time.time() - self._heard_at > _SURELY_RUNNING_SECONDS
 
 
@@ -76,13 +82,13 @@ class NxtLejosLink(NxtLink):
 
 
 def open_menu(port: str, trace: Trace) -> NxtPort:
-    """Only the menu takes files, so a runner is asked to leave."""
+    """Open the port to the menu, which alone takes files. A runner is first asked to leave."""
     return _reach(port, trace, runner=False)
 
 
 @contextlib.contextmanager
 def _hang_ups() -> Iterator[None]:
-    """leJOS drops its links when a program ends, which looks the same as a brick that is gone."""
+    """Report a lost link as HungUp. leJOS drops its links when a program ends, just as if the brick were gone."""
     try:
         yield
     except (LinkLost, NoReply) as error:
@@ -136,7 +142,7 @@ def _end_runner(port: NxtPort) -> None:
 
 
 def _await_hang_up(port: NxtPort) -> None:
-    """Closing a Bluetooth port at once could discard what was just sent."""
+    """Wait until the brick has acted on what was just sent. Closing a Bluetooth port at once could discard it."""
     with contextlib.suppress(LinkLost):
         while port.receive(_HANG_UP_SECONDS):
             pass

@@ -1,4 +1,4 @@
-"""leJOS NXJ's own nxjc and nxjlink."""
+"""Building with leJOS NXJ's own nxjc and nxjlink."""
 
 import os
 from pathlib import Path
@@ -14,7 +14,7 @@ from host.codegen.firmware import Firmware
 PROGRAM = "gapwalk.nxj"
 STAND_INS = Path(__file__).with_name("stand_ins")
 _MAGIC = b"\xf7\xca"
-_RUNTIME_BYTES = 6000  # a generous guess at three threads' stacks and the links' buffers
+_RUNTIME_BYTES = 11_000  # three threads' stacks and the links' buffers, as on NXJ's VM built for a PC
 
 
 def find_home() -> Path:
