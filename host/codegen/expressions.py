@@ -4,7 +4,7 @@ The text calls four functions that the template defines: rule_min, rule_max, rul
 number). In C, their names end in the 16 or 32 bits that they need. Every name gets a prefix, so none can be a keyword.
 """
 
-import ast
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
@@ -47,8 +47,9 @@ def fits_16_bits(span: Span) -> bool:
 
 
 def quote(variable: Variable) -> str:
-    """The variable's rule, for a comment. Parsing drops the rule's own comments, and all else that could end ours."""
-    return f"{variable.name} = {ast.unparse(ast.parse(variable.rule.strip(), mode='eval'))}"
+    """The variable's rule on one line, for a comment. Without its own comments, a rule has nothing that ends ours."""
+    words = re.sub(r"#.*|[^ -~]|\\", " ", variable.rule).split()
+    return f"{variable.name} = {' '.join(words)}"
 
 
 class Printer:
