@@ -44,7 +44,7 @@ class Board:
         return self._speed is not None
 
     def runner(self, seconds: float | None = None) -> Runner:
-        """The board's runner. The first call opens the port, and waits up to `seconds` for a greeting."""
+        """Return the board's runner. The first call opens the port, and waits up to `seconds` for a greeting."""
         if self._runner is None:
             self._note_stored(None)
             connection = Connection(self._open_transport, self._speed or 1.0, self.operator.tell)
@@ -62,7 +62,8 @@ class Board:
         """Whether the board answers with this build, so that it needs no flashing."""
         if self._blank:
             return False
-        # A stored program that is broken or someone else's could not be ended again, and might drive off.
+        # Start a brick's stored program only if it is known to be this build. One that is broken or someone else's
+        # could not be ended again, and might drive off.
         self._may_start = known_builds.is_stored(firmware)
         try:
             greeting = self.runner(_PROBE_SECONDS).greeting
@@ -75,7 +76,7 @@ class Board:
         )
 
     def flash(self, firmware: Firmware, *, install_firmware: bool = False, calibrating: bool = False) -> Image:
-        """Build, check the fit, flash, and see that the new program answers. The image's file does not stay."""
+        """Build, check the fit, flash, and check that the new program answers. The image's file is not kept."""
         flasher = flasher_of(self.target)
         flasher.check_tools()
         with tempfile.TemporaryDirectory(prefix="gapwalk-") as folder:
@@ -101,7 +102,7 @@ class Board:
                 runner.connection.try_once(Command.STOP)
 
     def _warnings(self, firmware: Firmware) -> Iterator[str]:
-        """What the calibration lacks for a real robot, and what of it this board cannot keep."""
+        """Warn of what the calibration lacks for a real robot, and of its settings that this board ignores."""
         sensors, actuators = firmware.calibration.devices(firmware.controller.body, self.target)
         guessed = [sensor.name for sensor in sensors if sensor.is_guessed]
         if all(actuator.is_guessed for actuator in actuators):

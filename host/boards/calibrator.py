@@ -41,11 +41,11 @@ class Calibrator:
                     self._board.runner().stop()
                     self._save()
         finally:
-            if is_widened:  # the board must not be left free to overrun its servos
+            if is_widened:  # do not leave the board with the wide limits, which could overrun a servo
                 self._install(self._measured())
 
     def _measured(self) -> Calibration:
-        """The calibration as it now stands."""
+        """Return the calibration with all that has been measured so far."""
         actuators = {device.name: device.setup for device in self._actuators}
         sensors = {device.name: device.setup for device in self._sensors}
         return self._calibration.model_copy(update={"actuators": actuators, "sensors": sensors})

@@ -59,7 +59,7 @@ def examine_computer() -> Iterator[Check]:
 
 
 def udev_rules(targets: Iterable[Target]) -> str:
-    """The text of a udev file that lets an ordinary user open these targets' boards."""
+    """Return the text of a udev file that lets an ordinary user open these targets' boards."""
     usb_ids = sorted({usb_id.lower() for target in targets for usb_id in target.usb_ids})
     rule = (
         'SUBSYSTEMS=="usb", ATTRS{{idVendor}}=="{}", ATTRS{{idProduct}}=="{}", GROUP="dialout", MODE="0660", '

@@ -10,11 +10,12 @@ from host.target import Target
 
 
 def remember(firmware: Firmware) -> None:
+    """Keep a flashed controller in the cache, under its build id."""
     firmware.controller.save(_path(f"{firmware.build_id:08x}"))
 
 
 def recall(build_id: int) -> Controller | None:
-    """A controller with that build's network and body. Its parameters may be others."""
+    """Return a controller with that build's network and body, if one is known. Its parameters may be different."""
     return _load(_path(f"{build_id:08x}"))
 
 
@@ -24,12 +25,16 @@ def set_stored(target: Target, build_id: int | None) -> None:
 
 
 def is_stored(firmware: Firmware) -> bool:
+    """Whether a board of this firmware's target last answered with this build."""
     path = _stored_path(firmware.target)
     return path.is_file() and path.read_text() == str(firmware.build_id)
 
 
 def remember_emulated(firmware: Firmware) -> None:
-    """`--port emulated` starts a blank board each time, so this stands in for its flash memory."""
+    """Keep the controller last flashed to an emulator.
+
+    `--port emulated` starts a blank board each time, so this stands in for its flash memory.
+    """
     firmware.controller.save(_path(f"emulated-{firmware.target.name}"))
 
 

@@ -21,7 +21,7 @@ class PortClaimed(GapwalkError):
 
 
 def find_port(link: Link) -> str:
-    """The one port that could be the link's board. If there is none or several, say what to do."""
+    """Return the one port that could be the link's board. With none or several, the error says what to do."""
     target, matches = link.target, link.find_ports()
     if len(matches) > 1:
         raise BadInput(f"Several ports could be a {target.name}: {', '.join(matches)}. Choose one with --port.")
@@ -37,7 +37,7 @@ def find_port(link: Link) -> str:
 
 @contextmanager
 def claimed(link: Link, port: str) -> Iterator[None]:
-    """Keep other gapwalks off the port. That holds while it is closed too: for a flasher, or with the cable out."""
+    """Lock the port against other gapwalks. The lock holds while it is closed too: for a flasher, or with no cable."""
     folder = platformdirs.user_cache_path("gapwalk") / "locks"
     with ExitStack() as locks:
         for name in sorted(link.port_names(port)):

@@ -15,6 +15,8 @@ _LINES_SHOWN = 20
 
 @dataclass(frozen=True)
 class Tool:
+    """An external program, and the Debian packages that provide it."""
+
     program: str
     debian_packages: str
 
@@ -24,6 +26,7 @@ class Tool:
         return "GAPWALK_" + re.sub(r"\W", "_", self.program).upper()
 
     def find(self) -> str:
+        """Return the program's path, or raise a GapwalkError that says how to install it."""
         wanted = os.environ.get(self.variable, self.program)
         path = shutil.which(wanted)
         if path is None:
@@ -38,7 +41,7 @@ class Tool:
 
 
 def run(command: Sequence[str | Path], *, folder: Path | None = None, seconds: float = 300) -> str:
-    """Return all that the command printed. A failure quotes the end of it."""
+    """Run a command, and return all that it printed. If it fails, the error quotes the end of that."""
     name = Path(command[0]).name
     try:
         done = subprocess.run(

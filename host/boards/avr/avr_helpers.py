@@ -14,11 +14,15 @@ __all__ = ["AvrBoard", "PortBit", "board_of", "framing"]
 
 
 class PortBit(NamedTuple):
+    """A pin as the chip names it, such as port "B", bit 5."""
+
     port: str
     bit: int
 
 
 class AvrBoard(Model):
+    """The [values] table of an AVR target: its chip, its pins and its servo driver, if it has one."""
+
     model_config = ConfigDict(extra="ignore")  # a user's templates may have values of their own
     mcu: str = Field(pattern=r"^\w+$")
     clock_hz: int = Field(gt=0)
@@ -41,7 +45,10 @@ class AvrBoard(Model):
         return self.channels[pin]
 
     def measures_battery(self, calibration: Calibration) -> bool:
-        """Only on request: with no divider on it, the pin floats."""
+        """Whether to read the battery pin.
+
+        Only if low_battery_mv is set, since with no divider on it the pin floats.
+        """
         if not calibration.low_battery_mv:
             return False
         for name, setup in calibration.sensors.items():
@@ -54,4 +61,5 @@ class AvrBoard(Model):
 
 
 def board_of(target: Target) -> AvrBoard:
+    """Check the target's [values] table, and return it as an AvrBoard."""
     return validate(AvrBoard, target.values, f"Target {target.name}", within="values")

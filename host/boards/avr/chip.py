@@ -30,6 +30,8 @@ class Bus(IntEnum):
 
 
 class Chip:
+    """One simulated AVR, and the PCA9685 servo driver that may be attached to it."""
+
     def __init__(self, mcu: str, clock_hz: int) -> None:
         self._library = harness()
         self._chip = ctypes.c_void_p(self._library.chip_open(mcu.encode(), clock_hz))
@@ -43,7 +45,7 @@ class Chip:
         self._library.chip_close(self._chip)
 
     def load(self, hex_file: Path) -> int:
-        """Put a file straight into flash, as a hardware programmer does. Gives its lowest address."""
+        """Put a file straight into flash, as a hardware programmer does. Return its lowest address."""
         image = bincopy.BinFile()
         image.add_ihex(hex_file.read_text())
         for segment in image.segments:
@@ -54,7 +56,7 @@ class Chip:
         self._library.chip_reset(self._chip, start_address)
 
     def run(self, seconds: float, received: bytes = b"") -> bytes:
-        """Let time pass, with `received` arriving at the baud rate. Gives what the chip sent."""
+        """Let time pass, with `received` arriving at the baud rate. Return what the chip sent."""
         count = self._library.chip_run(self._chip, round(seconds * self._clock_hz), received, len(received), self._sent)
         return ctypes.string_at(self._sent, count)
 
@@ -68,6 +70,7 @@ class Chip:
         return memoryview(self._library.chip_data(self._chip).contents).cast("B")
 
     def set_analog(self, channel: int, share: float) -> None:
+        """Put a voltage on an analogue input, as a share of the supply."""
         # simavr rounds a reading down; 2 mV is half a step.
         self._library.chip_set_analog(self._chip, channel, min(SUPPLY_MV, max(0, round(share * SUPPLY_MV) + 2)))
 
@@ -75,10 +78,12 @@ class Chip:
         self._library.chip_set_switch(self._chip, ord(pin.port), pin.bit, int(closed))
 
     def watch_pin(self, pin: PortBit) -> None:
+        """Add a pin to the outputs that `pulses` measures."""
         self._library.chip_watch_pin(self._chip, ord(pin.port), pin.bit)
         self._output_count += 1
 
     def watch_channel(self, channel: int) -> None:
+        """Add a PCA9685 channel to the outputs that `pulses` measures."""
         self._library.chip_watch_channel(self._chip, channel)
         self._output_count += 1
 
@@ -92,6 +97,7 @@ class Chip:
         self._library.chip_attach_driver(self._chip, address, clock_hz)
 
     def dip_pca9685(self) -> None:
+        """Restart the servo driver, as a dip in its power does."""
         self._library.chip_dip_driver(self._chip)
 
     def set_bus(self, state: Bus) -> None:
@@ -100,6 +106,7 @@ class Chip:
 
 @cache
 def harness() -> ctypes.CDLL:
+    """Load the C library that drives libsimavr, compiling it first if it is not in the cache."""
     sources = sorted(_SOURCES.glob("*.[ch]"))
     digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
     path = platformdirs.user_cache_path("gapwalk", ensure_exists=True) / f"simavr-{digest[:16]}.so"

@@ -20,16 +20,20 @@ from host.files import Model
 BOOTLOADERS = "/usr/share/arduino/hardware/arduino/avr/bootloaders"
 # Emulated seconds after the host's last byte for which the board runs flat out. After that it keeps to real time, so
 # that its time-outs fire only if the host is really silent.
-_HURRY_DRIVING, _HURRY_STILL = 1.0, 0.04
+_FULL_SPEED_DRIVING_SECONDS, _FULL_SPEED_STILL_SECONDS = 1.0, 0.04
 # Emulated seconds of no pulses and no traffic, past every time-out, after which time stops until something happens.
-_REST_AFTER = 12.0
+_REST_AFTER_SECONDS = 12.0
 
 
 class Options(Model):
+    """The keys of the target's [emulator] table."""
+
     bootloader: str  # its file, in the Arduino core's bootloaders folder
 
 
 class Simavr(Emulator):
+    """The emulator role for AVR boards."""
+
     @override
     def check_tools(self) -> None:
         self._find_bootloader()
@@ -50,7 +54,10 @@ class Simavr(Emulator):
 
 
 class EmulatedArduino(ServedBoard):
-    """Steps the chip as fast as the host keeps talking to it. Opening its port resets it, as DTR does a real one."""
+    """A running emulated Arduino, whose chip is stepped as fast as the host keeps talking to it.
+
+    Opening its port resets it, as the DTR line resets a real one.
+    """
 
     speed = 25.0
 
@@ -71,28 +78,29 @@ class EmulatedArduino(ServedBoard):
         return self._board.chip.pulses()[0]
 
     def reset(self) -> None:
-        with self._touching():
+        with self._changing():
             self._board.chip.dip_pca9685()
             self._restart()
 
     def dip_servo_power(self) -> None:
         """Restart the PCA9685 alone, if there is one."""
-        with self._touching():
+        with self._changing():
             self._board.chip.dip_pca9685()
 
     def set_servo_bus(self, state: Bus) -> None:
-        with self._touching():
+        with self._changing():
             self._board.chip.set_bus(state)
 
     def press_button(self) -> None:
-        with self._touching():
+        with self._changing():
             self._board.press_button()
 
     def set_battery(self, millivolts: int) -> None:
         self._board.battery_mv = millivolts
 
     @contextmanager
-    def _touching(self) -> Iterator[None]:
+    def _changing(self) -> Iterator[None]:
+        """Lock the board for a change from another thread, and wake it afterwards."""
         with self.lock:
             self._active_at = self.seconds
             yield
@@ -126,7 +134,9 @@ class EmulatedArduino(ServedBoard):
 
     @override
     def wait(self) -> None:
-        if self.seconds - self._heard_at < (_HURRY_DRIVING if self._board.is_driving else _HURRY_STILL):
+        if self.seconds - self._heard_at < (
+            _FULL_SPEED_DRIVING_SECONDS if self._board.is_driving else _FULL_SPEED_STILL_SECONDS
+        ):
             return
-        resting = self.seconds - self._active_at > _REST_AFTER
+        resting = self.seconds - self._active_at > _REST_AFTER_SECONDS
         self.pty.wait(None if resting else max(0, self._step_began + STEP_SECONDS - time.monotonic()))

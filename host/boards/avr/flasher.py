@@ -15,6 +15,8 @@ ATTEMPTS = 3
 
 
 class Options(Model):
+    """The keys of the target's [flash] table."""
+
     part: str
     programmer: str
     baud: int
@@ -28,7 +30,7 @@ class Avrdude(Flasher):
 
     @override
     def flash(self, job: FlashJob) -> None:
-        """Run avrdude, which has the port to itself, so that the trace sees nothing."""
+        """Write the image with avrdude. It has the port to itself, so the trace sees nothing."""
         options = self.checked_options(Options)
         # avrdude splits -U at colons, so it runs in the image's folder and gets the bare name.
         command = [os.path.abspath(AVRDUDE.find()), "-q", "-p", options.part, "-c", options.programmer]

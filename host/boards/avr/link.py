@@ -20,12 +20,16 @@ _UNANSWERED_BEFORE_HOLDING = 4
 
 
 class Options(Model):
+    """The keys of the target's [link] table."""
+
     baud: int
     start_seconds: float  # the longest that the bootloader waits if it hears nothing
-    linger_seconds: float  # and once it has heard something
+    linger_seconds: float  # the longest that it waits once it has heard something
 
 
 class SerialTransport:
+    """Carries frames over a serial port, and holds them back while the bootloader may be listening."""
+
     reply_seconds = 0.25
     poll_seconds = 0.2
     silence_advice = "Check that the board has power and that this is its port, and run `gapwalk flash`."

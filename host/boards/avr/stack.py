@@ -15,11 +15,11 @@ _FRAME = re.compile(r"\tin\tr29, 0x3e.*\n.*\t(?:sbiw|subi)\tr28, (0x\w+).*\n(?:.
 @dataclass
 class _Function:
     own_bytes: int
-    callees: dict[str, int] = field(default_factory=dict)  # with what reaching each one pushes
+    callees: dict[str, int] = field(default_factory=dict)  # each with the bytes that the call or jump pushes
 
 
 def deepest_stack(disassembly: str) -> int:
-    """The deepest chain of calls from main, with the deepest interrupt on top."""
+    """Return the stack bytes of the deepest chain of calls from main, with the deepest interrupt on top."""
     parts = _FUNCTION.split(disassembly)
     functions = {name: _read(code) for name, code in zip(parts[1::2], parts[2::2], strict=True)}
 

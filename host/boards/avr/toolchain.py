@@ -1,4 +1,4 @@
-"""avr-gcc, with the same flags as the generated Makefile."""
+"""Building for an AVR with avr-gcc, using the same flags as the generated Makefile."""
 
 from pathlib import Path
 
@@ -19,11 +19,13 @@ OBJDUMP = Tool("avr-objdump", "binutils-avr")
 SIZE = Tool("avr-size", "binutils-avr")
 ELF, HEX = "firmware.elf", "firmware.hex"
 _MONITOR_CALL = b"!!!"
-# The linker's own refusal names no figures, so it gets room and `build` checks the fit.
+# The linker's "does not fit" error gives no sizes, so it is given ample room, and `build` checks the fit instead.
 _ROOM = ("-Wl,--defsym=__TEXT_REGION_LENGTH__=1024K", "-Wl,--defsym=__DATA_REGION_LENGTH__=0xfe00")
 
 
 class Options(Model):
+    """The keys of the target's [toolchain] table."""
+
     flags: tuple[str, ...]
     bootloader_has_monitor: bool
 

@@ -17,7 +17,7 @@ _EAGER_FOR_SECONDS = 0.2
 
 
 class Program(Protocol):
-    """What an emulated firmware needs of the program that it runs. program.BrickProgram is the real one."""
+    """What an emulated firmware needs of the program that it runs. BrickProgram in program.py implements it."""
 
     speed: float
 
@@ -37,12 +37,12 @@ class Program(Protocol):
     def close(self) -> None: ...
 
 
-# Takes the function through which the program sends its messages.
+# Makes a Program, given the function through which that sends its messages.
 MakeProgram = Callable[[Callable[[bytes], None]], Program]
 
 
 class BrickEmulator(Emulator, ABC):
-    """A brick's emulator is plain Python, but runs a program that the toolchain builds specially."""
+    """The emulator role for a brick. It is plain Python, but runs a program that the toolchain builds specially."""
 
     @override
     def check_tools(self) -> None:

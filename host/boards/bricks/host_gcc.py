@@ -11,6 +11,7 @@ _FLAGS = ("-std=gnu99", "-Os", "-s", "-fsanitize=undefined", "-fsanitize-undefin
 
 
 def compile_for_host(header: Path, sources: list[str | Path], folder: Path) -> Path:
+    """Compile the sources, with the stand-in's `header` included first, and return the executable's path."""
     HOST_GCC.run(*_FLAGS, "-c", STAND_INS / "lockstep.c", folder=folder)
     program = ("-I", STAND_INS, "-include", header, "-x", "c", *sources, "-x", "none", "lockstep.o")
     HOST_GCC.run(*_FLAGS, *program, "-o", "emulated", folder=folder)

@@ -19,6 +19,7 @@ FLAGS = ("-source", "8", "-target", "8", "-Xlint:-options", "-encoding", "UTF-8"
 
 
 def find_lejos(variable: str, landmark: str, name: str, advice: str) -> Path:
+    """Return the leJOS folder that an environment variable names. `landmark` is a file that must be in it."""
     home = Path(os.environ.get(variable, "")).absolute()
     if not os.environ.get(variable) or not (home / landmark).is_file():
         raise GapwalkError(
@@ -42,7 +43,7 @@ def class_files(firmware: Firmware) -> list[str]:
 
 
 def compile_with_stand_ins(firmware: Firmware, folder: Path, stand_ins: Path) -> dict[str, bytes]:
-    """The class files of the program and of our stand-ins for leJOS's classes, by their paths."""
+    """Compile the program with our stand-ins for leJOS's classes, and return all class files by their paths."""
     with tempfile.TemporaryDirectory() as classes:
         library = [path for part in (STAND_INS, stand_ins) for path in part.rglob("*.java")]
         JAVAC.run(*FLAGS, "-g:none", "-d", classes, *sources(firmware), *library, folder=folder)
@@ -50,7 +51,7 @@ def compile_with_stand_ins(firmware: Firmware, folder: Path, stand_ins: Path) ->
 
 
 def pack_classes(classes: dict[str, bytes], folder: Path, magic: bytes) -> Path:
-    """Write a jar, after the two bytes that the firmware looks for."""
+    """Write the classes as a jar that begins with `magic`, the two bytes that the firmware looks for."""
     jar = io.BytesIO()
     with zipfile.ZipFile(jar, "w", zipfile.ZIP_DEFLATED) as archive:
         for name in sorted(classes):

@@ -25,12 +25,16 @@ _NO_MESSAGE, _RELEASED, _FULL_POWER = 0xFFFF, -32768, 1000
 
 
 class Report(NamedTuple):
-    milliseconds: int  # that pass with these powers
+    """What the program says each time that it sleeps or sends."""
+
+    milliseconds: int  # how long the motors run with these powers
     powers: list[float | None]  # of each motor port, from -1 to 1; None if released
     message: bytes | None
 
 
 class Lockstep:
+    """The child process, which waits after each `report` until it gets an `answer`."""
+
     def __init__(self, image: Path) -> None:
         java = ("-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-cp", str(image), MAIN_CLASS)
         command = [str(image)] if image.read_bytes().startswith(b"\x7fELF") else [JAVA.find(), *java]
@@ -40,7 +44,7 @@ class Lockstep:
         self._reports, self._answers = self.process.stdout, self.process.stdin
 
     def report(self) -> Report | None:
-        """Wait for the program's next report. None if it has ended."""
+        """Wait for the program's next report. Return None if it has ended."""
         head = self._reports.read(_REPORT.size)
         if len(head) < _REPORT.size:
             return None
@@ -49,7 +53,7 @@ class Lockstep:
         return Report(milliseconds, [None if power == _RELEASED else power / _FULL_POWER for power in powers], message)
 
     def answer(self, levels: Sequence[int], battery_mv: int, button_down: bool, message: bytes | None) -> None:
-        """Let the program go on."""
+        """Give the program its sensor levels and any message, which lets it go on."""
         head = _ANSWER.pack(*levels, battery_mv, button_down, _NO_MESSAGE if message is None else len(message))
         with contextlib.suppress(BrokenPipeError):  # the next report says that it has ended
             self._answers.write(head + (message or b""))

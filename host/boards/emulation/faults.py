@@ -8,10 +8,10 @@ FAULTS = ("lose", "drop", "corrupt", "repeat_byte", "repeat", "delay")
 
 
 class FaultyWire:
-    """Damages the given share of the bursts that pass. A burst is a frame, or a piece of one. StartRecord is kept."""
+    """Damages the given share of the bursts that pass. A burst is a frame, or a piece of one. Their order is kept."""
 
     def __init__(self, share: float, seed: int, delay_seconds: float = 0.3) -> None:
-        self.done: Counter[str] = Counter()  # each fault, and "none"
+        self.done: Counter[str] = Counter()  # how often each fault, or "none", has happened
         self._share, self._delay_seconds = share, delay_seconds
         self._random = random.Random(seed)
         self._held, self._held_until = b"", 0.0

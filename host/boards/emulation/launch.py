@@ -14,7 +14,7 @@ _MARK = ".emulated"
 
 @contextmanager
 def launch(target: Target, robot: EmulatedRobot) -> Iterator[EmulatedBoard]:
-    """Run the target's emulator. A mark beside its port lets any other gapwalk label the results as emulated."""
+    """Run the target's emulator. A marker file beside its port lets any other gapwalk label results as emulated."""
     with emulator_of(target).start(robot) as emulator:
         mark = Path(emulator.port + _MARK)
         mark.write_text(str(emulator.speed))
@@ -25,6 +25,6 @@ def launch(target: Target, robot: EmulatedRobot) -> Iterator[EmulatedBoard]:
 
 
 def emulated_speed(port: str) -> float | None:
-    """How much faster than real time the robot on this port runs; None for a real one."""
+    """Return how much faster than real time the robot on this port runs, or None for a real one."""
     mark = Path(port + _MARK)
     return float(mark.read_text()) if mark.is_file() else None

@@ -19,7 +19,7 @@ _CONTROL_FLAGS = 2
 
 
 class PtyPort:
-    """One thread waits, reads and writes; any thread may wake it, unplug or plug."""
+    """The emulator's end of a pty. One thread waits, reads and writes; any thread may wake, unplug or plug it."""
 
     def __init__(self) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="gapwalk-")
@@ -33,9 +33,9 @@ class PtyPort:
         self._opens = self._libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
         if self._opens < 0:
             raise OSError(ctypes.get_errno(), "Cannot watch the emulated port: " + os.strerror(ctypes.get_errno()))
-        self._alarm = os.eventfd(0, os.EFD_NONBLOCK | os.EFD_CLOEXEC)
+        self._wakeup = os.eventfd(0, os.EFD_NONBLOCK | os.EFD_CLOEXEC)
         self._selector = selectors.EpollSelector()
-        self._selector.register(self._alarm, selectors.EVENT_READ)
+        self._selector.register(self._wakeup, selectors.EVENT_READ)
         self._selector.register(self._opens, selectors.EVENT_READ)
         self._ends: tuple[int, int] | None = None
         self._opened = False
@@ -47,7 +47,7 @@ class PtyPort:
     def __exit__(self, *exception: object) -> None:
         self.unplug()
         self._selector.close()
-        os.close(self._alarm)
+        os.close(self._wakeup)
         os.close(self._opens)
         self._folder.cleanup()
 
@@ -63,7 +63,7 @@ class PtyPort:
                 os.symlink(os.ttyname(theirs), self.path)
 
     def unplug(self) -> None:
-        """The path goes away, and a client that has it open gets errors."""
+        """Act as a pulled cable: the path goes away, and a client that has it open gets errors."""
         with self._lock:
             if self._ends is not None:
                 os.unlink(self.path)
@@ -73,13 +73,13 @@ class PtyPort:
                 self._ends = None
 
     def wait(self, seconds: float | None) -> None:
-        """Until a client opens the port or writes, or `wake` is called. None sets no limit."""
+        """Block until a client opens the port or writes, `wake` is called, or `seconds` pass. None sets no limit."""
         self._selector.select(seconds)
-        _drain(self._alarm)
+        _drain(self._wakeup)
         self._note_opens()
 
     def wake(self) -> None:
-        os.eventfd_write(self._alarm, 1)
+        os.eventfd_write(self._wakeup, 1)
 
     def was_opened(self) -> bool:
         """Whether a client has opened the port since the last call. It stands in for DTR, which a pty lacks."""
@@ -88,7 +88,7 @@ class PtyPort:
         return opened
 
     def read(self) -> bytes:
-        """What has come, without waiting."""
+        """Return what the client has written, without waiting."""
         with self._lock:
             if self._ends is None:
                 return b""
@@ -98,13 +98,13 @@ class PtyPort:
             return data
 
     def write(self, data: bytes) -> None:
-        """Bytes that nobody collects are lost, as on a wire."""
+        """Send bytes to the client. Those that nobody collects are lost, as on a wire."""
         with self._lock, contextlib.suppress(BlockingIOError):
             if data and self._ends is not None:
                 os.write(self._ends[0], data)
 
     def _note_opens(self) -> None:
-        # An event is four integers, the second of them its kind. The end of a watch is one too.
+        # An inotify event is four integers, the second its kind. Not all are opens: the end of a watch is an event too.
         kinds = memoryview(_drain(self._opens)).cast("I")[1::4]
         self._opened |= _IN_OPEN in kinds
 
@@ -117,7 +117,7 @@ def _drain(descriptor: int) -> bytes:
 
 
 def _forget_parity(terminal: int) -> None:
-    """A pty keeps PARODD but not PARENB, and would refuse the next client's odd parity with EINVAL."""
+    """Clear odd parity. A pty keeps PARODD but not PARENB, and would refuse the next client's with EINVAL."""
     settings = termios.tcgetattr(terminal)
     if settings[_CONTROL_FLAGS] & termios.PARODD:
         settings[_CONTROL_FLAGS] &= ~termios.PARODD

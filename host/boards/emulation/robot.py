@@ -11,7 +11,7 @@ from host.devices.base import Pins
 from host.robot import Plant
 from host.target import Target
 
-# Takes bytes on their way, and gives what arrives now. Emulators also call it with b"" often, to release delayed bytes.
+# Takes bytes on their way, and returns what arrives now. Emulators often call it with b"", to release delayed bytes.
 Wire = Callable[[bytes], bytes]
 
 
@@ -22,7 +22,7 @@ def clean_wire(data: bytes) -> bytes:
 
 @dataclass
 class EmulatedRobot:
-    """What an emulator's board is built into. The wires may be replaced while it runs."""
+    """The robot that an emulated board is built into. The wires may be replaced while it runs."""
 
     devices: Devices
     plant: Plant
@@ -36,7 +36,7 @@ class EmulatedRobot:
             sensor.emulate(float(level), pins)
 
     def commands(self, pins: Pins) -> list[float | None]:
-        """What the board's pins ask of each actuator, as `Plant.move` takes it."""
+        """Return what the board's pins ask of each actuator, as `Plant.move` takes it."""
         return [actuator.command(pins) for actuator in self.devices.actuators]
 
 

@@ -44,7 +44,7 @@ class BluetoothPort:
 
 
 def _explain(port: str, error: OSError) -> GapwalkError | None:
-    """None for the faults that any serial port can have."""
+    """Name the cause of a failed open. Return None for the faults that any serial port can have."""
     if error.errno == errno.ENOENT:
         return LinkLost(f"There is no port {port}. For a cable, use --port usb. For Bluetooth: {_how_to_bind()}")
     # A refused PIN is EACCES too.

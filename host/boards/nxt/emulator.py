@@ -22,6 +22,8 @@ _FRESH_BATTERY_MV = 8000
 
 
 class Failure(IntEnum):
+    """The status byte with which the firmware refuses a command."""
+
     EMPTY_MAILBOX = 0x40
     NO_SPACE = 0x82
     FILE_NOT_FOUND = 0x87
@@ -35,6 +37,8 @@ class Failure(IntEnum):
 
 
 class Refusal(Exception):
+    """Raised by a command, to reply with a failure status."""
+
     def __init__(self, status: Failure) -> None:
         self.status = status
 
@@ -48,6 +52,8 @@ def pack_name(name: str) -> bytes:
 
 
 class EmulatedNxt(EmulatedBrick):
+    """What both NXT firmwares do: keep files and answer telegrams. A subclass adds its firmware's own commands."""
+
     versions: bytes  # of the protocol and the firmware, each as minor and major
     storage_bytes: int
     most_files: int
@@ -59,7 +65,7 @@ class EmulatedNxt(EmulatedBrick):
         self.robot, self.speed = robot, self.program.speed
         self.files: dict[str, bytes] = {}
         self.paired = True
-        # Each takes a telegram's arguments and gives its results.
+        # Each takes a telegram's arguments and returns its results.
         self.commands: dict[Opcode, Callable[[bytes], bytes]] = {
             Opcode.DIRECT_GET_BATT_LVL: lambda arguments: struct.pack("<H", self._battery_mv),
             Opcode.SYSTEM_VERSIONS: lambda arguments: self.versions,
@@ -81,7 +87,7 @@ class EmulatedNxt(EmulatedBrick):
 
     @abstractmethod
     def serve_messages(self, messages: list[bytes]) -> list[bytes]:
-        """Takes those that have come, often none, and gives those to send now."""
+        """Take the messages that have come, often none, and return those to send now."""
 
     @property
     def free_bytes(self) -> int:
@@ -117,7 +123,7 @@ class EmulatedNxt(EmulatedBrick):
         return b"".join(map(framing.encode, self.serve_messages(self._decoder.feed(from_host))))
 
     def answer(self, telegram: bytes) -> list[bytes]:
-        """The reply, if the telegram asks for one."""
+        """Carry out a telegram. Return its reply in a list, which is empty if the telegram asks for none."""
         if len(telegram) < 2:
             return []
         try:
@@ -156,7 +162,7 @@ class EmulatedNxt(EmulatedBrick):
         raise Refusal(Failure.NOT_IMPLEMENTED)
 
     def _find_first(self, arguments: bytes) -> bytes:
-        """Like leJOS, it ignores the pattern."""
+        """Begin a listing of all files. Like leJOS, it ignores the pattern."""
         self._listing = iter(list(self.files.items()))
         return self._find_next(arguments)
 

@@ -12,11 +12,13 @@ def encode(message: bytes) -> bytes:
 
 
 class Decoder:
+    """Splits a byte stream into messages."""
+
     def __init__(self) -> None:
         self._bytes = b""
 
     def feed(self, data: bytes) -> list[bytes]:
-        """An empty message is leJOS's goodbye."""
+        """Take more bytes, and return the messages that they complete. An empty message is leJOS's goodbye."""
         self._bytes += data
         messages = []
         while len(self._bytes) >= _LENGTH.size:

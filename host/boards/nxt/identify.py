@@ -9,7 +9,7 @@ from host.boards.nxt.port import NxtPort
 from host.link import protocol
 from host.link.transport import NotFlashed, WrongRobot
 
-Listener = Literal["lego", "lejos", "lejos runner"]
+NxtResponder = Literal["lego", "lejos", "lejos runner"]
 
 PACKET_MODE = 0xFF
 IN_PACKET_MODE = b"\x02\xfe\xef"
@@ -27,24 +27,29 @@ _MISMATCH = {
 }
 
 
-def require_firmware(port: NxtPort, wanted: Literal["lego", "lejos"]) -> Listener:
-    """Who answers, if that is on the wanted firmware. A leJOS runner is then ready for frames."""
-    listener = _identify(port)
-    if not listener.startswith(wanted):
+def require_firmware(port: NxtPort, wanted: Literal["lego", "lejos"]) -> NxtResponder:
+    """Return who answers, or raise WrongRobot if the firmware is not the wanted one.
+
+    A leJOS runner is ready for frames afterwards.
+    """
+    responder = _identify(port)
+    if not responder.startswith(wanted):
         raise WrongRobot(_MISMATCH[wanted])
-    return listener
+    return responder
 
 
 def require_file(port: NxtPort, name: str) -> None:
+    """Raise NotFlashed unless the brick has this file, and it is not empty."""
     if not stored_files(port).get(name):
         raise NotFlashed(f"The NXT on {port.port} does not have gapwalk's program. Run `gapwalk flash`.")
 
 
 def stored_files(port: NxtPort) -> dict[str, int]:
+    """Return the size of each file on the brick, by name."""
     return dict(port.brick.find_files())
 
 
-def _identify(port: NxtPort) -> Listener:
+def _identify(port: NxtPort) -> NxtResponder:
     for _ in range(_PROBES):
         port.send(_PROBE)
         deadline = time.monotonic() + _PROBE_SECONDS

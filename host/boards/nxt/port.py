@@ -22,6 +22,8 @@ SILENCE_ADVICE = "Check that the NXT is on and shows its menu or gapwalk's progr
 
 
 class NxtPort:
+    """An open connection to an NXT. `brick` has nxt-python's commands; `send` and `receive` carry raw messages."""
+
     bsize = 58  # nxt-python's block size. Its own, 60 and 118, hang the leJOS menu.
 
     def __init__(self, port: str, trace: Trace = no_trace) -> None:
@@ -62,7 +64,7 @@ class NxtPort:
         return self._messages.popleft() if self._messages else None
 
     def recv(self) -> bytes:
-        """For nxt-python: the reply to the last telegram, passing over late replies to others."""
+        """Return the reply to the last telegram, passing over late replies to others. nxt-python calls this."""
         deadline = time.monotonic() + REPLY_SECONDS
         while time.monotonic() < deadline:
             reply = self.receive(deadline - time.monotonic())
@@ -71,6 +73,7 @@ class NxtPort:
         raise self.silence()
 
     def silence(self) -> NoReply:
+        """Make the error for a brick that does not answer."""
         advice = (
             SILENCE_ADVICE if self.is_usb else f"{bluetooth_port.ADVICE} It must show its menu or gapwalk's program."
         )
@@ -84,7 +87,7 @@ class NxtPort:
 
 @contextlib.contextmanager
 def brick_errors() -> Iterator[None]:
-    """Around nxt-python's calls, for the refusals that the caller does not expect and for malformed replies."""
+    """Turn nxt-python's errors into a GapwalkError: refusals that the caller does not expect, and malformed replies."""
     try:
         yield
     except (ProtocolError, struct.error, UnicodeDecodeError) as error:

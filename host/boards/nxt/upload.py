@@ -14,7 +14,7 @@ _FILES_NAMED = 5
 
 
 def upload(port: NxtPort, name: str, data: bytes, discard: Callable[[], object], on_progress: Progress) -> None:
-    """Replaces the file of that name, which `discard` frees, touches no other, and reads it back."""
+    """Store a file and read it back. An old file of that name is first freed by `discard`; no other is touched."""
     brick = port.brick
     files = stored_files(port)
     room = brick.get_device_info()[3] + files.get(name, 0)

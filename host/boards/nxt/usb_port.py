@@ -29,20 +29,20 @@ def is_usb(port: str) -> bool:
 
 
 def find_ports() -> list[str]:
-    """A lone brick is just "usb", which still names it after its cable has been out."""
+    """List the NXTs on USB. A lone brick is just "usb", which still names it after its cable has been out."""
     bricks = _bricks()
     return [USB] if len(bricks) == 1 else sorted(bricks)
 
 
 def names_of(port: str) -> set[str]:
-    """Every name that the brick on this port has now."""
+    """Return every name that the brick on this port has now."""
     port, bricks = port.lower(), _bricks()
     names = {USB, *bricks}
     return names if len(bricks) == 1 and port in names else {port}
 
 
 def check(port: str) -> None:
-    """See that the brick can be opened, without resetting it."""
+    """Raise GapwalkError if the brick cannot be opened. It is not reset."""
     device = _find(port.lower())
     with _opening(device):
         device.set_configuration()
@@ -69,7 +69,10 @@ class UsbPort:
 
 
 def _open(port: str) -> tuple[Any, Any]:
-    """The device and its two endpoints. A reset can make the brick come back as a new device, which is waited for."""
+    """Open the brick, and return the device and its two endpoints.
+
+    A reset can make the brick come back as a new device, which is waited for.
+    """
     # Without a reset a brick in a virtual machine is deaf, and a leJOS program still serves the last host.
     # Windows is the exception: nxt-python reports that it loses the brick there.
     resets_left = 0 if os.name == "nt" else _MOST_RESETS
@@ -96,7 +99,7 @@ def _open(port: str) -> tuple[Any, Any]:
 
 
 def _require_free(device: Any) -> None:
-    """Linux would reset a device that another program is using, but it refuses to configure one."""
+    """Raise if another program is using the device. Linux would reset such a device, but refuses to configure it."""
     try:
         device.set_configuration()
     except usb.core.USBError as error:

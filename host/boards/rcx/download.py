@@ -39,7 +39,10 @@ class FirmwareImage:
 
 
 def read_firmware(path: Path) -> FirmwareImage:
-    """Gaps are filled with zeros. leJOS's high segment goes right after the low one, and moves itself into place."""
+    """Read a firmware from S-records, filling gaps with zeros.
+
+    leJOS's high segment goes right after the low one, and moves itself into place.
+    """
     records = bincopy.BinFile()
     try:
         records.add_srec(read_text(path))
@@ -62,7 +65,7 @@ def read_firmware(path: Path) -> FirmwareImage:
 def require_firmware(
     tower: Tower, wanted: FirmwareName, srec: Callable[[], Path], install: bool, on_progress: Progress
 ) -> None:
-    """Leaves the wanted firmware ready for a program. Another one is replaced only if `install` says so."""
+    """Leave the wanted firmware ready for a program. Another one is replaced only if `install` says so."""
     found = identify(tower)
     if found == "lejos runner" and (install or wanted == "lejos"):
         found = end_runner(tower)
@@ -74,7 +77,7 @@ def require_firmware(
 
 
 def download_firmware(tower: Tower, image: FirmwareImage, on_progress: Progress) -> None:
-    """The ROM checks the sum of each block and of the whole, and only then starts the firmware."""
+    """Replace the firmware. The ROM checks the sum of each block and of the whole, and only then starts it."""
     begin = begin_firmware(image.entry, image.data)
     for _ in range(DOWNLOAD_ATTEMPTS):
         require_answer(tower.ask(bytes([Opcode.DELETE_FIRMWARE]) + KEY, 0, attempts=BLOCK_ATTEMPTS))
@@ -85,7 +88,10 @@ def download_firmware(tower: Tower, image: FirmwareImage, on_progress: Progress)
 
 
 def send_blocks(tower: Tower, data: bytes, on_progress: Progress) -> bool:
-    """Whether the brick took them all. They count from 1, and the last has the number 0."""
+    """Send the data in blocks, and return whether the brick took them all.
+
+    Blocks count from 1, and the last has the number 0.
+    """
     done = 0
     for number, part in enumerate(_split(data), start=1):
         done += len(part)
@@ -97,6 +103,7 @@ def send_blocks(tower: Tower, data: bytes, on_progress: Progress) -> bool:
 
 
 def require_answer(reply: bytes | None) -> bytes:
+    """Return the reply, or raise NoReply if there was none."""
     if reply is None:
         raise NoReply(f"The RCX stopped answering during the download. {OUT_OF_SIGHT}")
     return reply

@@ -24,11 +24,13 @@ _MESSAGE_GAP_SECONDS = 0.1
 
 
 class RcxFirmware(Protocol):
+    """An emulated firmware, which takes over from the ROM."""
+
     speed: float
     deleted: bool  # it has handed the brick back to the ROM
 
     def receive(self, data: bytes) -> bytes:
-        """Takes the bytes that the brick has seen, often none, and gives those that it sends now."""
+        """Take the bytes that the brick has seen, often none, and return those that it sends now."""
 
     def reset(self) -> None: ...
 
@@ -39,7 +41,7 @@ class RcxFirmware(Protocol):
     def close(self) -> None: ...
 
 
-# Gives the firmware that an unlocked image stands for. With None the image is kept and the ROM goes on answering.
+# Returns the firmware that an unlocked image stands for. With None the image is kept and the ROM goes on answering.
 Boot = Callable[[bytes], RcxFirmware | None]
 
 
@@ -64,6 +66,8 @@ def reply_to(request: bytes, results: bytes = b"") -> bytes:
 
 
 class Rom:
+    """The RCX's ROM, which answers while there is no firmware and can download one."""
+
     def __init__(self, on_unlock: Callable[[bytes], None]) -> None:
         self._on_unlock = on_unlock
         self._receiver = Receiver()
@@ -115,6 +119,8 @@ class Rom:
 
 
 class EmulatedRcx(EmulatedBrick):
+    """A brick and its tower. Bytes go to the firmware, or to the ROM if there is none."""
+
     def __init__(self, robot: EmulatedRobot, boot: Boot, installed: RcxFirmware | None) -> None:
         super().__init__()
         self.in_sight = True
@@ -140,7 +146,7 @@ class EmulatedRcx(EmulatedBrick):
         self._tell_firmware(lambda firmware: firmware.set_battery(millivolts))
 
     def remove_batteries(self) -> None:
-        """The firmware lives in RAM, and is gone."""
+        """Erase the firmware, which lives in RAM."""
         with self.lock:
             self._drop_firmware()
 
@@ -176,4 +182,5 @@ class EmulatedRcx(EmulatedBrick):
 
 
 def emulate_rcx(robot: EmulatedRobot, boot: Boot, installed: RcxFirmware | None) -> AbstractContextManager[EmulatedRcx]:
+    """Run an emulated RCX, which starts with the firmware `installed`, until the context ends."""
     return serving(EmulatedRcx(robot, boot, installed))

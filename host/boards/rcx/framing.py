@@ -22,7 +22,7 @@ LONGEST_BLOCK = 255
 FRAME_BLOCK = 0x7FFF
 FRAME_REPLY = 0xB1
 
-KEY = bytes([1, 3, 5, 7, 11])  # of VERSIONS and DELETE_FIRMWARE
+KEY = bytes([1, 3, 5, 7, 11])  # the argument of VERSIONS and DELETE_FIRMWARE
 UNLOCK_KEY = b"LEGO\xae"
 UNLOCKED = b"Just a bit off the block!"
 LEJOS_MAGIC = b"\xca\xf6"
@@ -58,15 +58,17 @@ def encode(message: bytes) -> bytes:
 
 
 def block(number: int, data: bytes) -> bytes:
+    """Build the message that carries one numbered block of data."""
     return BLOCK_HEAD.pack(Opcode.BLOCK, number, len(data)) + data + bytes([sum(data) & 0xFF])
 
 
 def frame_block(frame: bytes) -> bytes:
+    """Build the block that carries a frame to a leJOS runner."""
     return block(FRAME_BLOCK, bytes([len(frame)]) + frame)
 
 
 def open_block(message: bytes) -> tuple[int, bytes | None]:
-    """A block's number, and its data unless their sum is wrong."""
+    """Return a block's number and its data. The data are None if their sum is wrong."""
     data = message[BLOCK_HEAD.size : -1]
     return BLOCK_HEAD.unpack_from(message)[1], data if sum(data) & 0xFF == message[-1] else None
 
@@ -76,7 +78,7 @@ def firmware_sum(image: bytes) -> int:
 
 
 def request_length(start: bytes) -> int | None:
-    """As the ROM tells it: from a block's own length, or else from the opcode's low bits."""
+    """Work out a request's length as the ROM does: from a block's own length, or else from the opcode's low bits."""
     if start[0] & ~TOGGLE != Opcode.BLOCK:
         return 1 + (start[0] & 7) % 6
     if len(start) < BLOCK_HEAD.size:
@@ -85,6 +87,7 @@ def request_length(start: bytes) -> int | None:
 
 
 def begin_firmware(entry: int, image: bytes) -> bytes:
+    """Build the message that opens a firmware download."""
     return struct.pack("<BHHB", Opcode.BEGIN_FIRMWARE, entry, firmware_sum(image), 0)
 
 
@@ -106,7 +109,7 @@ class Decoder:
         messages = []
         while (start := self._bytes.find(HEADER[1:])) >= 0:
             rest = self._bytes[start + 2 :]
-            values = _sound_pairs(rest)
+            values = _valid_pairs(rest)
             length = self._length(values) if values else None
             if length is not None and len(values) > length:
                 if sum(values[:length]) & 0xFF == values[length]:
@@ -124,8 +127,8 @@ class Decoder:
         self._bytes = b""
 
 
-def _sound_pairs(data: bytes) -> bytes:
-    """The bytes up to the first one that is not followed by its complement."""
+def _valid_pairs(data: bytes) -> bytes:
+    """Decode the bytes, up to the first one that is not followed by its complement."""
     end = 0
     while end + 1 < len(data) and data[end] ^ data[end + 1] == 0xFF:
         end += 2

@@ -19,7 +19,7 @@ from host.link import protocol
 from host.link.transport import NoReply
 
 FirmwareName = Literal["lejos", "brickos"]
-Listener = Literal["lejos", "lejos runner", "brickos", "lego", "none", "silent"]
+RcxResponder = Literal["lejos", "lejos runner", "brickos", "lego", "none", "silent"]
 
 DEAF_ADVICE = "If it runs another leJOS program, end that: hold Run and press On-Off."
 CRASH_ADVICE = (
@@ -37,8 +37,8 @@ _NAMES = {"lejos": "leJOS", "brickos": "brickOS"}
 _INSTALL = "run `gapwalk flash` with --install-firmware"
 
 
-def identify(tower: Tower, rounds: int = _ROUNDS) -> Listener:
-    """Changes nothing that the brick stores."""
+def identify(tower: Tower, rounds: int = _ROUNDS) -> RcxResponder:
+    """Find out who answers on the brick, without changing anything that it stores."""
     for _ in range(rounds):
         if answers_ping(tower):
             versions = tower.ask(bytes([Opcode.VERSIONS]) + KEY, 8)
@@ -57,22 +57,23 @@ def identify(tower: Tower, rounds: int = _ROUNDS) -> Listener:
 
 
 def answers_ping(tower: Tower) -> bool:
-    """The ROM, LEGO's firmware and idle leJOS do."""
+    """Whether the brick answers a ping. The ROM, LEGO's firmware and idle leJOS do."""
     return tower.ask(bytes([Opcode.PING]), 0, attempts=1) is not None
 
 
 def runner_answers(tower: Tower, command: int = _NO_COMMAND) -> bool:
+    """Send one frame, and return whether a leJOS runner replies."""
     tower.tell(frame_block(protocol.seal(0, command)))
     return any(reply[0] == FRAME_REPLY for reply in tower.hear(frame_reply_length, _RUNNER_SECONDS))
 
 
 def start_program(tower: Tower) -> None:
-    """As the remote control does. Nothing answers."""
+    """Start the stored leJOS program, as the remote control does. No reply comes."""
     tower.tell(bytes([Opcode.REMOTE]) + PROGRAM_KEY)
 
 
-def end_runner(tower: Tower) -> Listener:
-    """Who answers then. leJOS is deaf while a program runs."""
+def end_runner(tower: Tower) -> RcxResponder:
+    """Ask the runner to exit, since leJOS is deaf while a program runs. Return who answers afterwards."""
     for _ in range(_ROUNDS):
         runner_answers(tower, protocol.Command.EXIT)
         if (found := identify(tower)) != "lejos runner":
@@ -80,7 +81,8 @@ def end_runner(tower: Tower) -> Listener:
     return found
 
 
-def wrong_firmware(found: Listener, wanted: FirmwareName, port: str) -> GapwalkError:
+def wrong_firmware(found: RcxResponder, wanted: FirmwareName, port: str) -> GapwalkError:
+    """Make the error that says how to get from what was found to the wanted firmware."""
     needs = f"this target needs {_NAMES[wanted]}"
     if found == "silent":
         return NoReply(f"The tower on {port} is there, but no RCX answers. {OUT_OF_SIGHT} {DEAF_ADVICE}")

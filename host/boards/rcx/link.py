@@ -11,7 +11,7 @@ from host.boards.rcx.identify import FirmwareName, identify, wrong_firmware
 from host.boards.rcx.tower import Tower, usb_towers
 from host.link.transport import NotRunning
 
-_UNANSWERED_BEFORE_LOOKING = 2
+_UNANSWERED_BEFORE_PROBING = 2
 
 
 class TowerLink(Link, ABC):
@@ -27,7 +27,10 @@ class TowerLink(Link, ABC):
 
 
 class InfraredTransport(ABC):
-    """When its frames go unanswered, it looks who is there, and starts the program if that is an idle firmware."""
+    """Carries frames by infrared.
+
+    When they go unanswered it finds out who is there, and starts the program if that is an idle firmware.
+    """
 
     reply_seconds: float
     boot_seconds = 15.0
@@ -50,15 +53,15 @@ class InfraredTransport(ABC):
 
     @abstractmethod
     def frames_in(self, data: bytes) -> list[bytes]:
-        """The runner's frames that these bytes complete."""
+        """Take more bytes from the tower, and return the runner's frames that they complete."""
 
     @abstractmethod
     def start_program(self) -> None: ...
 
     def send(self, frame: bytes) -> None:
-        if self._unanswered >= _UNANSWERED_BEFORE_LOOKING:
+        if self._unanswered >= _UNANSWERED_BEFORE_PROBING:
             self._unanswered = 0
-            self._look()
+            self._probe()
         self._unanswered += 1
         self.transmit(frame)
 
@@ -75,7 +78,7 @@ class InfraredTransport(ABC):
     def close(self) -> None:
         self.tower.close()
 
-    def _look(self) -> None:
+    def _probe(self) -> None:
         self.may_hear_probe = True
         found = identify(self.tower, rounds=1)
         if found == self.firmware:

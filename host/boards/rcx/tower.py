@@ -29,6 +29,8 @@ def usb_towers() -> list[str]:
 
 
 class Tower:
+    """An open tower, serial or USB. `send` and `read` carry raw bytes; `tell`, `hear` and `ask` carry messages."""
+
     def __init__(self, port: str, trace: Trace = no_trace) -> None:
         self.port, self._trace = port, trace
         is_usb = any(Path(path).name.startswith(USB_TOWER_NAME) for path in (port, os.path.realpath(port)))
@@ -45,13 +47,13 @@ class Tower:
         self._device.close()
 
     def send(self, data: bytes) -> None:
-        """Returns once the bytes have left the tower."""
+        """Send raw bytes, and wait until they have left the tower."""
         self._trace("sent", data)
         with link_errors(self.port):
             self._device.send(data)
 
     def read(self, seconds: float) -> bytes:
-        """The next bytes from the brick, or none if nothing came in time."""
+        """Return the next bytes from the brick, or none if nothing came in time."""
         deadline = time.monotonic() + seconds
         with link_errors(self.port):
             while not (data := self._device.read()) and time.monotonic() < deadline:
@@ -65,14 +67,17 @@ class Tower:
         self.send(encode(self._toggled(message)))
 
     def hear(self, length: Length, seconds: float) -> Iterator[bytes]:
-        """Each sound message that comes within this time."""
+        """Yield each undamaged message that comes within this time."""
         decoder = Decoder(length)
         deadline = time.monotonic() + seconds
         while (left := deadline - time.monotonic()) > 0:
             yield from decoder.feed(self.read(left))
 
     def ask(self, message: bytes, results: int, *, attempts: int = _ATTEMPTS, slow: float = 0) -> bytes | None:
-        """The `results` bytes after the reply's opcode, or None. `slow` is extra seconds for the brick to think."""
+        """Send a request until it is answered, and return the `results` bytes after the reply's opcode.
+
+        Return None if no attempt is answered. `slow` is extra seconds for the brick to think.
+        """
         request = self._toggled(message)
         seconds = ANSWER_SECONDS + slow + len(encode(bytes(1 + results))) * BYTE_SECONDS
         for _ in range(attempts):
@@ -83,13 +88,13 @@ class Tower:
         return None
 
     def _toggled(self, message: bytes) -> bytes:
-        """The message as a new request, which the brick will not take for a resend of the last one."""
+        """Mark the message as a new request, so that the brick does not take it for a resend of the last one."""
         self._toggle ^= TOGGLE
         return bytes([message[0] | self._toggle]) + message[1:]
 
 
 class _SerialTower:
-    """It hears its own light, so everything sent comes back first."""
+    """The serial tower. It hears its own light, so everything sent comes back first."""
 
     def __init__(self, port: str) -> None:
         self._port = port

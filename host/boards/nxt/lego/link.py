@@ -17,6 +17,8 @@ _ASK_AGAIN_SECONDS = 0.003
 
 
 class MailboxTransport:
+    """Writes each frame to one mailbox, and polls another for the reply."""
+
     reply_seconds = 1.0
     boot_seconds = 5.0
     poll_seconds = 0.5
@@ -82,7 +84,7 @@ def stop_program(port: NxtPort) -> None:
 
 
 def _await_program(port: NxtPort, name: str | None) -> None:
-    """The firmware agrees to start or stop a program at once, and does it a little later."""
+    """Wait until this program runs, or none. The firmware agrees to a start or stop at once, but acts later."""
     deadline = time.monotonic() + MailboxTransport.boot_seconds
     while _running_program(port) != name:
         if time.monotonic() > deadline:

@@ -19,9 +19,9 @@ SOURCE, PROGRAM = "gapwalk.nxc", "gapwalk.rxe"
 
 # The firmware keeps all of a running program's data in one pool. See c_cmd.c in LEGO's source.
 _POOL_BYTES = 32_768
-_HEADER = struct.Struct("<18xH14xH")  # of an .rxe: the bytes of its variables and tables, and how many functions
+_HEADER = struct.Struct("<18xH14xH")  # an .rxe's header: the bytes of its variables and tables, and how many functions
 _FUNCTION_BYTES = 28
-# Two full mailboxes, the strings that a frame passes through, spare array headers, and padding.
+# RAM used at run time: two full mailboxes, the strings that a frame passes through, spare array headers, and padding.
 _RUNNING_BYTES = 1400
 
 
@@ -65,13 +65,16 @@ def _check_tables(firmware: Firmware) -> None:
 
 
 def _empty_array_bytes(firmware: Firmware) -> int:
-    """What the arrays with no initial values take. They are empty in the file, and grow as the program starts."""
+    """Return the RAM of arrays with no initial values. They are empty in the file, and grow as the program starts."""
     controller, network = firmware.controller, firmware.controller.network
     network_numbers = len(network.parameters) + len(network.signal_names) + len(network.neurons) + len(network.gates)
     return 2 * network_numbers + slot_count(controller, firmware.target) * _slot_bytes(firmware)
 
 
 def _slot_bytes(firmware: Firmware) -> int:
-    """A parameter set, four 16-bit results, and the counters. NXC has no empty array, so there is always one."""
+    """Return the RAM of one slot: a parameter set, four 16-bit results, and the counters.
+
+    NXC has no empty array, so there is always at least one counter.
+    """
     controller = firmware.controller
     return 2 * len(controller.parameters) + 8 + 4 * max(len(controller.body.counters), 1)

@@ -10,5 +10,5 @@ SENDER_STACK_BYTES = 256
 
 
 def stack_bytes(network: Network) -> int:
-    """For the runner, which keeps one tick's inputs there."""
+    """Return the stack size for the runner's task, which keeps one tick's inputs there."""
     return 384 + 2 * len(network.inputs)

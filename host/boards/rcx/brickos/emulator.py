@@ -28,7 +28,9 @@ _PACKET_GAP_SECONDS = 0.05
 
 
 @dataclass
-class Stored:
+class StoredProgram:
+    """A program in the brick's memory, perhaps only partly downloaded."""
+
     size: int
     content: bytes = b""
 
@@ -38,13 +40,15 @@ class Stored:
 
 
 class Brickos:
+    """The emulated kernel: its program loader, the remote control's keys, and packets to and from the program."""
+
     deleted = False  # only keys on the brick erase brickOS
 
     def __init__(self, make_program: Callable[[Callable[[bytes], None]], Program]) -> None:
         self._sent: deque[bytes] = deque()
         self.program = make_program(self._sent.append)
         self.speed = self.program.speed
-        self.stored: dict[int, Stored] = {}  # by the number on the display
+        self.stored: dict[int, StoredProgram] = {}  # by the number on the display
         self._packets, self._remote = lnp.Decoder(lnp.LOADER), Receiver()
         self._heard_at = 0.0
 
@@ -97,7 +101,7 @@ class Brickos:
             return _ACKNOWLEDGE
         if command == Loader.CREATE and stored is None and len(request) >= _CREATE.size:
             code, data = _CREATE.unpack_from(request)[2:]
-            self.stored[number] = Stored(code + data)
+            self.stored[number] = StoredProgram(code + data)
             places = (LOAD_ADDRESS, LOAD_ADDRESS + code, LOAD_ADDRESS + code + data)
             return _ACKNOWLEDGE + request[1:2] + struct.pack(">3H", *(place & 0xFFFF for place in places))
         if command == Loader.DATA and stored and not stored.is_whole and len(request) >= _DATA.size:
@@ -120,7 +124,7 @@ class Brickos:
 class BrickosEmulator(BrickEmulator):
     @override
     def start(self, robot: EmulatedRobot) -> AbstractContextManager[EmulatedRcx]:
-        """Run a brick with brickOS and no program. Of the firmwares that it is sent, only the real kernel starts."""
+        """Run a brick with brickOS and no program. If it is sent a firmware, only the real brickOS kernel starts."""
 
         def brickos() -> Brickos:
             return Brickos(lambda send: BrickProgram(robot, send))

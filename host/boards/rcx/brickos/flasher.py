@@ -14,7 +14,7 @@ from host.errors import GapwalkError
 
 DLL = Tool("dll", "brickos")
 _DLL_SECONDS = 600
-# By the step that dll says has failed.
+# Advice for each step that dll can say has failed.
 _ADVICE = {
     "error deleting": "A program on the RCX does not end. Press Run to stop it.",
     "error creating": "The RCX may have no room. Delete its other programs, as `dll --delete=1` does the first.",

@@ -15,8 +15,8 @@ _HOST_MASK = 0xF0
 _AROUND_BYTES = 3  # header, length and sum
 
 LOADER, RUNNER = 0x00, 0x01  # on the brick
-COMPUTER = 0x80  # as dll has it
-PROGRAM = 5  # of the brick's eight: the last that the remote control can start, so the least likely to be in use
+COMPUTER = 0x80  # the address that dll uses
+PROGRAM = 5  # of eight places, this is the last that the remote control can start, so the least likely to be in use
 
 
 class Loader(IntEnum):
@@ -47,7 +47,7 @@ STOP_KEY = framing.encode(bytes([framing.Opcode.REMOTE, 0x40, 0]))
 
 
 class Decoder:
-    """Finds the sound packets for the host of `address`. A false start cannot hide a packet that follows it."""
+    """Finds the undamaged packets for the host of `address`. A false start cannot hide a packet that follows it."""
 
     def __init__(self, address: int) -> None:
         self._host = address & _HOST_MASK

@@ -23,5 +23,5 @@ def read_header(executable: bytes) -> Header:
 
 
 def wrap(code: bytes) -> bytes:
-    """Any bytes, in a form that dll sends unchanged."""
+    """Wrap any bytes as an executable, in a form that dll sends unchanged."""
     return _HEADER.pack(_MAGIC, *Header(code_bytes=len(code))) + code

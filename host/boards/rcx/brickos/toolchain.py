@@ -29,7 +29,7 @@ _TASKS_BYTES = 160  # the kernel's records of two tasks, and its copy of a reply
 
 
 def find_brickos() -> Path:
-    """The folder that brickOS is installed under."""
+    """Return the folder that brickOS is installed under."""
     prefix = Path(os.environ.get(PREFIX_VARIABLE, "/usr")).absolute()
     if not (prefix / KERNEL).is_file():
         raise GapwalkError(

@@ -32,7 +32,7 @@ class Instruction(NamedTuple):
     place: int  # its offset in the code as it was read, by which branches and handlers name it
     opcode: int
     operands: bytes = b""
-    target: int | None = None  # of a branch
+    target: int | None = None  # the place that a branch goes to
 
     @property
     def size(self) -> int:
@@ -51,6 +51,8 @@ class Method:
 
 
 class ClassFile:
+    """A parsed class file, whose methods' code can be changed and written out again."""
+
     def __init__(self, data: bytes) -> None:
         self._data = io.BytesIO(data[8:])
         self._constants: list[tuple[int, bytes]] = [(0, b"")]  # they count from 1
@@ -73,19 +75,19 @@ class ClassFile:
         self.methods = [self._method() for _ in range(self._number())]
 
     def callee(self, instruction: Instruction) -> tuple[str, str] | None:
-        """The class and the method that the instruction calls, if it calls one."""
+        """Return the class and the method that the instruction calls, or None if it is no call."""
         if instruction.opcode not in _CALLS:
             return None
         owner, name_and_type = self._links(int.from_bytes(instruction.operands[:2]))
         return self._text(self._links(owner)[0]), self._text(self._links(name_and_type)[0])
 
     def add_method_reference(self, owner: str, name: str, descriptor: str) -> bytes:
-        """Add a method of another class to the constants, and give the operands of a call to it."""
+        """Add a method of another class to the constants, and return the operands of a call to it."""
         texts = [self._add(_TEXT, text.encode()) for text in (owner, name, descriptor)]
         return self._add(_METHOD, self._add(_CLASS, texts[0]) + self._add(_NAME_AND_TYPE, texts[1] + texts[2]))
 
     def to_bytes(self) -> bytes:
-        """The class with its methods' code as it now is, and with no attribute that a JVM can do without."""
+        """Write the class out with its methods' current code, leaving out attributes that a JVM can do without."""
         parts = [b"\xca\xfe\xba\xbe", _pack(0, _VERSION_WITHOUT_STACK_MAPS, len(self._constants))]
         for kind, value in self._constants:
             if kind:

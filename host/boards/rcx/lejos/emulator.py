@@ -13,6 +13,8 @@ from host.boards.rcx.framing import LEJOS_MAGIC, PROGRAM_KEY, TOGGLE, BlockStatu
 
 
 class Lejos:
+    """The emulated firmware. It takes downloads while idle, and hands every request to the program while one runs."""
+
     def __init__(self, make_program: MakeProgram) -> None:
         self._sent: deque[bytes] = deque()
         self.program = make_program(self._sent.append)
@@ -93,7 +95,7 @@ class Lejos:
 class RcxLejosEmulator(BrickEmulator):
     @override
     def start(self, robot: EmulatedRobot) -> AbstractContextManager[EmulatedRcx]:
-        """Run a brick with leJOS and no program. It takes any firmware with leJOS's magic number for leJOS."""
+        """Run a brick with leJOS and no program. Any downloaded firmware with leJOS's magic number counts as leJOS."""
 
         def lejos() -> Lejos:
             return Lejos(lambda send: BrickProgram(robot, send))

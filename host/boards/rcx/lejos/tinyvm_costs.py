@@ -8,24 +8,26 @@ from functools import cache
 
 from host.boards.rcx.lejos.class_file import ClassFile, Instruction, Method
 
-MethodName = tuple[str, str]  # with its class first
+MethodName = tuple[str, str]  # (class, method)
 
 INSTRUCTION_MICROSECONDS = 33
 ARRAY_HEADER_BYTES = 4
 _LIBRARY_BYTES = 3280  # what the linker adds of leJOS's own classes
 _FRAME_BYTES, _WORD_BYTES = 10, 4
 _FIRST_FRAMES, _FIRST_WORDS = 4, 10
-# leJOS's own methods, under the program's calls to them. Its classes are set up on first use, each inside the last.
+# The stack to allow for a call into leJOS's own methods. Its classes are set up on first use, each inside the last.
 _LIBRARY_FRAMES, _LIBRARY_WORDS = 3, 10
 
 
-class Program:
+class ProgramCosts:
+    """A program's classes, from which its size, stack and running time are estimated."""
+
     def __init__(self, classes: Iterable[ClassFile]) -> None:
         self.classes = {each.name: each for each in classes}
         self._methods = {(name, each.name): each for name, owner in self.classes.items() for each in owner.methods}
 
     def linked_bytes(self) -> int:
-        """An estimate of the size that the real linker gives."""
+        """Estimate the size that the real linker gives."""
         code = sum(instruction.size for method in self._methods.values() for instruction in method.code)
         fields = sum(each.field_count for each in self.classes.values())
         return _LIBRARY_BYTES + code + 12 * len(self._methods) + 6 * fields
@@ -55,7 +57,7 @@ class Program:
         return _grown(_FIRST_FRAMES, frames, _FRAME_BYTES) + _grown(_FIRST_WORDS, words, _WORD_BYTES)
 
     def instructions(self, name: MethodName | None, turns: Mapping[str, float]) -> float:
-        """About how many instructions a call runs. `turns` says how often the loop of a method goes round."""
+        """Estimate how many instructions a call runs. `turns` says how often each method's loop goes round."""
         if name not in self._methods:
             return 0
         method = self._methods[name]

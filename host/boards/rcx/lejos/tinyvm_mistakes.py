@@ -26,6 +26,7 @@ _LONGEST_CHARGE = 0x7FFF // INSTRUCTION_MICROSECONDS  # in instructions; `sipush
 
 
 def as_on_tinyvm(data: bytes) -> bytes:
+    """Rewrite one class file with TinyVM's mistakes, and with calls that charge its running time to the clock."""
     class_file = ClassFile(data)
     spend = class_file.add_method_reference("lockstep/Clock", "spend", "(I)V")
     for method in class_file.methods:
@@ -43,20 +44,20 @@ def as_on_tinyvm(data: bytes) -> bytes:
 
 def _with_mistakes(instruction: Instruction) -> Iterator[Instruction]:
     place, opcode = instruction.place, instruction.opcode
-    if opcode == I2C:  # extends the sign
+    if opcode == I2C:  # TinyVM extends the sign
         yield Instruction(place, I2S)
     elif opcode == _CALOAD:  # and so does reading an array of char
         yield from (instruction, Instruction(place, I2S))
-    elif opcode in (_IDIV, _IREM):  # keeps 16 bits of the divisor
+    elif opcode in (_IDIV, _IREM):  # it keeps only 16 bits of the divisor
         yield from (Instruction(place, I2S), instruction)
-    elif opcode in INT_COMPARISONS:  # subtracts, which can overflow
+    elif opcode in INT_COMPARISONS:  # it compares by subtracting, which can overflow
         yield from (Instruction(place, ISUB), instruction._replace(opcode=opcode - IF_ICMPEQ + IFEQ))
     else:
         yield instruction
 
 
 def _block_lengths(method: Method) -> dict[int, int]:
-    """The place where each run of instructions with no branch begins, and how many it has."""
+    """Map the start of each basic block, a run of instructions with no branch, to its number of instructions."""
     targets = {each.target for each in method.code} | {handler for _, _, handler, _ in method.handlers}
     starts = [
         number

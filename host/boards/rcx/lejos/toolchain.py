@@ -1,4 +1,7 @@
-"""leJOS 3's linker, with the flags of its lejosjc and lejoslink scripts. Those need bash and an old JDK."""
+"""Building for the RCX with leJOS 3's linker.
+
+The flags are those of its lejosjc and lejoslink scripts, which are not run because they need bash and an old JDK.
+"""
 
 import os
 from pathlib import Path
@@ -69,8 +72,8 @@ class RcxLejosToolchain(Toolchain):
         )
 
 
-def tick_milliseconds(program: tinyvm_costs.Program, network: Network) -> int:
-    """An estimate of how long the RCX takes to sense, step, drive and count, if every branch and gate is taken."""
+def tick_milliseconds(program: tinyvm_costs.ProgramCosts, network: Network) -> int:
+    """Estimate how long the RCX takes to sense, step, drive and count, if every branch and gate is taken."""
     sums = [*(gate.terms for gate in network.gates), *(neuron.synapses for neuron in network.neurons)]
     dots = sum(len(products(terms)) for terms in sums if terms)
     turns = {"dot": network.term_count / max(dots, 1), "step": len(network.inputs), "rule_isqrt": _ISQRT_TURNS}
@@ -78,7 +81,7 @@ def tick_milliseconds(program: tinyvm_costs.Program, network: Network) -> int:
     return _TICK_OVERHEAD_MS + round(instructions * tinyvm_costs.INSTRUCTION_MICROSECONDS / 1000)
 
 
-def _image(firmware: Firmware, program: tinyvm_costs.Program, path: Path, size: int, remark: str) -> Image:
+def _image(firmware: Firmware, program: tinyvm_costs.ProgramCosts, path: Path, size: int, remark: str) -> Image:
     network = firmware.controller.network
     heap = _heap_bytes(firmware) + program.stack_bytes((java.MAIN_CLASS, "main")) + MARGIN_BYTES
     needed_ms = tick_milliseconds(program, network)
@@ -99,8 +102,8 @@ def _check_array_lengths(network: Network) -> None:
             )
 
 
-def _read_program(class_files: list[bytes]) -> tinyvm_costs.Program:
-    program = tinyvm_costs.Program(map(ClassFile, class_files))
+def _read_program(class_files: list[bytes]) -> tinyvm_costs.ProgramCosts:
+    program = tinyvm_costs.ProgramCosts(map(ClassFile, class_files))
     for name, each in program.classes.items():
         if any(instruction.opcode == LDC_W for method in each.methods for instruction in method.code):
             raise BadInput(
@@ -111,7 +114,7 @@ def _read_program(class_files: list[bytes]) -> tinyvm_costs.Program:
 
 
 def _heap_bytes(firmware: Firmware) -> int:
-    """The program's objects. TinyVM frees nothing, and the program allocates only as it starts."""
+    """Return the heap that the program's objects take. TinyVM frees nothing, but they are all made at the start."""
     network, body, slots = firmware.controller.network, firmware.controller.body, firmware.slots
     arrays = [2 * len(network.parameters)] * (slots + 1) + [4 * (4 + len(body.counters))] * slots + [4 * slots] * 2
     arrays += [4 * len(network.inputs), 4 * len(network.outputs), len(network.gates)]
