@@ -25,6 +25,8 @@ class Origin(Model):
 
 
 class Controller(Model):
+    """An evolved controller: a network, its parameters and its body, and where they came from."""
+
     format: Literal[1] = 1
     name: str = Field(max_length=255)  # the user's text: escape it wherever it goes
     robot: dict[str, Any]  # the experiment's [robot] table

@@ -58,7 +58,7 @@ def read_json(path: Path) -> Any:
 
 
 def write_text(path: Path, text: str) -> None:
-    """Replace the file whole or not at all."""
+    """Write a file atomically: it is replaced whole or not at all."""
     draft = path.with_name(path.name + ".part")
     with draft.open("w", encoding="utf-8", newline="\n") as file:
         file.write(text)
@@ -68,6 +68,7 @@ def write_text(path: Path, text: str) -> None:
 
 
 def check_format(found: object, newest: int, source: object) -> None:
+    """Refuse a file whose format is newer than this gapwalk reads."""
     if isinstance(found, int) and found > newest:
         raise BadInput(f"{source} has format {found}, and this gapwalk reads up to format {newest}. Upgrade gapwalk.")
 

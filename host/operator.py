@@ -1,4 +1,4 @@
-"""The person at the bench, as robot trials see them."""
+"""The operator: the person who looks after the robot during its trials."""
 
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
@@ -8,6 +8,8 @@ from host.errors import GapwalkError
 
 
 class OperatorCommand(Enum):
+    """What the operator can ask for during a trial."""
+
     GO_ON = auto()
     PAUSE = auto()  # once this trial has ended
     REPEAT = auto()
@@ -15,22 +17,31 @@ class OperatorCommand(Enum):
 
 
 class Operator:
-    """Nobody: it sees nothing, never steps in, and cannot be asked. The command line has one at the terminal."""
+    """The default operator, for runs that nobody watches. It prints nothing, never steps in, and cannot be asked.
+
+    The command line uses a subclass that talks to the terminal.
+    """
 
     def progress(self, description: str) -> AbstractContextManager[Callable[[int, int], None]]:
-        """Opens a display, and gives a function to call with (done, total)."""
+        """Open a progress display. Its context yields a function to call with (done, total)."""
         return nullcontext(lambda done, total: None)
 
     def trace(self, direction: str, data: bytes) -> None:
-        """Sees the bytes on the wire."""
+        """Log bytes that were sent or received on the wire."""
 
     def tell(self, message: str) -> None:
-        """A result, or something that went wrong and is being dealt with."""
+        """Show a message: a result, or something that went wrong and is being dealt with."""
 
     def watch(self, trial: str, counters: Mapping[str, int], seconds_left: float) -> OperatorCommand:
-        """Called several times a second during a trial. The time is that of the whole generation."""
+        """Show a running trial, and return what the operator wants done.
+
+        It is called several times a second. `seconds_left` is for the whole generation.
+        """
         return OperatorCommand.GO_ON
 
     def answer(self, question: str, meanwhile: Callable[[], str | None] = lambda: None) -> str:
-        """`meanwhile` is called again and again until the answer comes, and may give a line to show."""
+        """Ask a question, and return the operator's answer.
+
+        `meanwhile` is called again and again until the answer comes, and may return a line to show.
+        """
         raise GapwalkError(f"{question} Nobody is there to answer. Go on at a terminal; what is done is stored.")

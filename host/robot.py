@@ -18,7 +18,10 @@ Scores = NDArray[np.float64]  # one for each individual; higher is better
 
 @dataclass(frozen=True)
 class Genes:
-    """The first generation is uniform from `low` to `high`. Optimisers keep bounded genes there."""
+    """How many genes a genome has, and their range.
+
+    The first generation is uniform from `low` to `high`. Optimisers keep bounded genes within that range.
+    """
 
     count: int
     low: float = 0.0
@@ -30,7 +33,7 @@ class Genes:
 class Conditions:
     """The circumstances of one round of simulated trials."""
 
-    rng: np.random.Generator  # the only source of chance
+    rng: np.random.Generator  # the only source of randomness
     world: str = "sim"
     progress: float = 1.0  # from 0 to 1 over the run, for shaping; at 1 a score is the true score
     workers: int = 1  # must not change the result
@@ -43,19 +46,22 @@ class Plant(Protocol):
         """Let time pass. Each command runs from 0 to 1, in the body's order; None is an actuator with no signal."""
 
     def sense(self) -> Sequence[float]:
-        """Each sensor from 0 to 1, in the body's order."""
+        """Return each sensor's level from 0 to 1, in the body's order."""
 
     def put_back(self) -> None:
         """Place the robot at a start, as an operator would."""
 
 
 class Robot(ABC):
-    """The constructor takes the settings of the experiment's [robot] table as keywords."""
+    """A robot's network, body, simulation and fitness.
+
+    The constructor takes the settings of the experiment's [robot] table as keywords.
+    """
 
     network: Network
     body: Body
-    sim_ticks: int = 200  # of one simulated trial
-    robot_ticks: int = 200  # of one trial on the robot
+    sim_ticks: int = 200  # the length of one simulated trial
+    robot_ticks: int = 200  # the length of one trial on the robot
     worlds: tuple[str, ...] = ("sim",)  # what `simulate` and `evaluate` accept
     emulated_worlds: tuple[str, ...] = ()  # those of them that stand in for the robot, and are labelled emulated
 
@@ -64,14 +70,14 @@ class Robot(ABC):
         return Genes(len(self.network.parameters))
 
     def decode(self, genomes: Genomes) -> Parameters:
-        """Map each gene's range onto its parameter's."""
+        """Turn genomes into network parameters, by mapping each gene's range onto its parameter's."""
         low, high = np.array([(parameter.low, parameter.high) for parameter in self.network.parameters]).T
         share = np.clip((genomes - self.genes.low) / (self.genes.high - self.genes.low), 0, 1)
         return np.rint(low + share * (high - low)).astype(np.int16)
 
     @abstractmethod
     def simulate(self, parameters: Parameters, conditions: Conditions) -> Scores:
-        """Give every individual one trial."""
+        """Give every individual one trial, and return their scores."""
 
     @abstractmethod
     def fitness(self, counters: Mapping[str, int]) -> float:
@@ -82,7 +88,10 @@ class Robot(ABC):
         return {"fitness": np.mean([self.simulate(parameters, conditions) for _ in range(10)], axis=0)}
 
     def measure(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
-        """Figures in physical units, if this world has any, for people and studies to read. They steer nothing."""
+        """Return figures in physical units, if this world has any.
+
+        They are for people and studies, and steer nothing.
+        """
         return {}
 
     def check_world(self, world: str) -> None:
@@ -90,5 +99,5 @@ class Robot(ABC):
         return None
 
     def plant(self, seed: int, physics: bool = False) -> Plant | None:
-        """What an emulated board drives. With None, its sensors wander at random."""
+        """Make the plant that an emulated board drives. With None, the board's sensors wander at random."""
         return None

@@ -26,11 +26,15 @@ class Driver(Model):
 
 
 class Memory(Model):
+    """The board's memory that a program may use."""
+
     flash_bytes: int = Field(gt=0)
     ram_bytes: int = Field(gt=0)
 
 
 class RunnerLimits(Model):
+    """The [runner] table: what the runner on this board can hold, receive and send."""
+
     slots: int = Field(ge=1, le=255)  # the most parameter sets that the board holds
     request_bytes: int = Field(ge=16, le=255)  # the longest frames, CRC included
     reply_bytes: int = Field(ge=24, le=255)
@@ -46,6 +50,8 @@ class Pins(Model):
 
 
 class Target(Model):
+    """The contents of a target.toml, merged with those of the target that it extends."""
+
     format: Literal[1]
     name: str
     folders: tuple[Path, ...]  # searched for templates before firmware_templates/, a user's folder first
@@ -66,7 +72,7 @@ class Target(Model):
         return self.driver(role).options
 
     def driver(self, role: RoleName) -> Driver:
-        """The role's table, which a target that only generates sources does not have."""
+        """Return the role's table. Raise BadInput if there is none, as in a target that only generates sources."""
         driver: Driver | None = getattr(self, role)
         if driver is None:
             raise BadInput(

@@ -15,7 +15,7 @@ from host.network.description import Name, Network, require_unique
 COUNTER_LIMIT = 1 << 30
 # Every runner keeps these by itself.
 RUNNER_COUNTERS = ("ticks", "missed_deadlines")
-_MOST = 200
+_MAX_ITEMS = 200
 
 
 class Sensor(Model):
@@ -41,7 +41,10 @@ class Actuator(Model):
 
 
 class Variable(Model):
-    """Set to its rule once a tick, held within low..high. A rule sees later variables, and itself, as they were."""
+    """An integer that is set to its rule once a tick, and held within low..high.
+
+    A rule sees itself and later variables as they were before this tick.
+    """
 
     name: Name
     rule: str = Field(max_length=2000)
@@ -61,16 +64,17 @@ class Variable(Model):
 
 
 class Body(Model):
-    """A tick reads the sensors, runs `before`, steps the network, and runs `after`.
+    """A robot's sensors, actuators and rules.
 
-    Each network input is the sensor or `before` variable of its name. Only `after` sees the outputs.
+    A tick reads the sensors, runs `before`, steps the network, and runs `after`. Each network input is the sensor or
+    `before` variable of its name. Only `after` sees the outputs.
     """
 
-    sensors: tuple[Sensor, ...] = Field(min_length=1, max_length=_MOST)
-    actuators: tuple[Actuator, ...] = Field(max_length=_MOST)
-    before: tuple[Variable, ...] = Field(default=(), max_length=_MOST)
-    after: tuple[Variable, ...] = Field(default=(), max_length=_MOST)
-    counters: tuple[Name, ...] = Field(default=(), max_length=_MOST)  # the variables that a trial reports
+    sensors: tuple[Sensor, ...] = Field(min_length=1, max_length=_MAX_ITEMS)
+    actuators: tuple[Actuator, ...] = Field(max_length=_MAX_ITEMS)
+    before: tuple[Variable, ...] = Field(default=(), max_length=_MAX_ITEMS)
+    after: tuple[Variable, ...] = Field(default=(), max_length=_MAX_ITEMS)
+    counters: tuple[Name, ...] = Field(default=(), max_length=_MAX_ITEMS)  # the variables that a trial reports
 
     @property
     def variables(self) -> tuple[Variable, ...]:
@@ -85,7 +89,7 @@ class Body(Model):
         )
 
     def check(self, network: Network) -> None:
-        """Raises ValueError unless the body fits the network and no rule can overflow."""
+        """Check that the body fits the network and that no rule can overflow. Raise ValueError if not."""
         sensed = [sensor.name for sensor in self.sensors] + [variable.name for variable in self.before]
         require_unique([*sensed, *(variable.name for variable in self.after), *network.output_names, *RUNNER_COUNTERS])
         require_unique(self.counters)

@@ -8,7 +8,7 @@ from host.network.description import Network
 
 
 class BodyReference:
-    """One robot's variables. Each tick, call `sense`, step the network on what it gives, and call `count`."""
+    """One robot's variables. Each tick, call `sense`, step the network on its result, and call `count`."""
 
     def __init__(self, network: Network, body: Body) -> None:
         self._network, self._body = network, body

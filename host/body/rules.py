@@ -20,6 +20,8 @@ Span: TypeAlias = tuple[int, int]
 
 @dataclass(frozen=True)
 class Operation:
+    """A node of a parsed rule: an operator and its operands."""
+
     operator: str  # a key of OPERATORS
     operands: tuple["Expression", ...]
 
@@ -64,7 +66,7 @@ _SYMBOLS: dict[type[ast.AST], str] = {
 
 @cache
 def parse(rule: str) -> Expression:
-    """Raises ValueError for anything outside the language."""
+    """Parse a rule into an expression tree. Raise ValueError for anything outside the language."""
     try:
         return _convert(ast.parse(rule.strip(), mode="eval").body)
     except (SyntaxError, RecursionError, MemoryError) as error:
@@ -78,7 +80,7 @@ def evaluate(expression: Expression, values: Mapping[str, int]) -> int:
 
 
 def span(expression: Expression, spans: Mapping[str, Span]) -> Span:
-    """The lowest and highest value. Raises ValueError if it, or any part of it, could leave 32 bits."""
+    """Return an expression's lowest and highest value. Raise ValueError if it, or any part, could leave 32 bits."""
     if isinstance(expression, str):
         if expression not in spans:
             raise ValueError(f"{expression} is no sensor, output or variable")

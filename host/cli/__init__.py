@@ -22,8 +22,8 @@ def make_app(*commands: Callable[..., None], about: str | None = None) -> typer.
 
 
 def run(app: typer.Typer) -> None:
-    """Turn failures into a message and an exit code."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it, too, stops the motors
+    """Run the app, and turn failures into a message and an exit code."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # treat it as Ctrl-C, which stops the motors
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app()

@@ -1,4 +1,4 @@
-"""flash, trial, verify, emulate"""
+"""The commands flash, trial, verify and emulate."""
 
 import contextlib
 import sys
@@ -100,7 +100,7 @@ def trial(
 
     def emulated() -> EmulatedRobot:
         assert given is not None
-        robot = _robot_if_at_hand(given.robot)
+        robot = _robot_if_available(given.robot)
         return emulated_robot(board_kind, given.body, levels, robot.plant(0, physics) if robot else None)
 
     with open_board(board_kind, port, emulated, Terminal(trace)) as board:
@@ -108,7 +108,7 @@ def trial(
             board.flash(firmware)
         greeting = board.runner().greeting
         known = given or known_builds.recall(greeting.build_id)
-        robot = _robot_if_at_hand(known.robot) if known else None
+        robot = _robot_if_available(known.robot) if known else None
         names = known.body.counters if known else [f"counter_{i + 1}" for i in range(greeting.counters)]
         ticks = ticks or min(robot.robot_ticks if robot else _USUAL_TICKS, MAX_TICKS)
         counters = run_baked_in(board, ticks, names, levels.low_battery_mv)
@@ -171,7 +171,7 @@ def emulate(
 
 
 def _open(firmware: "Firmware", port: str | None, trace: bool) -> "contextlib.AbstractContextManager[Board]":
-    """For commands that move nothing, so that an emulator needs no plant."""
+    """Open the board for a command that moves nothing, so that an emulator needs no plant."""
     from host.boards.board import open_board
     from host.boards.emulation.robot import emulated_robot
 
@@ -179,8 +179,11 @@ def _open(firmware: "Firmware", port: str | None, trace: bool) -> "contextlib.Ab
     return open_board(target, port, lambda: emulated_robot(target, body, firmware.calibration, None), Terminal(trace))
 
 
-def _robot_if_at_hand(table: dict[str, object]) -> "Robot | None":
-    """A controller file works without the Python of its robot; it then has no plant and no fitness."""
+def _robot_if_available(table: dict[str, object]) -> "Robot | None":
+    """Load the robot, or return None if its Python file is missing.
+
+    A controller file works without that file; it then has no plant and no fitness.
+    """
     from host.robots.catalog import load_robot
     from host.usercode import is_reference, split
 

@@ -23,12 +23,13 @@ TraceOption = Annotated[bool, typer.Option("--trace", help="Log the bytes on the
 
 
 def show(as_json: bool, data: Mapping[str, object], text: str) -> None:
+    """Print a command's result: `data` as JSON, or else `text`."""
     print(json.dumps(data) if as_json else text)
 
 
 @contextmanager
 def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
-    """Gives a function to call with (done, total). The bar goes to standard error; a log gets one line."""
+    """Show a bar on standard error, and yield a function to call with (done, total). A log gets one line instead."""
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import Progress

@@ -1,4 +1,4 @@
-"""evaluate, replay"""
+"""The commands evaluate and replay."""
 
 from collections.abc import Callable
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""study, report"""
+"""The commands study and report."""
 
 import sys
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""init, evolve, resume, export"""
+"""The commands init, evolve, resume and export."""
 
 import os
 import sys
@@ -123,6 +123,7 @@ def _board_settings(target: str | None, port: str | None, calibration: Path | No
 
 @contextmanager
 def _resumable(run: Path) -> Iterator[None]:
+    """On Ctrl-C, say how to resume the run."""
     from host.evolution.history import is_run
 
     try:

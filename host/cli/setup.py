@@ -1,4 +1,4 @@
-"""calibrate, doctor, targets"""
+"""The commands calibrate, doctor and targets."""
 
 from collections.abc import Callable
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""generate, build"""
+"""The commands generate and build."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -15,6 +15,7 @@ OutOption = Annotated[Path, typer.Option("--out", help="The folder to write to."
 
 
 def load_firmware(controller: Path, target: str, calibration: Path | None) -> "Firmware":
+    """Read the controller, target and calibration that a command names, and generate their sources."""
     from host.calibration import load_calibration
     from host.codegen.firmware import generate
     from host.controller import load_controller

@@ -1,4 +1,4 @@
-"""The operator at a terminal. All of it goes to standard error."""
+"""The operator at a terminal. All output goes to standard error."""
 
 import select
 import shutil
@@ -31,7 +31,7 @@ class Terminal(Operator):
         print(_ERASE_LINE * self._live + message, file=sys.stderr, flush=True)
 
     def _status(self, line: str) -> None:
-        """A line that the next one replaces."""
+        """Show a status line, which the next one replaces."""
         if self._live and time.monotonic() - self._shown_at > 0.2:
             self._shown_at = time.monotonic()
             print(_ERASE_LINE + line[: shutil.get_terminal_size().columns - 1], end="", file=sys.stderr, flush=True)

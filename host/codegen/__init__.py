@@ -1,1 +1,1 @@
-"""Controller and target to source files."""
+"""Generating source files from a controller and a target."""

@@ -20,7 +20,10 @@ _RESULT_BYTES = 8
 
 
 class Table:
-    """Constants in flash. Old Mega bootloaders hang on "!!!", so a table that could hold it is stored XOR a mask."""
+    """An array of constants in flash.
+
+    Old Mega bootloaders hang on "!!!", so a table that could hold those bytes is stored XORed with a mask.
+    """
 
     def __init__(self, name: str, values: Iterable[int], *, wide: bool = False) -> None:
         values = list(values)
@@ -32,11 +35,12 @@ class Table:
         self.stored = [value ^ self.mask for value in values]
 
     def at(self, index: object) -> str:
+        """Return the C expression that reads one item."""
         read = f"CONTROLLER_{'WORD' if self._wide else 'BYTE'}({self.name}[{index}])"
         return f"({read} ^ {self.mask})" if self.mask else read
 
     def _is_harmless(self, values: list[int]) -> bool:
-        # Whatever the linker puts on either side.
+        # Assume the worst of the bytes that the linker puts on either side.
         return b"!!!" not in b"!!" + (pack_int16(values) if self._wide else bytes(values)) + b"!!"
 
 
@@ -46,7 +50,7 @@ def slot_bytes(controller: Controller) -> int:
 
 
 def slot_count(controller: Controller, target: Target) -> int:
-    """As many as the target allows and its `slot_bytes` of memory hold."""
+    """Return how many slots to build: as many as the target allows and its `slot_bytes` of memory hold."""
     assert target.runner is not None
     room = int(target.values.get("slot_bytes", INT16_MAX))
     return max(1, min(target.runner.slots, room // slot_bytes(controller)))
@@ -60,6 +64,7 @@ def parameter_ranges(network: Network) -> tuple[list[tuple[int, int]], list[int]
 
 
 def drives(body: Body, calibration: Calibration, target: Target) -> list[Drive]:
+    """Return each actuator's calibration, as the runner applies it."""
     return [actuator.drive for actuator in calibration.devices(body, target).actuators]
 
 
@@ -68,16 +73,20 @@ def sensor_levels(body: Body, calibration: Calibration) -> list[Levels]:
 
 
 def sensor_gains(levels: Iterable[Levels]) -> list[tuple[int, int]]:
-    """What one raw count adds, whole and in 1024ths. Rounded up, so that the full level reads ONE."""
+    """Return what one raw count adds to each sensor's value, as a whole part and 1024ths.
+
+    It is rounded up, so that the full level reads ONE.
+    """
     return [divmod(-(-ONE * 1024 // abs(level.full - level.zero)), 1024) for level in levels]
 
 
 def numbered(names: Iterable[str]) -> str:
+    """List names with their indices, as "0:left, 1:right"."""
     return ", ".join(f"{number}:{name}" for number, name in enumerate(names))
 
 
 def self_test_vectors(controller: Controller) -> tuple[list[int], list[int]]:
-    """The inputs of all steps, and after each step a digest of the reference's neuron states and outputs."""
+    """Return the inputs of all steps, and for each step a digest of the reference's neuron states and outputs."""
     reference = Reference(controller.network, controller.parameters)
     rng = random.Random(0)
     inputs, digests = [], []

@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable
 
 
 def comment(text: str) -> str:
-    """Users' text made safe inside any comment. Java reads \\u even there, and C reads trigraphs."""
+    """Make a user's text safe inside any comment. Java reads \\u even there, and C reads trigraphs."""
     return re.sub(r"[^A-Za-z0-9 _.,:+()-]", "_", text)
 
 
 def rows(values: Iterable[object], indent: int = 4) -> str:
-    """The items of an array initialiser, wrapped."""
+    """Format the items of an array initialiser as wrapped lines."""
     margin = " " * indent
     return textwrap.fill(", ".join(map(str, values)), 110, initial_indent=margin, subsequent_indent=margin)
 

@@ -31,17 +31,17 @@ class Firmware:
 
     controller: Controller
     target: Target
-    calibration: Calibration  # complete
+    calibration: Calibration  # with every part and pin filled in
     files: dict[str, str]
-    build_id: int  # of everything but the baked-in controller: equal ids can run the same parameter sets
-    controller_id: int  # of the baked-in parameters
+    build_id: int  # a hash of all but the baked-in controller: equal ids can run the same parameter sets
+    controller_id: int  # a hash of the baked-in parameters
 
     @property
     def slots(self) -> int:
         return slot_count(self.controller, self.target) if self.target.runner else 0
 
     def with_slots(self, slots: int) -> "Firmware":
-        """The same build with room for fewer parameter sets. The host learns their number from the greeting."""
+        """Return the same build with room for fewer parameter sets. The host learns their number from the greeting."""
         assert self.target.runner is not None
         target = self.target.model_copy(update={"runner": self.target.runner.model_copy(update={"slots": slots})})
         files = _render(self.controller, target, self.calibration, self.build_id, self.controller_id)

@@ -28,7 +28,7 @@ def switch_watches(network: Network, body: Body) -> set[int]:
 
 
 def products(terms: Iterable[Term]) -> list[str]:
-    """The parts of a sum. Terms whose weights and sources both follow one another share a loop, to save memory."""
+    """Return a sum's parts as Java. Terms with consecutive weights and sources share a loop, to save memory."""
 
     def run_of(placed: tuple[int, Term]) -> tuple[int, int, int | None]:
         place, term = placed
@@ -43,7 +43,7 @@ def products(terms: Iterable[Term]) -> list[str]:
 
 
 def range_runs(network: Network) -> list[tuple[int, int, int]]:
-    """For each run of parameters with one range: the index after its last, its low and its high."""
+    """Group consecutive parameters that have one range. Return each group's end index, low and high."""
     runs, end = [], 0
     for (low, high), run in groupby(network.parameters, lambda parameter: (parameter.low, parameter.high)):
         end += len(list(run))

@@ -17,14 +17,16 @@ _FEWEST_TURNS_UNROLLED = 8
 
 @dataclass(frozen=True)
 class Statement:
+    """One piece of the work for a gate or a neuron, with the array indices that it uses."""
+
     kind: str  # the template has a form for each
     indices: dict[str, int] = field(default_factory=dict)
-    count: int = 1  # of terms whose weights and sources both follow one another
+    count: int = 1  # how many terms it covers, whose weights and sources are both consecutive
 
 
 @dataclass(frozen=True)
 class Index:
-    """scale * variable + offset"""
+    """An array index inside a loop: scale * variable + offset."""
 
     variable: str
     scale: int
@@ -40,12 +42,15 @@ class Index:
         return f"{product} {'-' if self.offset < 0 else '+'} {abs(self.offset)}" if self.offset else product
 
 
-# Gives the name of what a statement's index in this role points at.
+# Returns the name of what a statement's index in this role points at.
 Namer = Callable[[Statement, str], str]
 
 
 class Loop:
-    """Members that are wired alike. Each lookup table is named after what it gives the first member."""
+    """One loop over gates or neurons, its members, that are wired alike.
+
+    Each lookup table is named after what it gives the first member.
+    """
 
     def __init__(self, members: dict[str, list[Statement]], name_of: Namer) -> None:
         self.members, self.name_of = list(members), name_of
@@ -77,7 +82,10 @@ class Loop:
 
 
 def gated_weights(network: Network) -> dict[tuple[int, int], int]:
-    """A place for each pair of gate and weight. It holds 0 while the gate is closed, so that sums need no branches."""
+    """Number each pair of gate and weight, for an array of copies of the weights.
+
+    A copy holds 0 while its gate is closed, so that sums need no branches.
+    """
     pairs = ((s.gate, s.weight) for neuron in network.neurons for s in neuron.synapses if s.gate is not None)
     return {pair: place for place, pair in enumerate(dict.fromkeys(pairs))}
 
@@ -110,7 +118,7 @@ class Plan:
         return network.parameters[index].name
 
     def _gate_work(self) -> Iterator[tuple[str, list[Statement]]]:
-        """Gates with the same weights add up the terms that they have in common only once."""
+        """Yield the gates' statements. Gates with the same weights add up their common terms only once."""
         copies = defaultdict(list)
         for (gate, weight), place in self.gated.items():
             copies[gate].append(Statement("gate", {"copy": place, "weight": weight}))
@@ -145,7 +153,7 @@ class Plan:
 
 
 def _runs(terms: Iterable[tuple[str, int, int]]) -> list[Statement]:
-    """Each term is the array that holds its weight, its place there, and its source."""
+    """Merge consecutive terms into one statement each. A term is its weight's array, its place there, its source."""
     runs: list[Statement] = []
     following = None
     for array, weight, source in terms:
@@ -158,6 +166,7 @@ def _runs(terms: Iterable[tuple[str, int, int]]) -> list[Statement]:
 
 
 def _roll(work: Iterable[tuple[str, list[Statement]]], name_of: Namer) -> Sequence[Loop]:
+    """Group work whose statements differ only in their indices, with a loop for each group."""
     shapes: dict[object, dict[str, list[Statement]]] = defaultdict(dict)
     for name, statements in work:
         shapes[tuple((statement.kind, statement.count) for statement in statements)][name] = statements

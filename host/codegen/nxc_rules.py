@@ -45,7 +45,7 @@ class Rules:
         return quote(variable).replace(">>", "shr")
 
     def _assign(self, name: str, expression: Expression, in_use: int) -> list[str]:
-        """Statements that set `name`, and leave the first `in_use` temporaries alone.
+        """Return statements that set `name`, and leave the first `in_use` temporaries alone.
 
         Both branches of an `if` are worked out, which is safe: the range proof covers each whatever the test says.
         """

@@ -20,7 +20,7 @@ _FINAL_ROUNDS = 3
 
 
 def choose_best(history: History, robot: LoadedRobot, workers: int) -> Controller:
-    """The controller that `best.json` holds, with the score and the world that it was chosen in."""
+    """Choose the controller for `best.json`, and note the score and the world that it was chosen in."""
     experiment, checkpoint = history.experiment, history.checkpoint()
     assert checkpoint is not None
     name, generations = experiment.plan.epochs[-1]
@@ -49,7 +49,10 @@ def choose_best(history: History, robot: LoadedRobot, workers: int) -> Controlle
 
 
 def best_in_simulation(world: SimulatedWorld, parameters: Parameters, conditions: Conditions) -> tuple[int, float]:
-    """The winner of a heat and a final, and its score on one more round, which so owes nothing to being chosen."""
+    """Pick the best individual in a heat and a final, and return its index and its score.
+
+    The score comes from one more round, so that being chosen does not bias it.
+    """
     finalists = best_first(world.worst_scores(parameters, conditions))[:FINALISTS]
     totals = np.sum([world.worst_scores(parameters[finalists], conditions) for _ in range(_FINAL_ROUNDS)], axis=0)
     winner = int(finalists[totals.argmax()])
@@ -57,7 +60,10 @@ def best_in_simulation(world: SimulatedWorld, parameters: Parameters, conditions
 
 
 def best_on_robot(epoch: Sequence[RobotTrial]) -> tuple[RobotTrial, float] | None:
-    """Of the epoch's last generation, the genome that did best over all its trials in the epoch, and their mean."""
+    """Pick the genome of the epoch's last generation that did best over all its trials in the epoch.
+
+    Return its trial and its mean score, or None if no trial has a score.
+    """
     scores: dict[bytes, list[float]] = defaultdict(list)
     scored = []
     for trial in epoch:
@@ -66,11 +72,11 @@ def best_on_robot(epoch: Sequence[RobotTrial]) -> tuple[RobotTrial, float] | Non
             scored.append(trial)
     if not scored:
         return None
-    usual = fmean(score for own in scores.values() for score in own)
+    epoch_mean = fmean(score for own in scores.values() for score in own)
 
     def merit(trial: RobotTrial) -> tuple[float, float]:
         # Counting the epoch's mean as one more trial makes a single lucky score weigh less than repeated good ones.
-        return fmean([*scores[trial.genome.tobytes()], usual]), trial.simulated
+        return fmean([*scores[trial.genome.tobytes()], epoch_mean]), trial.simulated
 
     winner = max((trial for trial in scored if trial.generation == scored[-1].generation), key=merit)
     return winner, fmean(scores[winner.genome.tobytes()])

@@ -22,17 +22,18 @@ from host.worlds.robot.trials import TrialRunner, check_trial_length
 
 @dataclass(frozen=True)
 class BoardSettings:
-    """A run remembers these, and `resume` can replace each."""
+    """The target, port and calibration file of a run. It remembers them, and `resume` can replace each."""
 
     target: str | None = None
     port: str | None = None
     calibration: str | None = None
 
     def updated(self, newer: "BoardSettings") -> Self:
+        """Return a copy with each setting that `newer` gives."""
         return replace(self, **{name: value for name, value in asdict(newer).items() if value is not None})
 
     def checked(self) -> Self:
-        """With its paths made absolute, so that it holds from any folder."""
+        """Check that the files load, and return a copy with absolute paths, which works from any folder."""
         target, calibration = self.target, self.calibration
         if target is not None:
             folder = load_target(target).folders[0]
@@ -69,7 +70,7 @@ def connect_robot(
 
 
 def idle_controller(experiment: Experiment, robot: Robot) -> Controller:
-    """Parameters as near to zero as they go, so that a board left alone does not walk off untested."""
+    """Make a controller with parameters as near zero as they go, so that a board left alone does not walk off."""
     still = tuple(min(max(0, parameter.low), parameter.high) for parameter in robot.network.parameters)
     return Controller(
         name=experiment.name, robot=experiment.robot, parameters=still, network=robot.network, body=robot.body

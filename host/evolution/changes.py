@@ -23,11 +23,13 @@ def write_settings(folder: Path, experiment: Experiment) -> None:
 
 
 def read_settings(history: History) -> Experiment:
+    """Read the run's experiment.toml, which the user may have edited. Without it, return the stored experiment."""
     path = history.folder / SETTINGS
     return load_experiment(path.resolve()) if path.exists() else history.experiment
 
 
 def check_changes(history: History, wanted: Experiment) -> None:
+    """Raise BadInput if `wanted` changes a setting that a run must keep, or generations that have begun."""
     stored = history.experiment
     refused = [
         f"{key} ({old!r} to {new!r})"
@@ -50,11 +52,12 @@ def check_changes(history: History, wanted: Experiment) -> None:
 
 
 def fingerprint(robot: Robot) -> int:
-    """Of all that gives a stored genome and a stored counter their meaning."""
+    """A hash of the network, genes and counters. Resume refuses a run if it has changed."""
     genes = robot.genes
     parts = (robot.network.model_dump_json(), robot.body.counters, genes.count, float(genes.low), float(genes.high))
     return zlib.crc32(repr(parts).encode())
 
 
 def _moved(old: Any, new: Any) -> bool:
+    """Whether two references name the same object, in a Python file that may have moved."""
     return is_reference(old) and is_reference(new) and split(old)[1] == split(new)[1]

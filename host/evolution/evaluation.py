@@ -16,7 +16,7 @@ from host.worlds.simulated import SimulatedWorld
 
 
 def robot_of(controller: Controller, folder: Path) -> LoadedRobot:
-    """A user's Python file is looked for relative to `folder`."""
+    """Load the robot that a controller was evolved for. A user's Python file is looked for relative to `folder`."""
     kind = anchor(controller.robot.get("kind"), folder)
     robot = load_robot({**controller.robot, "kind": kind})
     if robot.network != controller.network:
@@ -28,16 +28,16 @@ def robot_of(controller: Controller, folder: Path) -> LoadedRobot:
 
 
 def score(controller: Controller, world: SimulatedWorld, seed: int) -> dict[str, float]:
-    """The controller's score in each scenario, on trials that no run has seen."""
-    return _of_one(world.evaluate, controller, seed)
+    """Score the controller in each scenario, on trials that no run has seen."""
+    return _run_one(world.evaluate, controller, seed)
 
 
 def figures(controller: Controller, world: SimulatedWorld, seed: int) -> dict[str, float]:
-    """What the world measures in physical units, on the same trials as `score`."""
-    return _of_one(world.measure, controller, seed)
+    """Return what the world measures in physical units, on the same trials as `score`."""
+    return _run_one(world.measure, controller, seed)
 
 
-def _of_one(
+def _run_one(
     run_trials: Callable[[Parameters, Conditions], dict[str, Scores]], controller: Controller, seed: int
 ) -> dict[str, float]:
     named = run_trials(np.array([controller.parameters], np.int16), Conditions(generator(seed, Purpose.EVALUATION)))

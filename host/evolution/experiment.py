@@ -38,12 +38,15 @@ class Experiment(Model):
 
     @property
     def plan(self) -> Schedule:
+        """The schedule, parsed."""
         return Schedule.parse(self.schedule)
 
     def changed(self, **changes: Any) -> "Experiment":
+        """Return a validated copy with these keys changed, as `merged` changes them."""
         return build_experiment(merged(self.model_dump(), changes), "The options", Path.cwd())
 
     def with_generations(self, total: int | None) -> "Experiment":
+        """Return a copy whose schedule is cut or lengthened to `total` generations. None changes nothing."""
         if total is None:
             return self
         if not 1 <= total <= MAX_GENERATIONS:
@@ -51,6 +54,7 @@ class Experiment(Model):
         return self.changed(schedule=str(self.plan.fitted(total)))
 
     def check_worlds(self, robot: LoadedRobot) -> None:
+        """Check that the robot has each world that the schedule names, and that it can run here."""
         known = (*robot.worlds, ROBOT)
         for world, _ in self.plan.epochs:
             if world not in known:
@@ -58,7 +62,7 @@ class Experiment(Model):
             robot.check_world(world)
 
     def differences(self, other: "Experiment") -> dict[str, tuple[Any, Any]]:
-        """Each key that differs, as `table.key`, with both values."""
+        """Return each key that differs, as `table.key`, with both values."""
         mine, theirs = dict(self._flat()), dict(other._flat())
         return {key: (mine.get(key), theirs.get(key)) for key in mine | theirs if mine.get(key) != theirs.get(key)}
 
@@ -83,7 +87,7 @@ def load_experiment(source: str | Path, folder: Path = Path(), **changes: Any) -
 
 
 def build_experiment(data: Mapping[str, Any], source: object, folder: Path) -> Experiment:
-    """Validate the keys. Users' Python files are looked for relative to `folder`."""
+    """Validate an experiment's keys, and fill in defaults. Users' Python files are looked for relative to `folder`."""
     check_format(data.get("format"), FORMAT, source)
     data = dict(data)
     for table, key in _USER_CODE.items():
@@ -96,7 +100,10 @@ def build_experiment(data: Mapping[str, Any], source: object, folder: Path) -> E
 
 
 def merged(data: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """None changes nothing. A table is merged key by key, unless it names another `kind`."""
+    """Return `data` with `changes` applied.
+
+    None changes nothing. A table is merged key by key, unless it names another `kind`.
+    """
     result = dict(data)
     for key, new in changes.items():
         old = result.get(key)

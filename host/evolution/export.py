@@ -10,7 +10,10 @@ COLUMNS = ("generation", "individual", "world", "fitness", "emulated", "simulate
 
 
 def write_csv(history: History, file: TextIO) -> None:
-    """A robot trial also has the same genome's simulated score, the target, and a column for each counter."""
+    """Write a row for each evaluation.
+
+    A robot trial also has the same genome's simulated score, the target, and a column for each counter.
+    """
     counters = list(dict.fromkeys(name for trial in history.trials() for name in trial.counters))
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow([*COLUMNS, *(f"counter_{name}" if name in COLUMNS else name for name in counters)])
@@ -33,7 +36,7 @@ def write_csv(history: History, file: TextIO) -> None:
                 [number, individual, world, score, int(emulated), *padding] for individual, score in scores
             )
         done = number + 1
-    write_trials(done)  # of a generation that was interrupted
+    write_trials(done)  # the trials of a generation that was interrupted
 
 
 def as_cell(cell: str) -> str:

@@ -14,7 +14,10 @@ from host.worlds.base import best_first
 
 
 class Genetic(Optimiser):
-    """A genetic algorithm. Its whole state is its population and its generator, so it resumes with no replay."""
+    """What both genetic algorithms share: a population, mutation, and resuming.
+
+    The population and the random generator are all of its state, so it resumes without replaying the run.
+    """
 
     def __init__(
         self,
@@ -51,7 +54,7 @@ class Genetic(Optimiser):
 
 
 class Tournament(Genetic):
-    """Jakobi: each parent wins a tournament of two; single-point crossover, mutation and elitism."""
+    """Jakobi's algorithm: each parent wins a tournament of two; single-point crossover, mutation and elitism."""
 
     def __init__(self, settings: TournamentSettings, *arguments: Any) -> None:
         super().__init__(settings, *arguments)
@@ -62,7 +65,7 @@ class Tournament(Genetic):
 
 
 class Truncation(Genetic):
-    """Goosen: the best survive, and mutated copies of them fill the population."""
+    """Goosen's algorithm: the best survive, and mutated copies of them fill the population."""
 
     def __init__(self, settings: TruncationSettings, *arguments: Any) -> None:
         super().__init__(settings, *arguments)
@@ -93,7 +96,7 @@ def _breed(
         for gene in range(length):
             first, second = head[gene], tail[gene]  # both are read, so that the choice needs no branch
             genome[gene] = first if gene < cut else second
-    _scatter(children[elites:], rate, sd, low, high)
+    _add_noise(children[elites:], rate, sd, low, high)
     return children
 
 
@@ -106,12 +109,12 @@ def _winner(scores: Scores) -> int:
 @njit(cache=True)
 def _mutate(genomes: Genomes, seed: int, rate: float, sd: float, low: float, high: float) -> None:
     np.random.seed(seed)
-    _scatter(genomes, rate, sd, low, high)
+    _add_noise(genomes, rate, sd, low, high)
 
 
 @njit(cache=True)
-def _scatter(genomes: Genomes, rate: float, sd: float, low: float, high: float) -> None:
-    """Mutate each gene with the chance `rate`. The gaps between such genes are geometric, so jump over them."""
+def _add_noise(genomes: Genomes, rate: float, sd: float, low: float, high: float) -> None:
+    """Mutate each gene with probability `rate`. The gaps between such genes are geometric, so jump over them."""
     if rate == 0:
         return
     genes = genomes.reshape(-1)

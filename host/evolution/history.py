@@ -19,10 +19,12 @@ from host.worlds.robot.records import RobotTrial, StartRecord
 FORMAT = 1
 DATABASE = "run.sqlite"
 STORED_FLOAT = "<f8"
-_PAGE = 50  # generations to a query, so that a slow reader never holds up the writer
+_PAGE = 50  # generations per query, so that a slow reader never holds up the writer
 
 
 class History:
+    """Read access to a run's database."""
+
     def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
         self.folder, self._database = folder, database
 
@@ -36,9 +38,11 @@ class History:
 
     @property
     def completed(self) -> int:
+        """How many generations are stored."""
         return int(self._rows("SELECT coalesce(max(number) + 1, 0) FROM generations")[0][0])
 
     def fact(self, name: str) -> Any:
+        """Return a named value that the run has stored about itself, or None."""
         rows = self._rows("SELECT value FROM facts WHERE name = ?", name)
         return json.loads(rows[0][0]) if rows else None
 
@@ -49,7 +53,7 @@ class History:
             first = rows[-1][0] + 1
 
     def trials(self, generations: range | None = None) -> Iterator[RobotTrial]:
-        """Includes those of an unfinished generation."""
+        """Yield the robot trials of these generations, or of all. Those of an unfinished generation are included."""
         span = range(self.completed + 1) if generations is None else generations
         query = "SELECT DISTINCT generation FROM trials WHERE generation >= ? AND generation < ? ORDER BY 1"
         for (generation,) in self._rows(query, span.start, span.stop):
@@ -87,12 +91,13 @@ def is_run(folder: Path) -> bool:
 
 @contextmanager
 def open_history(folder: Path) -> Iterator[History]:
-    """Safe while the run is being written."""
+    """Open a run for reading. That is safe while the run is being written."""
     with closing(connect(folder)) as database:
         yield History(folder, database)
 
 
 def connect(folder: Path) -> sqlite3.Connection:
+    """Open a run's database, and check its format."""
     if not is_run(folder):
         raise BadInput(f"{folder} is not a run: it has no {DATABASE}. Give the --out folder of `gapwalk evolve`.")
     with explained(folder):
@@ -106,6 +111,7 @@ def connect(folder: Path) -> sqlite3.Connection:
 
 @contextmanager
 def explained(folder: Path) -> Iterator[None]:
+    """Turn SQLite's errors into messages that say what to do."""
     try:
         yield
     except sqlite3.OperationalError as error:

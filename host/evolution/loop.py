@@ -29,14 +29,14 @@ class Loop:
         self._simulated_generations = experiment.plan.simulated(store.completed)
         self.robot_steps = 0
         if checkpoint := store.checkpoint():
-            with self._same_genomes():
+            with self._explain_changed_genomes():
                 optimiser.resume(checkpoint, store.generations)
 
     def run(self, worlds: Mapping[str, World], operator: Operator) -> None:
         """Run the rest of the schedule. `worlds` has each world that it names."""
         plan = self._experiment.plan
         for name, generations in plan.remaining(self._store.completed):
-            with worlds[name].show_progress(operator) as report, self._same_genomes():
+            with worlds[name].show_progress(operator) as report, self._explain_changed_genomes():
                 self._run_epoch(worlds[name], generations, lambda done: report(done, len(plan)))
 
     def _run_epoch(self, world: World, generations: range, report: Callable[[int], None]) -> None:
@@ -70,8 +70,8 @@ class Loop:
         self._unsaved.clear()
 
     @contextmanager
-    def _same_genomes(self) -> Iterator[None]:
-        """Explain it if a resumed optimiser does not ask for the genomes that were scored before."""
+    def _explain_changed_genomes(self) -> Iterator[None]:
+        """Turn GenomesChanged into a message: the resumed optimiser did not ask for the genomes scored before."""
         try:
             yield
         except GenomesChanged as changed:

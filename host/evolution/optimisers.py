@@ -24,18 +24,21 @@ class Optimiser(ABC):
 
     @abstractmethod
     def ask(self) -> Genomes:
-        """The genomes of the next generation, a row each."""
+        """Return the genomes of the next generation, a row each."""
 
     @abstractmethod
     def tell(self, scores: Scores) -> None:
-        """Their scores, in order; higher is better. Scores of different generations may be on different scales."""
+        """Take the scores of the genomes last asked for, in order; higher is better.
+
+        Scores of different generations may be on different scales.
+        """
 
     def state(self) -> dict[str, Any]:
-        """What `resume` needs beside the last genomes and their scores, in a form that JSON can hold."""
+        """Return what `resume` needs beside the last genomes and their scores, in a form that JSON can hold."""
         return {}
 
     def digest(self, genomes: Genomes) -> int | None:
-        """A checksum of one generation's genomes, by which a replay knows that it has not strayed."""
+        """Return a checksum of one generation's genomes, by which a replay checks that it gets the same ones."""
         return zlib.crc32(genomes.tobytes())
 
     def resume(self, checkpoint: Checkpoint, generations: Callable[[int], Iterator[Generation]]) -> None:
@@ -46,14 +49,16 @@ class Optimiser(ABC):
             self.tell(generation.told)
 
 
-class Settings(Model):
+class OptimiserSettings(Model):
+    """The [optimiser] table of a built-in optimiser. Each kind has a subclass, which builds it."""
+
     population: int = Field(default=100, ge=2, le=MAX_POPULATION)
 
     def build(self, genes: Genes, rng: np.random.Generator, start: Genomes | None) -> Optimiser:
         raise NotImplementedError
 
 
-class TournamentSettings(Settings):
+class TournamentSettings(OptimiserSettings):
     kind: Literal["tournament"] = "tournament"
     mutation_rate: float = Field(default=0.02, ge=0, le=1)
     mutation_sd: float = Field(default=18, ge=0, le=1e6)
@@ -71,7 +76,7 @@ class TournamentSettings(Settings):
         return Tournament(self, genes, rng, start)
 
 
-class TruncationSettings(Settings):
+class TruncationSettings(OptimiserSettings):
     kind: Literal["truncation"] = "truncation"
     population: int = Field(default=20, ge=2, le=MAX_POPULATION)
     survivors: int = Field(default=10, ge=1)
@@ -90,7 +95,7 @@ class TruncationSettings(Settings):
         return Truncation(self, genes, rng, start)
 
 
-class CmaesSettings(Settings):
+class CmaesSettings(OptimiserSettings):
     kind: Literal["cmaes"] = "cmaes"
     population: int = Field(default=100, ge=4, le=MAX_POPULATION)
     sigma: float = Field(default=0.2, gt=0, le=10)  # the first step size, as a share of the genes' range
@@ -99,7 +104,7 @@ class CmaesSettings(Settings):
         return Cmaes(self, genes, rng, start)
 
 
-KINDS: dict[str, type[Settings]] = {
+KINDS: dict[str, type[OptimiserSettings]] = {
     "tournament": TournamentSettings,
     "truncation": TruncationSettings,
     "cmaes": CmaesSettings,
@@ -107,7 +112,7 @@ KINDS: dict[str, type[Settings]] = {
 
 
 class Cmaes(Optimiser):
-    """Searches freely, in units of the genes' range. The robot sees bounded genes clipped."""
+    """CMA-ES. It searches without bounds, in units of the genes' range; bounded genes are clipped for the robot."""
 
     def __init__(self, settings: CmaesSettings, genes: Genes, rng: np.random.Generator, start: Genomes | None) -> None:
         self._genes, self._span = genes, genes.high - genes.low
@@ -129,7 +134,10 @@ class Cmaes(Optimiser):
 
 
 class UserOptimiser(Optimiser):
-    """Builds `Class(genes, rng, **settings)`, with `start=` if there is one, and checks what it asks."""
+    """Wraps a user's optimiser, and checks the genomes that it asks for.
+
+    It is built as `Class(genes, rng, **settings)`, with `start=` too if there are starting genomes.
+    """
 
     def __init__(self, table: Mapping[str, Any], genes: Genes, rng: np.random.Generator, start: Genomes | None) -> None:
         settings = dict(table) if start is None else {**table, "start": start}
@@ -164,7 +172,7 @@ def complete_settings(table: Mapping[str, Any], source: object) -> dict[str, Any
 def build_optimiser(
     table: Mapping[str, Any], genes: Genes, rng: np.random.Generator, start: Genomes | None = None
 ) -> Optimiser:
-    """`start` holds genomes to begin from, the best first."""
+    """Build the optimiser that an [optimiser] table names. `start` holds genomes to begin from, the best first."""
     if is_reference(table.get("kind")):
         return UserOptimiser(table, genes, rng, start)
     settings = _settings(table, "The experiment")
@@ -172,7 +180,7 @@ def build_optimiser(
     return settings.build(genes, rng, start)
 
 
-def _settings(table: Mapping[str, Any], source: object) -> Settings:
+def _settings(table: Mapping[str, Any], source: object) -> OptimiserSettings:
     kind = table.get("kind", "tournament")
     if not isinstance(kind, str) or kind not in KINDS:
         raise BadInput(

@@ -13,7 +13,7 @@ class Generation(NamedTuple):
     emulated: bool
     fitness: Scores  # NaN where an individual had no trial
     told: Scores  # what the optimiser was told: the fitness, or ranks if some had no trial
-    digest: int | None  # of the genomes, for optimisers that resume by replay
+    digest: int | None  # a checksum of the genomes, for optimisers that resume by replay
 
 
 class Checkpoint(NamedTuple):

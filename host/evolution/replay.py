@@ -13,18 +13,21 @@ from host.network.reference import Reference
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 50  # lines
-# Three zeros after the mark could as well be thousands.
+# A whole number may end in ".0" or ",00", but not in three zeros: "1,000" could as well be a thousand.
 _WHOLE = re.compile(r"([+-]?[0-9]{1,9})(?:[.,](?:0{1,2}|0{4,}))?")
 
 
 def replay(controller: Controller, path: Path) -> Iterator[list[int]]:
-    """The whole file is checked before the first tick."""
+    """Yield the reference's outputs for each row of the file. The whole file is checked before the first tick."""
     ticks = read_inputs(path, controller.network.inputs)
     return map(Reference(controller.network, controller.parameters).step, ticks)
 
 
 def read_inputs(path: Path, names: Sequence[str]) -> list[list[int]]:
-    """Columns are found by name, in any order and letter case. Other columns and empty rows are passed over."""
+    """Read a row of inputs for each tick.
+
+    Columns are found by name, in any order and letter case. Other columns and empty rows are passed over.
+    """
     lines = read_text(path).split("\n")
     try:
         above, separator = _find_header(lines, names, path)
@@ -50,6 +53,7 @@ def read_inputs(path: Path, names: Sequence[str]) -> list[list[int]]:
 
 
 def _find_header(lines: Sequence[str], names: Sequence[str], path: Path) -> tuple[int, str]:
+    """Find the first line that names all the inputs. Return its index and its separator."""
     fewest_missing = list(names)
     for number, line in enumerate(lines[:_HEADER_WITHIN]):
         for separator in _SEPARATORS:

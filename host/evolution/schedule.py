@@ -9,7 +9,7 @@ from host.worlds.base import ROBOT
 
 MAX_GENERATIONS = 10_000_000
 MAX_EPOCHS = 10_000
-_DEEPEST = 10
+_MAX_DEPTH = 10
 
 _EPOCH = re.compile(r"([0-9]+)\s*([a-z][a-z0-9_]*)")
 _REPEAT = re.compile(r"([0-9]+)\s*[x*\u00d7]\s*\((.*)\)", re.DOTALL)
@@ -17,19 +17,21 @@ _HINT = "write it like 55sim,5robot or 4x(10sim,5robot)"
 
 
 class Epoch(NamedTuple):
+    """Consecutive generations in one world."""
+
     world: str
     generations: range
 
 
 @dataclass(frozen=True)
 class Schedule:
-    """Neighbouring epochs differ in their world. Generations count from 0."""
+    """The epochs of a run, in order. Neighbouring epochs differ in their world, and generations count from 0."""
 
     epochs: tuple[Epoch, ...]
 
     @classmethod
     def parse(cls, text: str) -> "Schedule":
-        """Raises ValueError."""
+        """Read a schedule such as `55sim,5robot`. Raise ValueError if it is malformed or too long."""
         return cls._join(_parse(text.lower(), 0))
 
     @classmethod
@@ -51,7 +53,7 @@ class Schedule:
         return self.epochs[-1].generations.stop
 
     def count(self, wanted: Callable[[str], bool]) -> int:
-        """The generations in the wanted worlds."""
+        """Count the generations in the wanted worlds."""
         return sum(len(generations) for world, generations in self.epochs if wanted(world))
 
     def simulated(self, before: int) -> int:
@@ -65,14 +67,15 @@ class Schedule:
         return self._join([*parts, (total - kept[-1].generations.start, kept[-1].world)])
 
     def remaining(self, done: int) -> list[Epoch]:
+        """Return the epochs, or parts of them, that come after the first `done` generations."""
         return [
             Epoch(world, range(max(span.start, done), span.stop)) for world, span in self.epochs if span.stop > done
         ]
 
 
 def _parse(text: str, depth: int) -> list[tuple[int, str]]:
-    if depth > _DEEPEST:
-        raise ValueError(f"its brackets are nested more than {_DEEPEST} deep")
+    if depth > _MAX_DEPTH:
+        raise ValueError(f"its brackets are nested more than {_MAX_DEPTH} deep")
     parts: list[tuple[int, str]] = []
     for item in _items(text):
         match = _REPEAT.fullmatch(item) or _EPOCH.fullmatch(item)

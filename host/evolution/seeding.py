@@ -6,10 +6,12 @@ import numpy as np
 
 
 class Purpose(IntEnum):
+    """What random numbers are for. Each purpose has its own stream."""
+
     OPTIMISER = 1
     SIMULATION = 2
-    CHOICE = 3  # of the best controller
-    EVALUATION = 4  # of a finished controller
+    CHOICE = 3  # choosing the best controller
+    EVALUATION = 4  # evaluating a finished controller
 
 
 def generator(seed: int, purpose: Purpose, generation: int = 0) -> np.random.Generator:

@@ -29,11 +29,13 @@ from host.worlds.base import ROBOT, SIM, World
 from host.worlds.robot.trials import TrialRunner
 from host.worlds.robot.world import RobotWorld
 
-_NO_BOARD, _NOBODY = BoardSettings(), Operator()
+_NO_BOARD, _NO_OPERATOR = BoardSettings(), Operator()
 
 
 @dataclass(frozen=True)
 class RunSummary:
+    """What `evolve` and `resume` return: the best controller, and what the run cost."""
+
     best: Controller
     generations: int  # of the whole run
     robot_steps: int  # in this call, without the trials that shortlist for the robot and choose the best
@@ -48,15 +50,16 @@ def evolve(
     workers: int | None = None,
     board_settings: BoardSettings = _NO_BOARD,
     start_from: Path | None = None,
-    operator: Operator = _NOBODY,
+    operator: Operator = _NO_OPERATOR,
 ) -> RunSummary:
+    """Create a run in `folder`, run its whole schedule, and choose the best controller."""
     began = time.perf_counter()
     require_unused(folder)
     board_settings, workers = board_settings.checked(), workers or all_cores()
     robot = prepare_robot(experiment)
     start = starting_genomes(start_from, robot) if start_from else None
     if is_reference(experiment.optimiser["kind"]):
-        _optimiser(experiment, robot, start).ask()  # a rehearsal
+        _optimiser(experiment, robot, start).ask()  # a dry run, so that a mistake shows before the run is created
     optimiser = _optimiser(experiment, robot, start)
     facts = {
         "experiment": experiment.model_dump(mode="json"),
@@ -85,9 +88,12 @@ def resume(
     seed: int | None = None,
     workers: int | None = None,
     board_settings: BoardSettings = _NO_BOARD,
-    operator: Operator = _NOBODY,
+    operator: Operator = _NO_OPERATOR,
 ) -> RunSummary:
-    """`generations` and `schedule` are those of the whole run. `extend` is a schedule to add at its end."""
+    """Continue the run in `folder`.
+
+    `generations` and `schedule` are those of the whole run. `extend` is a schedule to add at its end.
+    """
     began = time.perf_counter()
     workers = workers or all_cores()
     with open_store(folder) as store:
@@ -111,6 +117,7 @@ def resume(
 
 
 def prepare_robot(experiment: Experiment) -> LoadedRobot:
+    """Load the experiment's robot and check its worlds. A user's robot also gets a dry run."""
     robot = load_robot(experiment.robot)
     experiment.check_worlds(robot)
     if isinstance(robot, UserRobot):
@@ -135,7 +142,10 @@ def _optimiser(experiment: Experiment, robot: Robot, start: Genomes | None) -> O
 def _connection(
     experiment: Experiment, done: int, robot: Robot, board_settings: BoardSettings, operator: Operator
 ) -> AbstractContextManager[TrialRunner | None]:
-    """Opened before the first generation, so that a wrong port does not show only after a long simulated epoch."""
+    """Connect to the robot, if generations on it remain.
+
+    That is done before the first generation, so that a wrong port does not show only after a long simulated epoch.
+    """
     needed = any(epoch.world == ROBOT for epoch in experiment.plan.remaining(done))
     return connect_robot(board_settings, experiment, robot, operator) if needed else nullcontext()
 
@@ -158,6 +168,7 @@ def _finish(
     workers: int,
     began: float,
 ) -> RunSummary:
+    """Run the remaining generations, then choose the best controller and save it."""
     loop_began = time.perf_counter()
     loop.run(_worlds(store, robot, runner), operator)
     loop_seconds = time.perf_counter() - loop_began

@@ -12,7 +12,7 @@ from host.worlds.base import best_first
 
 
 def starting_genomes(source: Path, robot: Robot) -> Genomes:
-    """A run's last population, the best first, or a controller's genome."""
+    """Return the genomes to start from: a run's last population, the best first, or a controller's genome."""
     if is_run(source):
         with open_history(source) as history:
             checkpoint = history.checkpoint()

@@ -32,6 +32,8 @@ CREATE TABLE start (size INTEGER, genomes BLOB);
 
 
 class Store(History):
+    """Read and write access to a run's database."""
+
     def set_facts(self, facts: Mapping[str, Any]) -> None:
         with self._transaction() as database:
             rows = [(name, json.dumps(value)) for name, value in facts.items()]
@@ -72,6 +74,7 @@ class Store(History):
 
 
 def require_unused(folder: Path) -> None:
+    """Raise BadInput unless a new run can be created in this folder."""
     if is_run(folder):
         raise BadInput(
             f"{folder} already holds a run, and a run is never overwritten. Continue it with `gapwalk resume`, "
@@ -83,6 +86,7 @@ def require_unused(folder: Path) -> None:
 
 @contextmanager
 def create_store(folder: Path, facts: Mapping[str, Any], start: Genomes | None) -> Iterator[Store]:
+    """Create a run's database, and hold it open and locked."""
     require_unused(folder)
     folder.mkdir(parents=True, exist_ok=True)
     with locked(folder / _LOCK):
@@ -103,13 +107,14 @@ def create_store(folder: Path, facts: Mapping[str, Any], start: Genomes | None) 
 
 @contextmanager
 def open_store(folder: Path) -> Iterator[Store]:
+    """Hold an existing run's database open and locked."""
     with closing(connect(folder)) as database, locked(folder / _LOCK):
         yield Store(folder, database)
 
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
-    """The system releases the lock when its process ends, however it ends."""
+    """Hold a lock file, or fail at once if it is taken. The system releases it however the process ends."""
     try:
         held = filelock.FileLock(path).acquire(timeout=0)
     except filelock.Timeout as error:

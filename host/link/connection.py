@@ -16,6 +16,8 @@ _REOPEN_SECONDS = 0.5
 
 
 class Greeting(NamedTuple):
+    """What a runner says about itself in reply to GREET."""
+
     version: int
     build_id: int
     controller_id: int
@@ -27,15 +29,18 @@ class Greeting(NamedTuple):
 
 
 class Connection:
-    """Opens the port once, since that resets most Arduinos, and again only if it went away."""
+    """Sends commands to a runner, and repeats each until it is answered.
+
+    It opens the port once, since that resets most Arduinos, and again only if the port went away.
+    """
 
     def __init__(self, opener: Callable[[], Transport], speed: float, tell: Callable[[str], None]) -> None:
-        self.speed = speed  # of the robot's clock against ours
+        self.speed = speed  # how much faster the robot's clock runs than ours
         self.patience_seconds = 0.0  # how long to wait for a robot that is away
         self._opener, self._tell = opener, tell
         self.transport = opener()
         self._is_open = True
-        # A late reply to an earlier host must not look like one to us.
+        # Start at random, so that a late reply to an earlier host is not taken for a reply to us.
         self._sequence = random.randrange(256)
         self._build_id: int | None = None
 
@@ -45,7 +50,10 @@ class Connection:
             self.transport.close()
 
     def greet(self, seconds: float | None = None) -> Greeting | None:
-        """None if nothing answers. From then on, only a robot with the same build is talked to."""
+        """Ask the runner who it is, and return None if nothing answers.
+
+        After a greeting, only a robot with the same build is talked to.
+        """
         answer = self._exchange(Command.GREET, b"", seconds or self.transport.boot_seconds)
         if answer is None or not answer[1]:
             return None
@@ -64,9 +72,12 @@ class Connection:
         return greeting
 
     def ask(self, command: Command, arguments: bytes = b"") -> tuple[int, bytes]:
-        """The status and the results. After a long silence or a lost port, the robot is greeted again first."""
+        """Send a command, and return the reply's status and results.
+
+        After a long silence or a lost port, the robot is greeted again first.
+        """
         answer = self._try(command, arguments, greet=not self._is_open)
-        if isinstance(answer, HungUp):  # starting its program again needs no patience
+        if isinstance(answer, HungUp):  # opening the port restarts its program, so try again at once
             answer = self._try(command, arguments, greet=True)
         if not isinstance(answer, GapwalkError):
             return answer
@@ -83,7 +94,10 @@ class Connection:
         return answer
 
     def try_once(self, command: Command) -> bool:
-        """For the way out: no waiting for a robot that is away, and no errors."""
+        """Send a command while shutting down, and return whether it worked.
+
+        It raises no GapwalkError, and does not wait for a robot that is away.
+        """
         try:
             answer = self._is_open and self._exchange(command, b"", 3 * self.transport.reply_seconds)
         except GapwalkError:
@@ -91,10 +105,11 @@ class Connection:
         return bool(answer and answer[0] == Status.OK)
 
     def silence(self) -> NoReply:
+        """Make the error for a robot that does not answer."""
         return NoReply(f"The robot does not answer. {self.transport.silence_advice}")
 
     def _try(self, command: Command, arguments: bytes, *, greet: bool) -> tuple[int, bytes] | GapwalkError:
-        """The answer, or a failure that waiting may cure. Other failures are raised."""
+        """Make one attempt. Return the answer, or a failure that waiting may cure; other failures are raised."""
         if not self._is_open:
             try:
                 self.transport = self._opener()

@@ -57,6 +57,8 @@ class Command(IntEnum):
 
 
 class Status(IntEnum):
+    """The second byte of a reply: whether the command was carried out."""
+
     OK = 0
     BAD_REQUEST = 1  # unknown command, wrong length or a number out of range
     BUSY = 2  # LOAD, COPY, STEP, POSE, FORGET or another START during a trial
@@ -64,6 +66,8 @@ class Status(IntEnum):
 
 
 class State(IntEnum):
+    """How far a slot's trial has got, or why it ended early."""
+
     IDLE = 0
     WAITING = 1
     RUNNING = 2
@@ -106,7 +110,7 @@ BATTERY = Fields(battery_mv="H")
 
 
 def size_test(command: Command, inputs: int) -> str:
-    """The comparison that the bytes of a command's arguments must pass, as the runners' languages write it."""
+    """Return the test that the length of a command's arguments must pass, such as "== 2", for a runner's source."""
     size = ARGUMENTS[command].size
     return {Command.LOAD: f">= {size}", Command.STEP: f"== {size + 2 * inputs}"}.get(command, f"== {size}")
 
@@ -120,23 +124,27 @@ def pack_int16(values: Iterable[int]) -> bytes:
 
 
 def checksum(parameter_sets: Iterable[Iterable[int]]) -> int:
-    """What START carries: the CRC of the slots' parameters, one slot after another."""
+    """Return the checksum that START carries: the CRC of the slots' parameters, one slot after another."""
     return crc(b"".join(map(pack_int16, parameter_sets)))
 
 
 def controller_id(parameters: Iterable[int]) -> int:
-    """Its low half is the checksum, so a host can start a baked-in controller that it has no file for."""
+    """Return a 32-bit id for a parameter set.
+
+    Its low half is the checksum, so a host can start a baked-in controller that it has no file for.
+    """
     data = pack_int16(parameters)
     return binascii.crc32(data) & 0xFFFF0000 | crc(data)
 
 
 def seal(sequence: int, code: int, payload: bytes = b"") -> bytes:
+    """Build a frame: the sequence number, the command or status, the payload, and their CRC."""
     content = bytes([sequence, code]) + payload
     return content + struct.pack("<H", crc(content))
 
 
 def unseal(frame: bytes) -> tuple[int, int, bytes] | None:
-    """The sequence number, command or status, and payload; None for a damaged frame."""
+    """Split a frame into sequence number, command or status, and payload. Return None if it is damaged."""
     if len(frame) < FRAME_OVERHEAD or frame[-2:] != struct.pack("<H", crc(frame[:-2])):
         return None
     return frame[0], frame[1], frame[2:-2]

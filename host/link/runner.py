@@ -11,6 +11,8 @@ from host.link.protocol import ARGUMENTS, Command, State, Status
 
 
 class SlotResult(NamedTuple):
+    """What FETCH says about one slot's trial."""
+
     token: int
     state: State
     ticks: int
@@ -20,19 +22,24 @@ class SlotResult(NamedTuple):
 
 
 class Runner:
+    """The host's handle on the runner, the program on a board that runs trials.
+
+    protocol.Command explains each method.
+    """
+
     def __init__(self, connection: Connection, greeting: Greeting) -> None:
         self.connection, self.greeting = connection, greeting
 
     def load(self, slot: int, runs: bytes) -> None:
-        self._order(Command.LOAD, ARGUMENTS[Command.LOAD].pack(slot) + runs)
+        self._send(Command.LOAD, ARGUMENTS[Command.LOAD].pack(slot) + runs)
 
     def copy(self, slot: int, source: int) -> None:
-        self._order(Command.COPY, ARGUMENTS[Command.COPY].pack(slot, source))
+        self._send(Command.COPY, ARGUMENTS[Command.COPY].pack(slot, source))
 
     def start(self, token: int, slots: range, ticks: int, checksum: int, watch: int, pause: int) -> bool:
-        """False if the slots do not have that checksum, so that nothing ran."""
+        """Start the slots' trials. Return False if the slots do not have that checksum, so that nothing ran."""
         arguments = protocol.START.pack(token, slots.start, len(slots), ticks, checksum, watch, pause)
-        return self._order(Command.START, arguments, allowed=Status.WRONG_CHECKSUM) is not None
+        return self._send(Command.START, arguments, allowed=Status.WRONG_CHECKSUM) is not None
 
     def fetch(self, slot: int) -> SlotResult:
         counters: tuple[int, ...] = ()
@@ -53,7 +60,7 @@ class Runner:
         return _gather(self.greeting.actuators, part)
 
     def sense(self) -> tuple[int, tuple[int, ...]]:
-        """The battery in mV, and each sensor's raw reading."""
+        """Read the battery in mV, and each sensor's raw value."""
         battery_mv = 0
 
         def part(first: int) -> tuple[int, ...]:
@@ -66,19 +73,20 @@ class Runner:
         return battery_mv, readings
 
     def pose(self, actuator: int, microseconds: int) -> None:
-        self._order(Command.POSE, protocol.POSE.pack(actuator, microseconds))
+        self._send(Command.POSE, protocol.POSE.pack(actuator, microseconds))
 
     def stop(self) -> None:
-        self._order(Command.STOP, b"")
+        self._send(Command.STOP, b"")
 
     def forget(self) -> None:
         """Say that the results are stored, so that a brick may switch itself off. Nothing is lost if this fails."""
         self.connection.try_once(Command.FORGET)
 
     def _results(self, command: Command, arguments: bytes) -> bytes:
-        return self._order(command, arguments) or b""
+        return self._send(command, arguments) or b""
 
-    def _order(self, command: Command, arguments: bytes, allowed: Status = Status.OK) -> bytes | None:
+    def _send(self, command: Command, arguments: bytes, allowed: Status = Status.OK) -> bytes | None:
+        """Send a command, and return its results, or None if its status is the `allowed` failure."""
         status, results = self.connection.ask(command, arguments)
         if status == Status.BUSY:
             # An earlier host has left a trial running.
@@ -97,6 +105,7 @@ def _numbers(letter: str, data: bytes) -> tuple[int, ...]:
 
 
 def _gather(count: int, part: Callable[[int], tuple[int, ...]]) -> tuple[int, ...]:
+    """Collect `count` numbers from as many replies as it takes. `part(first)` fetches those from `first` on."""
     numbers: tuple[int, ...] = ()
     while len(numbers) < count:
         numbers += part(len(numbers))

@@ -15,7 +15,7 @@ def encode(frame: bytes) -> bytes:
 
 
 class Decoder:
-    """Drops empty frames and those longer than `longest`."""
+    """Splits a byte stream into frames. It drops empty frames and those longer than `longest`."""
 
     def __init__(self, longest: int) -> None:
         self._longest = longest

@@ -49,7 +49,7 @@ def open_serial(
 
 @contextlib.contextmanager
 def link_errors(port: str) -> Iterator[None]:
-    """Around reads and writes: a port that fails has been pulled out."""
+    """Turn a failed read or write into LinkLost, since it means that the port has been pulled out."""
     try:
         yield
     except OSError as error:
@@ -83,7 +83,10 @@ def _no_permission(port: str) -> GapwalkError:
 
 
 def _with_errno(error: Exception) -> OSError:
-    """A port that goes away while it is set up fails in termios, whose errors pyserial passes on or wraps."""
+    """Dig out the OSError behind a failed open.
+
+    A port that goes away while it is set up fails in termios, whose errors pyserial passes on or wraps.
+    """
     for cause in (error, error.__context__):
         if cause is not None and cause.args and isinstance(cause.args[0], int):
             return OSError(*cause.args)

@@ -12,7 +12,7 @@ _RUN_BYTES = protocol.LOAD_RUN.size
 
 
 def load_requests(old: ParameterSet | None, new: ParameterSet, request_bytes: int) -> list[bytes]:
-    """The runs of each LOAD that turns `old` into `new`."""
+    """Return the payload of each LOAD that it takes to turn `old` into `new`. With `old` None, all is sent."""
     room = request_bytes - protocol.FRAME_OVERHEAD - 1
     requests: list[bytes] = []
     for run in _changed_runs(old, new):
@@ -39,7 +39,7 @@ def _changed_runs(old: ParameterSet | None, new: ParameterSet) -> Iterator[range
 
 
 class Slots:
-    """What we believe the board holds. START's checksum catches a wrong belief."""
+    """Tracks what the board's slots should hold, and fills them. If that record is wrong, START's checksum shows it."""
 
     def __init__(self, runner: Runner, request_bytes: int) -> None:
         self._runner, self._request_bytes = runner, request_bytes
@@ -49,7 +49,10 @@ class Slots:
         self._held.clear()
 
     def place(self, sets: Sequence[ParameterSet], choices: range, coming: Collection[ParameterSet]) -> list[int]:
-        """A slot of its own for each set, out of `choices`. Slots that hold a set still `coming` are taken last."""
+        """Put each set in a slot of its own, out of `choices`, and return those slots.
+
+        Slots that hold a set that is still `coming` are overwritten last.
+        """
         places: dict[int, int] = {}
         free = list(choices)
         for i, wanted in enumerate(sets):
@@ -63,6 +66,8 @@ class Slots:
         return [places[i] for i in range(len(sets))]
 
     def _fill(self, wanted: ParameterSet, spare: Sequence[int]) -> int:
+        """Load a set into one of the spare slots, from whichever slot makes that cheapest, and return its slot."""
+
         def cost(source: int) -> int:
             requests = load_requests(self._held.get(source), wanted, self._request_bytes)
             return sum(map(len, requests)) + _EXCHANGE_BYTES * (len(requests) + (source not in spare))

@@ -5,7 +5,7 @@ from typing import Literal, Protocol
 
 from host.errors import GapwalkError
 
-# Sees the bytes as they are on the wire.
+# A function that is shown the bytes as they are on the wire.
 Trace = Callable[[Literal["sent", "received"], bytes], None]
 
 
@@ -18,7 +18,7 @@ class LinkLost(GapwalkError):
 
 
 class HungUp(LinkLost):
-    """The link went away as it does when the robot leaves its program, which opening it again starts."""
+    """The link closed, as it does when the robot leaves its program. Opening it again restarts the program."""
 
 
 class NoReply(GapwalkError):
@@ -51,6 +51,6 @@ class Transport(Protocol):
     def send(self, frame: bytes) -> None: ...
 
     def receive(self, seconds: float) -> bytes | None:
-        """The next frame, or None if none came in time."""
+        """Return the next frame, or None if none came in time."""
 
     def close(self) -> None: ...

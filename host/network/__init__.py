@@ -1,1 +1,1 @@
-"""The description of a network and a body, and their integer arithmetic."""
+"""The description of a network, and its integer arithmetic."""

@@ -10,7 +10,10 @@ from host.network.description import CONSTANT, Network
 
 
 class NetworkBuilder:
-    """Parameters keep the order in which they are declared. The signal "one" is always 1."""
+    """Builds a Network from named inputs, parameters, neurons and connections.
+
+    Parameters keep the order in which they are declared. The signal "one" is always 1.
+    """
 
     def __init__(self, inputs: Sequence[str], *, tick_ms: int = 100, centred: bool = False) -> None:
         self._inputs = list(inputs)
@@ -26,6 +29,7 @@ class NetworkBuilder:
         return self._parameter(name, "weight", low, high)
 
     def bias(self, name: str, low: float, high: float) -> int:
+        """Declare a bias, which is added to a neuron's state before the sigmoid."""
         return self._parameter(name, "bias", low, high)
 
     def rate(self, name: str, low: float, high: float) -> int:
@@ -33,6 +37,7 @@ class NetworkBuilder:
         return self._parameter(name, "rate", low, high)
 
     def neuron(self, name: str, bias: int, rate: int | None = None, start: float = 0.0) -> None:
+        """Add a neuron, given a declared bias and rate. With no rate, its state is its drive."""
         self._neurons.append({"name": name, "bias": bias, "rate": rate, "start": round(start * STATE_ONE)})
 
     def gate(self, weights: Mapping[str, int]) -> int:
@@ -41,14 +46,17 @@ class NetworkBuilder:
         return len(self._gates) - 1
 
     def connect(self, source: str, target: str, weight: int, gate: int | None = None) -> None:
+        """Add a synapse from a signal to a neuron. With a gate, it counts only while that is open."""
         self._synapses.append((source, target, weight, gate))
 
     def output(self, name: str, neuron: str) -> None:
+        """Make a neuron's output an output of the network, under this name."""
         self._outputs.append((name, neuron))
 
     def build(self) -> Network:
-        neurons = _Numbers("neuron", [neuron["name"] for neuron in self._neurons])
-        signals = _Numbers("signal", [CONSTANT, *self._inputs, *(neuron["name"] for neuron in self._neurons)])
+        """Return the network, once it is proved that its arithmetic cannot overflow."""
+        neurons = _Indices("neuron", [neuron["name"] for neuron in self._neurons])
+        signals = _Indices("signal", [CONSTANT, *self._inputs, *(neuron["name"] for neuron in self._neurons)])
         wired = [{**neuron, "synapses": []} for neuron in self._neurons]
         for source, target, weight, gate in self._synapses:
             wired[neurons[target]]["synapses"].append({"source": signals[source], "weight": weight, "gate": gate})
@@ -65,7 +73,9 @@ class NetworkBuilder:
         return len(self._parameters) - 1
 
 
-class _Numbers(dict[str, int]):
+class _Indices(dict[str, int]):
+    """Maps names to their indices, and refuses an unknown name."""
+
     def __init__(self, what: str, names: Sequence[str]) -> None:
         super().__init__((name, number) for number, name in enumerate(names))
         self._what = what

@@ -38,23 +38,27 @@ class Parameter(Model):
 
 
 class Term(Model):
-    """high(parameters[weight], signals[source])"""
+    """One product in a sum: high(parameters[weight], signals[source])."""
 
     source: Index
     weight: Index
 
 
 class Synapse(Term):
+    """A term of a neuron's drive. With a gate, it counts only while that is open."""
+
     gate: Index | None = None
 
 
 class Gate(Model):
-    """Open while the sum of its terms is above zero."""
+    """A switch for synapses. It is open while the sum of its terms is above zero."""
 
     terms: tuple[Term, ...]
 
 
 class Neuron(Model):
+    """A leaky integrator. Its state moves towards its drive, the sum of its synapses, by `rate` each tick."""
+
     name: Name
     bias: Index
     rate: Index | None = None  # None: no leak, the state is the drive
@@ -68,7 +72,10 @@ class Output(Model):
 
 
 class Network(Model):
-    """Signals are numbered: the constant one, then the inputs, then the neurons' outputs."""
+    """A network's inputs, parameters, gates, neurons and outputs.
+
+    Signals are numbered: the constant one, then the inputs, then the neurons' outputs.
+    """
 
     tick_ms: int = Field(ge=10, le=1000)
     centred: bool = False  # neuron outputs run from -ONE/2 to ONE/2 in place of 0 to ONE
@@ -116,6 +123,7 @@ class Network(Model):
         return self
 
     def _prove(self, neuron: Neuron) -> None:
+        """Check a neuron's indices, and that its state plus its bias always fits 16 bits."""
         if any(synapse.gate is not None and synapse.gate >= len(self.gates) for synapse in neuron.synapses):
             raise ValueError(f"neuron {neuron.name} names a gate that does not exist")
         if neuron.rate is not None:
@@ -127,7 +135,7 @@ class Network(Model):
         _require_int16(f"neuron {neuron.name}", low + min(bias.low, 0), high_end + max(bias.high, 0))
 
     def _sum_range(self, terms: Sequence[Term]) -> tuple[int, int]:
-        """Bounds for the sum of any subset of the terms, so for any order of adding and any state of the gates."""
+        """Bound the sum of any subset of the terms, which covers any order of adding and any state of the gates."""
         lowest = highest = 0
         for term in terms:
             weight = self._parameter(term.weight, "weight")

@@ -30,7 +30,7 @@ from host.network.lanes import (
     shift_unsigned,
     store,
 )
-from host.network.wiring import Table, Wiring, wire
+from host.network.wiring import IndexTable, Wiring, wire
 
 __all__ = ["LANES", "Batch", "Wiring", "activate", "decode", "run_parallel", "start", "step", "wire"]
 
@@ -54,7 +54,7 @@ def _sigmoid(x: Lanes) -> Lanes:
 
 # Without Numba's runtime (_nrt), a function counts no references to its arrays, which would cost more than its work.
 @njit(cache=True, _nrt=False, inline="always")
-def _total(block: Block, terms: Table, first: int, last: int) -> Lanes:
+def _total(block: Block, terms: IndexTable, first: int, last: int) -> Lanes:
     total = fill(0)
     for term in range(first, last):
         total += high(load(block, terms[term, 0]), load(block, terms[term, 1]))
@@ -71,7 +71,7 @@ def activate(wiring: Wiring, block: Block) -> None:
 
 @njit(cache=True, _nrt=False)
 def step(wiring: Wiring, block: Block) -> None:
-    """One tick, on the inputs that are in the block."""
+    """Run one tick, on the inputs that are in the block."""
     for row in range(wiring.inputs, wiring.activations):
         store(block, row * LANES, maximum(minimum(load(block, row * LANES), ONE), -ONE))
     term = copy = np.uint32(0)
@@ -91,7 +91,7 @@ def step(wiring: Wiring, block: Block) -> None:
 
 @njit(cache=True)
 def start(wiring: Wiring, parameters: NDArray[np.int16], first: int) -> Block:
-    """A block of LANES individuals from `first` on, after a reset. Spare lanes repeat the last individual."""
+    """Make a block of LANES individuals from `first` on, as after a reset. Spare lanes repeat the last individual."""
     if parameters.shape[1] != wiring.inputs - 1:
         raise ValueError("the parameters are not those of this network")
     block = np.zeros((wiring.rows, LANES), np.int16)
@@ -110,7 +110,7 @@ def start(wiring: Wiring, parameters: NDArray[np.int16], first: int) -> Block:
 def decode(
     genomes: NDArray[np.float64], gene_low: float, gene_high: float, low: NDArray[Any], high_end: NDArray[Any]
 ) -> NDArray[np.int16]:
-    """Map each gene's range onto its parameter's, from `low` to `high_end`."""
+    """Turn genomes into parameters, by mapping each gene's range onto its parameter's, from `low` to `high_end`."""
     parameters = np.empty(genomes.shape, np.int16)
     for i in range(genomes.shape[0]):
         for j in range(genomes.shape[1]):
@@ -181,7 +181,10 @@ class Batch:
         self._blocks = np.stack([start(self._wiring, self._parameters, first) for first in firsts])
 
     def step(self, inputs: ArrayLike) -> NDArray[np.int16]:
-        """One tick. Inputs, from -ONE to ONE, are a row for each individual or one row for all; outputs a row each."""
+        """Run one tick, and return a row of outputs for each individual.
+
+        The inputs, from -ONE to ONE, are a row for each individual or one row for all.
+        """
         given = np.asarray(inputs)
         if given.shape not in (self._shape, self._shape[1:]):
             raise BadInput(

@@ -40,7 +40,7 @@ def _broadcast(context: Any, builder: Any, value: Any, numba_type: Any) -> Any:
 
 
 def _binary(emit: Callable[[Any, Any, Any], Any], *operators: Any) -> Any:
-    """An operation on two Lanes. An integer in place of one stands for the same value in every lane."""
+    """Define an operation on two Lanes. An integer in place of one stands for the same value in every lane."""
 
     @intrinsic
     def operation(_: Any, a: Any, b: Any) -> Any:
@@ -76,6 +76,7 @@ above = _binary(lambda build, a, b: build.sext(build.icmp_signed(">", a, b), _NA
 
 @intrinsic
 def fill(_: Any, value: Any) -> Any:
+    """Put one integer in every lane."""
     return _LANES(value), lambda context, builder, _, values: _broadcast(context, builder, values[0], value)
 
 
@@ -86,7 +87,7 @@ def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 @intrinsic
 def load(_: Any, block: Any, offset: Any) -> Any:
-    """The row of a contiguous int16 array that starts at element `offset`. Nothing checks the bounds."""
+    """Read the row of a contiguous int16 array that starts at element `offset`. Nothing checks the bounds."""
     return _LANES(block, types.intp), lambda context, builder, *call: builder.load(
         _address(context, builder, *call), align=2
     )
@@ -94,6 +95,8 @@ def load(_: Any, block: Any, offset: Any) -> Any:
 
 @intrinsic
 def store(_: Any, block: Any, offset: Any, value: Any) -> Any:
+    """Write the row that `load` would read."""
+
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         builder.store(values[2], _address(context, builder, signature, values), align=2)
 

@@ -7,13 +7,18 @@ from host.network.description import Network, Term
 
 
 class Reference:
+    """One network with one parameter set, stepped in plain Python."""
+
     def __init__(self, network: Network, parameters: Iterable[int]) -> None:
         self.network = network
         self.parameters = [int(value) for value in parameters]
         self.states = [neuron.start for neuron in network.neurons]
 
     def step(self, inputs: Sequence[int]) -> list[int]:
-        """One tick. Gates and neurons all read this tick's inputs and the last tick's neuron outputs."""
+        """Run one tick, and return the outputs.
+
+        Gates and neurons all read this tick's inputs and the last tick's neuron outputs.
+        """
         signals = [ONE, *(max(-ONE, min(int(value), ONE)) for value in inputs), *self._activations()]
 
         def total(terms: Iterable[Term]) -> int:

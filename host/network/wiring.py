@@ -13,26 +13,30 @@ from numpy.typing import NDArray
 from host.network.description import Network
 from host.network.lanes import LANES
 
-Table = NDArray[np.uint32]
+IndexTable = NDArray[np.uint32]
 
 
 class Wiring(NamedTuple):
-    """`inputs` and `outputs` are for simulations. The tables hold offsets, which are rows times LANES."""
+    """Where each part of a network lies in a block.
+
+    Simulations need only `inputs` and `outputs`. The tables hold offsets, which are rows times LANES.
+    """
 
     rows: int
     inputs: int  # the row of the first input; the neurons' outputs follow the last
-    activations: int
-    states: int
-    lowest: int  # of a neuron's output
+    activations: int  # the row of the first neuron's output
+    states: int  # the row of the first neuron's state
+    lowest: int  # the lowest value of a neuron's output
     outputs: NDArray[np.int64]  # the row of each output
     starts: NDArray[np.int16]
-    terms: Table  # weight, signal; those of the gates and then those of the neurons
-    gates: Table  # the end of its terms, the end of its gated weights
-    gated: Table  # weight, its gated copy
-    neurons: Table  # the end of its terms, rate, bias
+    terms: IndexTable  # weight, signal; those of the gates and then those of the neurons
+    gates: IndexTable  # the end of its terms, the end of its gated weights
+    gated: IndexTable  # weight, its gated copy
+    neurons: IndexTable  # the end of its terms, rate, bias
 
 
 def wire(network: Network) -> Wiring:
+    """Lay a network out for the kernel."""
     one = len(network.parameters)
     activations = one + network.first_neuron
     states = activations + len(network.neurons)
@@ -71,5 +75,5 @@ def wire(network: Network) -> Wiring:
     )
 
 
-def _table(rows: Iterable[tuple[int, ...]], columns: int, scale: int = 1) -> Table:
+def _table(rows: Iterable[tuple[int, ...]], columns: int, scale: int = 1) -> IndexTable:
     return (np.array(list(rows), np.int64).reshape(-1, columns) * scale).astype(np.uint32)

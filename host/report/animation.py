@@ -8,7 +8,10 @@ _VIEW_METRES = 1.2
 
 
 def animate(scenery: Sequence[Line], sketches: Sequence[Sketch], tick_seconds: float) -> str:
-    """Seen from above, following the robot, in real time. Lengths become millimetres, and y points down."""
+    """Return an SVG of the robot seen from above, following it in real time.
+
+    Lengths become millimetres, and y points down.
+    """
     seconds = len(sketches) * tick_seconds
 
     def changing(attribute: str, value: Callable[[Sketch], str], mode: str = "linear") -> str:

@@ -18,10 +18,11 @@ from host.study.folder import StudyFolder, is_study
 
 
 def write_report(folder: Path, out: Path | None = None) -> Path:
+    """Write the page for a run's or a study's folder, and return its path."""
     out = out or folder / "report.html"
     if out.suffix.lower() not in (".html", ".htm"):
         raise BadInput(f"The report is a web page, and would replace {out}. Give an --out that ends in .html.")
-    # A user's dollar signs are no formulas, and a letter that the font lacks is no cause for alarm.
+    # Do not read a user's dollar signs as formulas, or warn about letters that the font lacks.
     with matplotlib.rc_context({"text.parse_math": False, "font.size": 9}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")
         write_text(out, _render(*_read(folder)))

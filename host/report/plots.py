@@ -18,22 +18,25 @@ if TYPE_CHECKING:
 
 
 def fitness(curves: Sequence[Sequence[CurveSegment]]) -> Figure:
-    """Of one run, or of the runs of one condition. Each world has a panel, since their scores share no scale."""
-    worlds = list(dict.fromkeys(stretch.label for curve in curves for stretch in curve))
+    """Plot fitness by generation, for one run or for the runs of one condition.
+
+    Each world has a panel, since their scores share no scale.
+    """
+    worlds = list(dict.fromkeys(segment.label for curve in curves for segment in curve))
     figure = new_figure(9, 0.8 + 2 * len(worlds))
     panels = dict(zip(worlds, figure.subplots(len(worlds), sharex=True, squeeze=False)[:, 0], strict=True))
     for world, panel in panels.items():
         panel.set_ylabel(f"fitness in\n{world}")
-        for stretch in curves[0]:
-            if stretch.world == ROBOT or stretch.emulated:
-                panel.axvspan(stretch.first - 0.5, stretch.last + 0.5, color=ORANGE, alpha=0.15)
+        for segment in curves[0]:
+            if segment.world == ROBOT or segment.emulated:
+                panel.axvspan(segment.first - 0.5, segment.last + 0.5, color=ORANGE, alpha=0.15)
     for curve in curves:
-        for stretch in curve:
-            panel, marker = panels[stretch.label], "." if len(stretch.generations) < 8 else ""
+        for segment in curve:
+            panel, marker = panels[segment.label], "." if len(segment.generations) < 8 else ""
             if len(curves) == 1:
-                panel.plot(stretch.generations, stretch.best, color=GREY, linewidth=0.8, marker=marker)
+                panel.plot(segment.generations, segment.best, color=GREY, linewidth=0.8, marker=marker)
             alpha = 1 if len(curves) == 1 else 0.35
-            panel.plot(stretch.generations, stretch.top, color=BLUE, linewidth=1.2, marker=marker, alpha=alpha)
+            panel.plot(segment.generations, segment.top, color=BLUE, linewidth=1.2, marker=marker, alpha=alpha)
     if len(curves) == 1:
         panels[worlds[0]].legend(panels[worlds[0]].lines[:2], ["best", f"mean of the {TOP} best"], frameon=False)
     panels[worlds[-1]].set_xlabel("generation")
@@ -41,6 +44,7 @@ def fitness(curves: Sequence[Sequence[CurveSegment]]) -> Figure:
 
 
 def reality_gap(trials: Sequence[RobotTrial]) -> Figure:
+    """Plot each robot trial's score against the same genome's simulated score."""
     figure = new_figure(5.5, 4.4)
     panel = figure.subplots()
     simulated, on_robot, generations = np.array([(each.simulated, each.fitness, each.generation) for each in trials]).T
@@ -52,6 +56,7 @@ def reality_gap(trials: Sequence[RobotTrial]) -> Figure:
 
 
 def path(scenery: Sequence[Line], sketches: Sequence[Sketch], tick_seconds: float) -> Figure:
+    """Plot the robot's path through the arena, coloured by time."""
     figure = new_figure(5.5, 4.4)
     panel = figure.subplots()
     for line in scenery:
@@ -64,7 +69,7 @@ def path(scenery: Sequence[Line], sketches: Sequence[Sketch], tick_seconds: floa
 
 
 def runs(finding: "Finding") -> Figure:
-    """A dot for each run, and each condition's mean with its interval."""
+    """Plot a dot for each run, and each condition's mean with its interval."""
     values = finding.values
     figure = new_figure(9, 0.9 + 0.5 * len(values))
     panel = figure.subplots()

@@ -17,10 +17,11 @@ from host.robots.loaded import LoadedRobot
 from host.study.curve import fitness_curve, world_label
 from host.worlds.closed_loop import ClosedLoopWorld
 
-_ROAMED_TICKS, _ANIMATED_TICKS = 1200, 300
+_PATH_TICKS, _ANIMATED_TICKS = 1200, 300
 
 
 def of_run(history: History) -> Iterator[Section]:
+    """Yield the sections of a run's report."""
     best = load_controller(history.folder) if (history.folder / BEST).is_file() else None
     if best and (origin := best.origin):
         world = world_label(origin.world, origin.emulated)
@@ -52,7 +53,7 @@ def _behaviour(best: Controller, robot: LoadedRobot) -> Iterator[Section]:
     if plant is not None and isinstance(plant, Drawable):
         scenery, sketches, tick_seconds = plant.scenery(), [], best.network.tick_ms / 1000
         parameters = np.array([best.parameters], np.int16)
-        ClosedLoopWorld(robot).drive([plant], parameters, _ROAMED_TICKS, lambda: sketches.append(plant.sketch()))
+        ClosedLoopWorld(robot).drive([plant], parameters, _PATH_TICKS, lambda: sketches.append(plant.sketch()))
         yield Section("Path through the arena", caption, figure=plots.path(scenery, sketches, tick_seconds))
         text = "The start of that path, in real time."
         yield Section("In motion", text, animation=animate(scenery, sketches[:_ANIMATED_TICKS], tick_seconds))

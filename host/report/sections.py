@@ -11,6 +11,8 @@ from host.evolution.experiment import Experiment
 
 @dataclass(frozen=True)
 class Section:
+    """One titled part of a report. Whatever is left empty is not shown."""
+
     title: str
     text: str = ""
     tables: Sequence[list[list[str]]] = ()  # the first row of each is its header

@@ -9,6 +9,7 @@ from host.study.tables import tables
 
 
 def of_study(summary: Summary) -> Iterator[Section]:
+    """Yield the sections of a study's report."""
     for note in summary.notes:
         yield Section("Note", note)
     if summary.failures:

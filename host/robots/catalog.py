@@ -15,6 +15,7 @@ _FOLDER = Path(__file__).parent
 
 
 def presets() -> dict[str, Path]:
+    """Return the experiment file of each built-in preset, by name."""
     return {path.stem: path for path in sorted(_FOLDER.glob("*/*.toml"))}
 
 
@@ -27,7 +28,7 @@ def load_robot(table: Mapping[str, Any]) -> LoadedRobot:
 
 
 def robot_class(kind: object) -> type[LoadedRobot]:
-    """The class that a `robot.kind` names. It runs none of a user's code."""
+    """Return the class that a `robot.kind` names, without running any of a user's code."""
     if is_reference(kind):
         return UserRobot
     kinds = sorted(path.parent.name for path in _FOLDER.glob("*/robot.py"))

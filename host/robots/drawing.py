@@ -19,6 +19,8 @@ class Sketch(NamedTuple):
 
 @runtime_checkable
 class Drawable(Protocol):
+    """A plant that a report can draw."""
+
     def scenery(self) -> Sequence[Line]:
         """The outlines of walls and obstacles."""
 
@@ -31,6 +33,6 @@ def circle(x: float, y: float, radius: float, corners: int = 24) -> Line:
 
 
 def placed(line: Line, x: float, y: float, heading: float) -> Line:
-    """From the robot's own frame, where x is ahead and y to the left, into the arena's."""
+    """Move a line from the robot's own frame, where x is ahead and y to the left, into the arena's."""
     cos, sin = math.cos(heading), math.sin(heading)
     return [(x + ahead * cos - left * sin, y + ahead * sin + left * cos) for ahead, left in line]

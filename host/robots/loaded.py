@@ -28,7 +28,7 @@ class LoadedRobot(Robot):
         self.worlds = tuple(self._builders)
 
     def world(self, name: str) -> SimulatedWorld:
-        """The simulated world of that name. Raises GapwalkError if it cannot run on this computer."""
+        """Return the simulated world of that name. Raise GapwalkError if it cannot run on this computer."""
         if name not in self._builders:
             raise BadInput(
                 f"This robot has no simulated world {name!r}. Choose one of {', '.join(self.worlds)}; "
@@ -56,7 +56,7 @@ class LoadedRobot(Robot):
         return iter(())
 
     def plant_to_draw(self) -> tuple[Plant | None, str]:
-        """The plant in which a report shows the robot moving, and a caption that says which it is."""
+        """Return the plant in which a report shows the robot moving, and a caption that says which it is."""
         return self.plant(0), "In the model that an emulated board drives."
 
     def _closed_loop(self) -> SimulatedWorld:

@@ -16,10 +16,12 @@ from host.robots.loaded import LoadedRobot
 from host.usercode import load_object, require_numbers, split, user_code_errors
 from host.worlds.simulated import SimulatedWorld
 
-_REHEARSED = 3  # individuals
+_REHEARSAL_POPULATION = 3
 
 
 class UserRobot(LoadedRobot):
+    """Builds the user's Robot subclass, and checks all that its methods return."""
+
     def __init__(self, reference: str, settings: Mapping[str, Any]) -> None:
         self._reference, self._name = reference, split(reference)[1]
         kind = load_object(reference)
@@ -66,7 +68,9 @@ class UserRobot(LoadedRobot):
     def rehearse(self) -> None:
         """Call everything that a run will call, so that a mistake shows before anything is stored or flashed."""
         rng = np.random.default_rng(0)
-        parameters = self.decode(rng.uniform(self.genes.low, self.genes.high, (_REHEARSED, self.genes.count)))
+        parameters = self.decode(
+            rng.uniform(self.genes.low, self.genes.high, (_REHEARSAL_POPULATION, self.genes.count))
+        )
         self.simulate(parameters, Conditions(rng, progress=0.0))
         self.evaluate(parameters, Conditions(rng))
         self.fitness(dict.fromkeys((*RUNNER_COUNTERS, *self.body.counters), 0) | {"ticks": self.robot_ticks})
@@ -114,6 +118,8 @@ class _UserWorld(SimulatedWorld):
 
 
 class _UserPlant:
+    """Wraps a user's plant, to check its readings and explain its errors."""
+
     def __init__(self, plant: Plant, reference: str, body: Body) -> None:
         self._plant, self._reference = plant, reference
         self._lowest = np.array([sensor.device.span[0] / ONE for sensor in body.sensors])

@@ -1,1 +1,1 @@
-"""Conditions times seeds, and their comparison."""
+"""Studies: running each of several conditions with many seeds, and comparing the results."""

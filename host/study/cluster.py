@@ -12,7 +12,7 @@ _CONNECT_SECONDS = 10
 def run_on_cluster(
     jobs: Sequence[Job], address: str, say: Callable[[str], None]
 ) -> Generator[tuple[Job, Outcome], None, None]:
-    """Gives each job with its outcome, as it ends."""
+    """Run the jobs on the cluster at this address, and yield each with its outcome as it ends."""
     distributed = import_extra("distributed", "cluster")
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)

@@ -29,18 +29,20 @@ class CurveSegment(Model):
 
 
 def world_label(world: str, emulated: bool) -> str:
+    """Name a world for a reader, saying so if it was emulated."""
     return f"{world} (emulated)" if emulated and world != "emulated" else world
 
 
 def top_mean(generation: Generation, count: int) -> float:
-    """NaN if no individual had a trial."""
+    """Return the mean of a generation's `count` best scores, or NaN if no individual had a trial."""
     tried = generation.fitness[~np.isnan(generation.fitness)]
     return float(np.sort(tried)[-count:].mean()) if len(tried) else np.nan
 
 
 def fitness_curve(history: History) -> list[CurveSegment]:
+    """Return a run's fitness by generation, with a segment for each stretch in one world."""
     width = max(1, history.completed // _POINTS)
-    stretches = []
+    segments = []
     for (world, emulated), generations in groupby(history.generations(), lambda each: (each.world, each.emulated)):
         rows = np.array([(each.number, top_mean(each, 1), top_mean(each, TOP)) for each in generations])
         scored = rows[~np.isnan(rows[:, 1])]
@@ -49,9 +51,9 @@ def fitness_curve(history: History) -> list[CurveSegment]:
         points = np.array([part.mean(axis=0) for part in np.array_split(scored, parts)]) if parts else scored
         numbers, best, top = map(tuple, points.T.tolist())
         first, last = int(rows[0, 0]), int(rows[-1, 0])
-        stretches.append(
+        segments.append(
             CurveSegment(
                 world=world, emulated=emulated, first=first, last=last, generations=numbers, best=best, top=top
             )
         )
-    return stretches
+    return segments

@@ -57,6 +57,7 @@ class StudyFile(Model):
 
     @property
     def pairs(self) -> tuple[tuple[str, str], ...]:
+        """The conditions to compare: those in `compare`, or else each of the others against the first."""
         first, *others = self.conditions
         return self.compare or tuple((other, first) for other in others)
 
@@ -87,7 +88,7 @@ def shipped_studies() -> dict[str, Path]:
 
 
 def load_study(source: str) -> tuple[StudyFile, dict[str, Experiment]]:
-    """Read a shipped study by name, or a file. Also gives each condition's experiment."""
+    """Read a shipped study by name, or a file. Return it with each condition's experiment."""
     path = shipped_studies().get(source.lower(), Path(source))
     if not path.is_file():
         raise BadInput(f"{source} is not a study file. Give one, or choose from {', '.join(shipped_studies())}.")

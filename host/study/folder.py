@@ -16,6 +16,8 @@ _PLAN, _RESULT, _FAILURE = "study.json", "result.json", "failure.txt"
 
 
 class Condition(Model):
+    """One of the experiments that a study compares, and the folder for its runs."""
+
     experiment: Experiment
     folder: str  # named after all that decides its results, so that an edited condition starts afresh
 
@@ -34,6 +36,8 @@ class StudyPlan(Model):
 
 
 class StudyFolder:
+    """Reads and writes a study's plan and the outcomes of its runs."""
+
     def __init__(self, path: Path, plan: StudyPlan) -> None:
         self.path, self.plan = path, plan
 
@@ -45,6 +49,7 @@ class StudyFolder:
         write_text(self.path / _PLAN, self.plan.model_dump_json(indent=1))
 
     def place(self, condition: str, seed: int) -> Path:
+        """Return the folder of one run."""
         return self.path / self.plan.conditions[condition].folder / f"seed-{seed}"
 
     def save(self, condition: str, seed: int, outcome: Outcome) -> None:
@@ -76,6 +81,7 @@ def is_study(path: Path) -> bool:
 
 
 def require_usable(path: Path) -> None:
+    """Raise BadInput unless the path is a study that can be read, an empty folder, or not there yet."""
     if is_study(path):
         _read(path / _PLAN)
     elif path.exists() and (not path.is_dir() or {each.name for each in path.iterdir()} - {LOCK, _PLAN + ".part"}):

@@ -9,20 +9,22 @@ from typing import Any
 
 from host.study.replicate import Job, Outcome, run_replicate
 
-_TIDY_SECONDS = 5
+_CLEANUP_SECONDS = 5
 
 
 class _Worker:
+    """A process that runs one job at a time."""
+
     def __init__(self) -> None:
         context = multiprocessing.get_context("spawn")
         self.pipe, theirs = context.Pipe()
         self._process = context.Process(target=_serve, args=(theirs,), daemon=True)
         # The child inherits this, and so leaves Ctrl-C to its parent even while it starts.
-        usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
         try:
             self._process.start()
         finally:
-            signal.signal(signal.SIGINT, usual)
+            signal.signal(signal.SIGINT, previous)
         theirs.close()
 
     def begin(self, job: Job) -> None:
@@ -40,13 +42,13 @@ class _Worker:
 
     def stop(self) -> None:
         self._process.terminate()
-        self._process.join(_TIDY_SECONDS)
+        self._process.join(_CLEANUP_SECONDS)
         self._process.kill()
         self.pipe.close()
 
 
 def run_locally(jobs: Sequence[Job], count: int) -> Generator[tuple[Job, Outcome], None, None]:
-    """Gives each job with its outcome, as it ends."""
+    """Run the jobs in up to `count` processes, and yield each with its outcome as it ends."""
     waiting = list(reversed(jobs))
     idle: list[_Worker] = []
     busy: dict[Any, _Worker] = {}

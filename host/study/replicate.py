@@ -23,6 +23,8 @@ from host.worlds.simulated import SimulatedWorld
 
 
 class Job(NamedTuple):
+    """One run to do: a condition with one seed."""
+
     condition: str
     experiment: Experiment  # with its seed
     measures: dict[str, Measure]
@@ -31,6 +33,8 @@ class Job(NamedTuple):
 
 
 class Result(Model):
+    """What is kept of one run: each measure's value, the fitness curve and the software's versions."""
+
     format: Literal[1] = 1
     values: dict[str, float | None]  # None: the measure does not apply to this run
     curve: tuple[CurveSegment, ...]
@@ -42,10 +46,11 @@ class Success(NamedTuple):
     best: Controller
 
 
-Outcome = Success | str  # or why it failed
+Outcome = Success | str  # a string says why the run failed
 
 
 def user_sources(experiment: Experiment) -> dict[tuple[str, str], bytes]:
+    """Read the user's Python files that an experiment names, by the table and key that name each."""
     tables = {name: table for name, table in experiment.model_dump().items() if isinstance(table, dict)}
     return {
         (name, key): split(value)[0].read_bytes()
@@ -56,6 +61,7 @@ def user_sources(experiment: Experiment) -> dict[tuple[str, str], bytes]:
 
 
 def run_replicate(job: Job) -> Outcome:
+    """Do one job in a scratch folder. A failure is returned as its message, not raised."""
     try:
         with tempfile.TemporaryDirectory(prefix="gapwalk-") as scratch:
             return _run(job, Path(scratch))
@@ -66,7 +72,7 @@ def run_replicate(job: Job) -> Outcome:
 
 
 def read_values(world: SimulatedWorld, parameters: Parameters, seed: int, names: set[str]) -> dict[str, float]:
-    """One controller's figures and scores, on the trials of `gapwalk evaluate --seed`."""
+    """Return one controller's figures and scores, on the trials of `gapwalk evaluate --seed`."""
     values = world.measure(parameters, Conditions(generator(seed, Purpose.EVALUATION)))
     if names - values.keys():
         scores = world.evaluate(parameters, Conditions(generator(seed, Purpose.EVALUATION)))
@@ -77,6 +83,7 @@ def read_values(world: SimulatedWorld, parameters: Parameters, seed: int, names:
 
 
 def needs_by_world(measures: dict[str, Measure]) -> dict[str, set[str]]:
+    """Return the names of the scores and figures that the measures read in each world."""
     needs: dict[str, set[str]] = {}
     for measure in measures.values():
         if measure.needs:

@@ -28,7 +28,7 @@ Progress = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
 def run_study(
     source: str, out: Path, workers: int | None, scheduler: str | None, progress: Progress, say: Callable[[str], None]
 ) -> StudyFolder:
-    """Do each run of which `out` has no result yet."""
+    """Do each of the study's runs for which `out` has no result yet."""
     import_extra("scipy", "study")
     require_usable(out)
     study, experiments = load_study(source)
@@ -60,6 +60,7 @@ def run_study(
 
 
 def _plan(study: StudyFile, experiments: dict[str, Experiment]) -> StudyPlan:
+    """Check every condition with a dry run, and build the study's plan."""
     if study.target:
         load_target(study.target)
     budgets, emulated, rehearsed = {}, {ROBOT}, set()

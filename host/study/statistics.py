@@ -16,12 +16,16 @@ Interval = tuple[float, float] | None
 
 
 class Estimate(NamedTuple):
+    """One condition's mean over its runs, with its confidence interval."""
+
     runs: int
     mean: float | None
     interval: Interval
 
 
 class Difference(NamedTuple):
+    """The mean difference between two conditions, with its interval, effect size and p value."""
+
     pairs: int
     mean: float
     interval: Interval
@@ -30,6 +34,7 @@ class Difference(NamedTuple):
 
 
 def estimate(values: Sequence[float], is_yes_no: bool) -> Estimate:
+    """Return the mean with its interval: Wilson's for a share of yeses, and otherwise Student's."""
     if not values:
         return Estimate(0, None, None)
     if is_yes_no:
@@ -39,7 +44,10 @@ def estimate(values: Sequence[float], is_yes_no: bool) -> Estimate:
 
 
 def difference(first: Mapping[int, float], second: Mapping[int, float], is_yes_no: bool) -> Difference | None:
-    """The first less the second, over the seeds that both have. None if those are fewer than two."""
+    """Compare two conditions, the first minus the second, over the seeds that both have.
+
+    Return None if those are fewer than two.
+    """
     seeds = sorted(first.keys() & second.keys())
     if len(seeds) < 2:
         return None
@@ -54,7 +62,7 @@ def difference(first: Mapping[int, float], second: Mapping[int, float], is_yes_n
 
 
 def holm(ps: Sequence[float]) -> list[float]:
-    """Each p, adjusted for being one of several."""
+    """Adjust p values for multiple comparisons, by Holm's method."""
     adjusted, floor = [0.0] * len(ps), 0.0
     for rank, i in enumerate(np.argsort(ps)):
         adjusted[i] = floor = min(1.0, max(floor, (len(ps) - rank) * ps[i]))
@@ -64,8 +72,8 @@ def holm(ps: Sequence[float]) -> list[float]:
 def _t_interval(values: NDArray[np.float64]) -> Interval:
     if len(values) < 2:
         return None
-    reach = stats.t.ppf((1 + CONFIDENCE) / 2, len(values) - 1) * values.std(ddof=1) / math.sqrt(len(values))
-    return float(values.mean() - reach), float(values.mean() + reach)
+    half_width = stats.t.ppf((1 + CONFIDENCE) / 2, len(values) - 1) * values.std(ddof=1) / math.sqrt(len(values))
+    return float(values.mean() - half_width), float(values.mean() + half_width)
 
 
 def _sign_test(gaps: NDArray[np.float64]) -> float:
@@ -76,5 +84,5 @@ def _sign_test(gaps: NDArray[np.float64]) -> float:
 def _hedges_g(a: NDArray[np.float64], b: NDArray[np.float64]) -> float | None:
     if np.ptp(a) == np.ptp(b) == 0:
         return None
-    spread = math.sqrt((a.var(ddof=1) + b.var(ddof=1)) / 2)
-    return float((a.mean() - b.mean()) / spread * (1 - 3 / (8 * len(a) - 9)))
+    pooled_sd = math.sqrt((a.var(ddof=1) + b.var(ddof=1)) / 2)
+    return float((a.mean() - b.mean()) / pooled_sd * (1 - 3 / (8 * len(a) - 9)))

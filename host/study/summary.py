@@ -12,6 +12,8 @@ from host.study.statistics import Difference, Estimate
 
 @dataclass(frozen=True)
 class Comparison:
+    """One condition against another, with its p value after Holm's adjustment."""
+
     condition: str
     against: str
     difference: Difference
@@ -20,7 +22,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Finding:
-    """All about one measure."""
+    """What a study found for one measure: each run's value, each condition's mean, and the comparisons."""
 
     name: str
     world: str
@@ -36,7 +38,7 @@ class Finding:
 
     @property
     def methods(self) -> tuple[str, str]:
-        """The effect size and the test."""
+        """The names of the effect size and the test."""
         return ("Cohen's h", "McNemar") if self.is_yes_no else ("Hedges' g", "paired t")
 
 
@@ -67,7 +69,7 @@ def summarise(folder: StudyFolder) -> Summary:
         notes.append(f"Only {len(finished)} of {planned} runs have a result. `gapwalk study` tries the rest again.")
     if any(result.versions != finished[0].versions for result in finished):
         notes.append("The runs were not all made with the same versions of gapwalk and its libraries.")
-    if any(stretch.emulated for result in finished for stretch in result.curve):
+    if any(segment.emulated for result in finished for segment in result.curve):
         notes.append("The robot was emulated.")
     return Summary(plan, results, [_finding(name, plan, results) for name in plan.measures], failures, notes)
 

@@ -7,10 +7,11 @@ from host.evolution.export import as_cell
 from host.study.statistics import Estimate, Interval
 from host.study.summary import Finding, Summary
 
-Table = list[list[str]]  # the first row is the header
+TextTable = list[list[str]]  # the first row is the header
 
 
-def tables(finding: Finding) -> list[Table]:
+def tables(finding: Finding) -> list[TextTable]:
+    """Lay a finding out as a table of means and, if there are comparisons, a table of differences."""
     means = [["condition", "runs", "yes" if finding.is_yes_no else "mean", "95% interval"]]
     for name, estimate in finding.estimates.items():
         means.append([name, str(estimate.runs), _mean(estimate, finding), _interval(estimate.interval, finding)])
@@ -67,6 +68,6 @@ def _interval(interval: Interval, finding: Finding) -> str:
     return " to ".join(_number(end, finding) for end in interval) if interval else "-"
 
 
-def _aligned(table: Table) -> str:
+def _aligned(table: TextTable) -> str:
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     return "\n".join(f"  {'  '.join(map(str.ljust, row, widths))}".rstrip() for row in table)

@@ -23,7 +23,7 @@ class Population(NamedTuple):
 
 
 class Scored(NamedTuple):
-    """What a world makes of a population."""
+    """The scores that a world gave a population, and what they cost."""
 
     fitness: Scores  # NaN for an individual that had no trial
     ranking: Scores  # for the optimiser: the fitness itself, or ranks if some had no trial
@@ -50,10 +50,10 @@ class World(ABC):
         """Run one generation's trials."""
 
     def show_progress(self, operator: Operator) -> AbstractContextManager[Callable[[int, int], None]]:
-        """Open the display for an epoch in this world. It gives a function to call with (done, total)."""
+        """Open the display for an epoch in this world. Its context yields a function to call with (done, total)."""
         return operator.progress(f"Evolving in {self.name}{' (emulated)' if self.emulated else ''}")
 
 
 def best_first(scores: Scores) -> NDArray[np.intp]:
-    """The individuals' numbers, from the highest score down. Equal scores keep their order."""
+    """Return the individuals' indices, from the highest score down. Equal scores keep their order."""
     return np.argsort(-scores, kind="stable")

@@ -25,11 +25,11 @@ class SimulatedWorld(World):
         """Score every individual thoroughly on fresh trials, with a row of scores for each scenario."""
 
     def measure(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
-        """Give figures in physical units, if this world has any. They are for people, and steer nothing."""
+        """Return figures in physical units, if this world has any. They are for people, and steer nothing."""
         return {}
 
     def worst_scores(self, parameters: Parameters, conditions: Conditions) -> Scores:
-        """Each individual's score in its worst scenario, on fresh trials."""
+        """Return each individual's score in its worst scenario, on fresh trials."""
         worst: Scores = np.min(list(self.evaluate(parameters, conditions).values()), axis=0)
         return worst
 

@@ -10,12 +10,14 @@ from pydantic import Field, model_validator
 
 from host.files import Model
 
-CELL = 0.005
+CELL = 0.005  # the side of one square of a Floor's grid
 RADIUS = 0.09  # of the rover, which is taken as round
 Segment = tuple[float, float, float, float]  # x1, y1, x2, y2
 
 
 class Arena(Model):
+    """The experiment's [robot.arena] table."""
+
     width: float = Field(default=2.0, ge=0.5, le=6)
     height: float = Field(default=1.4, ge=0.5, le=6)
     strip: float = Field(default=0.15, ge=0, le=1)

@@ -1,4 +1,4 @@
-"""Whole trials on the batched kernel. They count as body.py does, and a test holds them to it."""
+"""Whole rover trials on the batched kernel. They count as body.py does, and a test checks that."""
 
 import math
 from typing import NamedTuple
@@ -16,37 +16,39 @@ from host.robots.rover.body import UNREWARDED_TICKS
 from host.robots.rover.chassis import Chassis
 from host.robots.rover.motion import BUMPER, LIGHT_LEFT, POWER_LEFT, Fleet, Grid, advance, place
 
-Tallies = NDArray[np.int32]  # flat, like a fleet
+Counters = NDArray[np.int32]  # a flat array with a row of LANES numbers for each name below
 _FORWARD, _BACKWARD, _BUMPS, _UNREWARDED = range(0, 4 * LANES, LANES)
 
 
 class Terrain(NamedTuple):
+    """What compiled code needs to know of the arena and of the rover's build."""
+
     grid: Grid
     chassis: Chassis
-    steps: int  # of the chassis in a tick
+    steps: int  # how many times the chassis moves in a tick
     power_levels: int
 
 
 @njit(cache=True, _nrt=False)
-def _count(left: NDArray[np.int16], right: NDArray[np.int16], fleet: Fleet, tallies: Tallies) -> None:
+def _count(left: NDArray[np.int16], right: NDArray[np.int16], fleet: Fleet, counts: Counters) -> None:
     for i in range(LANES):
         pace = np.int32(math.sqrt(max(np.float64(left[i]) * np.float64(right[i]), 0.0)))
-        bumped, unrewarded = fleet[BUMPER + i] > 0, tallies[_UNREWARDED + i]
-        tallies[_FORWARD + i] += pace * ((left[i] > 0) & (unrewarded == 0))
-        tallies[_BACKWARD + i] += pace * (left[i] < 0)
-        tallies[_BUMPS + i] += bumped
-        tallies[_UNREWARDED + i] = max(unrewarded - 1, UNREWARDED_TICKS * bumped)
+        bumped, unrewarded = fleet[BUMPER + i] > 0, counts[_UNREWARDED + i]
+        counts[_FORWARD + i] += pace * ((left[i] > 0) & (unrewarded == 0))
+        counts[_BACKWARD + i] += pace * (left[i] < 0)
+        counts[_BUMPS + i] += bumped
+        counts[_UNREWARDED + i] = max(unrewarded - 1, UNREWARDED_TICKS * bumped)
         fleet[BUMPER + i] = 0
 
 
 @njit(cache=True, _nrt=False, error_model="numpy")
-def _tick(wiring: Wiring, block: Block, terrain: Terrain, fleet: Fleet, lanes: int, tallies: Tallies) -> None:
+def _tick(wiring: Wiring, block: Block, terrain: Terrain, fleet: Fleet, lanes: int, counts: Counters) -> None:
     for side in range(2):
         dark = block[wiring.inputs + side]
         for i in range(LANES):
             dark[i] = ONE - np.int32(fleet[LIGHT_LEFT + side * LANES + i] * single(ONE))
     step(wiring, block)
-    _count(block[wiring.outputs[0]], block[wiring.outputs[1]], fleet, tallies)
+    _count(block[wiring.outputs[0]], block[wiring.outputs[1]], fleet, counts)
     levels = single(terrain.power_levels)
     for side in range(2):
         outputs = block[wiring.outputs[side]]
@@ -69,13 +71,16 @@ def run_trials(
     ticks: int,
     counters: NDArray[np.int32],
 ) -> None:
-    """Fill counters[counter, individual]. There is a start for each individual, or one for all."""
+    """Run the individuals from `first` to `last`, and fill counters[counter, individual].
+
+    `starts` has a row for each individual, or one for all.
+    """
     for base in range(first, last, LANES):
         lanes = min(LANES, last - base)
         block, fleet = start(wiring, parameters, base), place(starts, base, terrain.grid, terrain.chassis)
-        tallies = np.zeros(4 * LANES, np.int32)
+        counts = np.zeros(4 * LANES, np.int32)
         for _ in range(ticks):
-            _tick(wiring, block, terrain, fleet, lanes, tallies)
+            _tick(wiring, block, terrain, fleet, lanes, counts)
         for counter in range(len(counters)):
             for i in range(lanes):
-                counters[counter, base + i] = tallies[counter * LANES + i]
+                counters[counter, base + i] = counts[counter * LANES + i]

@@ -31,5 +31,5 @@ BODY = Body(
 
 
 def fitness(forward: Any, backward: Any, bumps: Any) -> Any:
-    """Of one trial's counters, or of arrays of them."""
+    """Return the paper's fitness, from one trial's counters or from arrays of them."""
     return np.maximum(POWER * (forward - backward) - BUMP_PENALTY * bumps, 0.0)

@@ -43,7 +43,7 @@ FLAWLESS = Flaws(
 
 
 class Chassis(NamedTuple):
-    """Flaws, as compiled code needs them for one step."""
+    """A rover's flaws, converted to what compiled code needs for one step."""
 
     left_reach: np.float32  # metres at full power
     right_reach: np.float32
@@ -58,6 +58,8 @@ class Chassis(NamedTuple):
 
 
 def build_chassis(flaws: Flaws, strip: float, seconds: float) -> Chassis:
+    """Convert flaws for a step of this many seconds. `strip` is the width of the arena's black strip."""
+
     def response(lag: float) -> float:
         return 1 - math.exp(-seconds / lag) if lag else 1.0
 

@@ -19,20 +19,20 @@ Grid = NDArray[np.float32]
 
 _ROWS = 18
 (
-    X, Y, COS, SIN, CHARGE, CHANCE,
+    X, Y, COS, SIN, CHARGE, RANDOM_STATE,
     POWER_LEFT, POWER_RIGHT,  # the commands, from -1 to 1
     LIGHT_LEFT, LIGHT_RIGHT, BUMPER,  # the sensors, from 0 to 1; whoever reads the bumper clears it
     _SPEED_LEFT, _SPEED_RIGHT, _TRAVEL, _NEXT_X, _NEXT_Y, _CLEAR_LEFT, _CLEAR_RIGHT,
 ) = range(0, _ROWS * LANES, LANES)  # fmt: skip
-_CHANCES = 1 << 24  # whole numbers that single precision holds
+_RANDOM_MODULUS = 1 << 24  # single precision holds every whole number below this
 
 
 def draw_starts(floor: Floor, rng: np.random.Generator, count: int) -> NDArray[np.float64]:
-    """A row for each start: x, y, heading, and a number from 0 to 1 that decides how the tracks will slip."""
-    chances = rng.random((count, 4))
-    chances[:, :2] = floor.starts[(chances[:, 0] * len(floor.starts)).astype(np.intp)]
-    chances[:, 2] *= 2 * math.pi
-    return chances
+    """Draw random starts, a row each: x, y, heading, and a seed from 0 to 1 for how the tracks will slip."""
+    draws = rng.random((count, 4))
+    draws[:, :2] = floor.starts[(draws[:, 0] * len(floor.starts)).astype(np.intp)]
+    draws[:, 2] *= 2 * math.pi
+    return draws
 
 
 @njit(cache=True, _nrt=False, inline="always")
@@ -48,7 +48,8 @@ def _light(clear: single, offset: single, chassis: Chassis) -> single:
 
 
 @njit(cache=True, _nrt=False, error_model="numpy")
-def _look(fleet: Fleet, lanes: int, grid: Grid, chassis: Chassis, response: single) -> None:
+def _sense_light(fleet: Fleet, lanes: int, grid: Grid, chassis: Chassis, response: single) -> None:
+    """Update the light sensors from the floor beneath them."""
     for i in range(lanes):
         cos, sin = fleet[COS + i], fleet[SIN + i]
         x, y = fleet[X + i] + single(SENSOR_AHEAD) * cos, fleet[Y + i] + single(SENSOR_AHEAD) * sin
@@ -64,34 +65,35 @@ def _look(fleet: Fleet, lanes: int, grid: Grid, chassis: Chassis, response: sing
 
 @njit(cache=True)
 def place(starts: NDArray[np.float64], first: int, grid: Grid, chassis: Chassis) -> Fleet:
-    """A fleet at rest at the starts from `first` on. Spare lanes repeat the last."""
+    """Make a fleet at rest at the starts from `first` on. Spare lanes repeat the last."""
     fleet = np.zeros(_ROWS * LANES, single)
     for i in range(LANES):
-        x, y, heading, chance = starts[min(first + i, len(starts) - 1)]
+        x, y, heading, seed = starts[min(first + i, len(starts) - 1)]
         fleet[X + i], fleet[Y + i], fleet[COS + i], fleet[SIN + i] = x, y, math.cos(heading), math.sin(heading)
-        fleet[CHARGE + i], fleet[CHANCE + i] = 1, int(chance * _CHANCES)
-    _look(fleet, LANES, grid, chassis, single(1))
+        fleet[CHARGE + i], fleet[RANDOM_STATE + i] = 1, int(seed * _RANDOM_MODULUS)
+    _sense_light(fleet, LANES, grid, chassis, single(1))
     return fleet
 
 
 @njit(cache=True, _nrt=False, inline="always")
-def _next_chance(chance: single) -> single:
-    """A linear congruential generator, which every lane can run by itself."""
-    return single(np.int32((np.int32(chance) * 0x43FD + 0xC39EC3) & (_CHANCES - 1)))
+def _next_random(draw: single) -> single:
+    """Step a linear congruential generator, which every lane can run by itself."""
+    return single(np.int32((np.int32(draw) * 0x43FD + 0xC39EC3) & (_RANDOM_MODULUS - 1)))
 
 
 @njit(cache=True, _nrt=False, error_model="numpy")
 def _drive(fleet: Fleet, chassis: Chassis) -> None:
-    one, half, slip = single(1), single(0.5), chassis.slip * single(1 / _CHANCES)
+    """Turn each rover, and work out where it would move to if no wall were in the way."""
+    one, half, slip = single(1), single(0.5), chassis.slip * single(1 / _RANDOM_MODULUS)
     for i in range(LANES):
         power_left, power_right, charge = fleet[POWER_LEFT + i], fleet[POWER_RIGHT + i], fleet[CHARGE + i]
         fleet[CHARGE + i] = charge * (one - chassis.sag * half * (abs(power_left) + abs(power_right)))
         fleet[_SPEED_LEFT + i] += chassis.motor_response * (power_left * charge - fleet[_SPEED_LEFT + i])
         fleet[_SPEED_RIGHT + i] += chassis.motor_response * (power_right * charge - fleet[_SPEED_RIGHT + i])
-        chance = _next_chance(fleet[CHANCE + i])
-        fleet[CHANCE + i] = _next_chance(chance)
-        left = fleet[_SPEED_LEFT + i] * chassis.left_reach * (one - slip * chance)
-        right = fleet[_SPEED_RIGHT + i] * chassis.right_reach * (one - slip * fleet[CHANCE + i])
+        draw = _next_random(fleet[RANDOM_STATE + i])
+        fleet[RANDOM_STATE + i] = _next_random(draw)
+        left = fleet[_SPEED_LEFT + i] * chassis.left_reach * (one - slip * draw)
+        right = fleet[_SPEED_RIGHT + i] * chassis.right_reach * (one - slip * fleet[RANDOM_STATE + i])
 
         # A rotation from the tangent of half its angle needs no sine. The last factor undoes drift in the length.
         angle = half * chassis.turn * (right - left)
@@ -108,11 +110,11 @@ def _drive(fleet: Fleet, chassis: Chassis) -> None:
 
 @njit(cache=True, _nrt=False, error_model="numpy")
 def advance(fleet: Fleet, lanes: int, grid: Grid, chassis: Chassis) -> None:
-    """One step for the first `lanes` rovers. One that would hit a wall only turns; going forward, it has bumped."""
+    """Move the first `lanes` rovers by one step. One that would hit a wall only turns; going forward, it bumps."""
     _drive(fleet, chassis)
     for i in range(lanes):
         if _clearance(grid, fleet[_NEXT_X + i], fleet[_NEXT_Y + i]) > single(RADIUS):
             fleet[X + i], fleet[Y + i] = fleet[_NEXT_X + i], fleet[_NEXT_Y + i]
         elif fleet[_TRAVEL + i] > 0:
             fleet[BUMPER + i] = 1
-    _look(fleet, lanes, grid, chassis, chassis.light_response)
+    _sense_light(fleet, lanes, grid, chassis, chassis.light_response)

@@ -10,7 +10,7 @@ GENE_LIMIT = 16  # genes are unbounded, and are cut off here as they become para
 
 
 def build_network(tick_ms: int, input_gain: float) -> Network:
-    """The first two units take the light sensors, and the last two drive the motors."""
+    """Build the network. The first two units take the light sensors, and the last two drive the motors."""
     net = NetworkBuilder([f"dark_{side}" for side in SIDES], tick_ms=tick_ms, centred=True)
     for target in range(UNITS):
         for source in range(UNITS):

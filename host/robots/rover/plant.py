@@ -12,7 +12,7 @@ from host.robots.rover.batched_trials import Terrain
 
 
 class RoverPlant:
-    """It moves in whole steps of `step_seconds`, and stands still while neither motor has a signal."""
+    """The rover as a plant. It moves in whole steps of `step_seconds`, and stands still while no motor has a signal."""
 
     def __init__(self, floor: Floor, terrain: Terrain, step_seconds: float, seed: int) -> None:
         self._floor, self._terrain, self._step_seconds = floor, terrain, step_seconds
@@ -34,7 +34,7 @@ class RoverPlant:
             motion.advance(fleet, 1, self._terrain.grid, self._terrain.chassis)
 
     def sense(self) -> Sequence[float]:
-        """The bumper is closed if it touched a wall during the last move."""
+        """Read the two light sensors and the bumper, which is closed if it touched a wall during the last move."""
         read = self._fleet.item
         return read(motion.LIGHT_LEFT), read(motion.LIGHT_RIGHT), read(motion.BUMPER)
 

@@ -25,7 +25,9 @@ if TYPE_CHECKING:
 EMULATED = "emulated"
 
 
-class Settings(Model):
+class RoverSettings(Model):
+    """The keys of a rover experiment's [robot] table."""
+
     sim_ticks: int = Field(default=500, ge=1, le=MAX_TICKS)
     robot_ticks: int = Field(default=300, ge=1, le=MAX_TICKS)
     tick_ms: int = Field(default=150, ge=20, le=400)  # a longer step could carry the rover out of the grid
@@ -41,7 +43,7 @@ class Rover(LoadedRobot):
 
     def __init__(self, **settings: Any) -> None:
         super().__init__({SIM: self._build_flawless, EMULATED: self._build_flawed})
-        self.settings = chosen = validate(Settings, settings, "The experiment", within="robot")
+        self.settings = chosen = validate(RoverSettings, settings, "The experiment", within="robot")
         self.sim_ticks, self.robot_ticks, self.arena = chosen.sim_ticks, chosen.robot_ticks, chosen.arena
         self.network = build_network(chosen.tick_ms, chosen.input_gain)
         self._scales = np.array([SCALES[parameter.kind] for parameter in self.network.parameters[:GENES]])
@@ -58,7 +60,7 @@ class Rover(LoadedRobot):
         return Genes(GENES, -self.settings.first_genes, self.settings.first_genes, bounded=False)
 
     def decode(self, genomes: Genomes) -> Parameters:
-        """A gene is its weight or bias itself. The last parameter is the inputs' constant gain."""
+        """Scale each gene, which is itself a weight or a bias. The last parameter is the inputs' constant gain."""
         parameters = np.full((len(genomes), GENES + 1), self.network.parameters[-1].low, np.int16)
         parameters[:, :GENES] = np.rint(genomes.clip(-GENE_LIMIT, GENE_LIMIT) * self._scales)
         return parameters

@@ -22,7 +22,11 @@ class RoverWorld(SimulatedWorld):
         self._wiring, self._floor, self._terrain = kernel.wire(network), floor, terrain
 
     def simulate(self, parameters: Parameters, conditions: Conditions) -> Scores:
-        """In the simulation all start from one place. An operator puts each rover down somewhere else."""
+        """Give every individual one trial.
+
+        In the flawless world all start from one place. In the emulated one each starts elsewhere, as when an operator
+        puts it down.
+        """
         return self._trials(parameters, conditions, len(parameters) if self.emulated else 1)
 
     def evaluate(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:

@@ -29,5 +29,6 @@ POSTS = (
 
 
 def scenery() -> list[Line]:
+    """Return the outlines of the walls and the posts."""
     walls = [(HALF_WIDTH * x, HALF_WIDTH * y) for x, y in ((1, 1), (-1, 1), (-1, -1), (1, -1), (1, 1))]
     return [walls, *(circle(post.x, post.y, post.radius) for post in POSTS)]

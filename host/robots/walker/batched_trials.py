@@ -20,13 +20,14 @@ _SAFE_LOW = int(SAFE_LOW * ONE)
 
 @njit(cache=True, _nrt=False)
 def _servo(position: Lanes, command: Lanes, trial: TrialSetup, joint: int) -> Lanes:
+    """Move a joint towards its command for one tick, with lag and a top speed."""
     travel = high(command - position, trial.responses[joint]) << 1
     return position + maximum(minimum(travel, trial.speeds[joint]), -trial.speeds[joint])
 
 
 @njit(cache=True, _nrt=False)
-def _stray(legs: Block, row: int, position: Lanes) -> Lanes:
-    """An eighth of a joint's distance from its running mean, which is in `row`."""
+def _deviation(legs: Block, row: int, position: Lanes) -> Lanes:
+    """Update a joint's running mean, which is in `row`, and return an eighth of the joint's distance from it."""
     gap = (position - load(legs, row * LANES)) >> 3
     store(legs, row * LANES, load(legs, row * LANES) + gap)
     return maximum(gap, 0 - gap)
@@ -39,18 +40,22 @@ def _lower_of(legs: Block, leg: int) -> Lanes:
 
 
 @njit(cache=True, _nrt=False, inline="always")
-def _either(wiring: Wiring, block: Block, leg: int, other: int) -> Lanes:
+def _lower_command(wiring: Wiring, block: Block, leg: int, other: int) -> Lanes:
+    """Return the lift command of whichever of two legs is told to be lower."""
     return maximum(load(block, wiring.outputs[2 * leg + 1] * LANES), load(block, wiring.outputs[2 * other + 1] * LANES))
 
 
 @njit(cache=True, _nrt=False)
 def _sag(wiring: Wiring, block: Block, per_side: int) -> Lanes:
-    """How far the body may drop or tip. It goes by the commands, since a quick servo follows a gap that lag hides."""
+    """Return how far the body may drop or tip.
+
+    It goes by the commands, not the positions: a quick servo would follow a brief gap in support that lag hides.
+    """
     held = fill(_SAFE_LOW)
     for end, inner in ((0, 1), (per_side - 1, per_side - 2)):
-        held = minimum(held, _either(wiring, block, end, inner))
-        held = minimum(held, _either(wiring, block, per_side + end, per_side + inner))
-        held = minimum(held, _either(wiring, block, end, per_side + end))
+        held = minimum(held, _lower_command(wiring, block, end, inner))
+        held = minimum(held, _lower_command(wiring, block, per_side + end, per_side + inner))
+        held = minimum(held, _lower_command(wiring, block, end, per_side + end))
     return _SAFE_LOW - held
 
 
@@ -71,8 +76,8 @@ def _tick(wiring: Wiring, block: Block, legs: Block, trial: TrialSetup, scenario
             store(legs, (4 * leg + _SWING) * LANES, at)
             store(legs, (4 * leg + _LOW) * LANES, low)
             speed += high(was_at - at, was_low + ((low - was_low) >> 1))
-            swing_stride += _stray(legs, 4 * leg + _MEAN_SWING, at)
-            lift_stride += _stray(legs, 4 * leg + _MEAN_LOW, low)
+            swing_stride += _deviation(legs, 4 * leg + _MEAN_SWING, at)
+            lift_stride += _deviation(legs, 4 * leg + _MEAN_LOW, low)
         store(measured, (LEFT + side) * LANES, speed)
         progress += speed * DIRECTIONS[scenario][side]
         support = minimum(
@@ -87,6 +92,7 @@ def _tick(wiring: Wiring, block: Block, legs: Block, trial: TrialSetup, scenario
 
 @njit(cache=True)
 def _begin(wiring: Wiring, parameters: Parameters, first: int, trial: TrialSetup) -> tuple[Block, Block, Block]:
+    """Reset LANES individuals. Return their network block, their legs, and room for one tick's measurements."""
     block = start(wiring, parameters, first)
     for i, nudge in enumerate(trial.nudges):
         store(block, (wiring.states + i) * LANES, fill(wiring.starts[i] + nudge))
@@ -104,7 +110,10 @@ def _ideal(legs: int) -> float:
 def run_trial(
     first: int, last: int, wiring: Wiring, parameters: Parameters, trial: TrialSetup, results: NDArray[np.float64]
 ) -> None:
-    """Fill results[total, scenario, individual]. Progress is a share of the ideal gait's, a stride of the range."""
+    """Run the individuals from `first` to `last`, and fill results[total, scenario, individual].
+
+    Progress is a share of the ideal gait's, and a stride is a share of the joint's range.
+    """
     count = len(wiring.outputs) // 2
     units = (_ideal(count), _ideal(count), count * ONE / 8, count * ONE / 8, float(_SAFE_LOW))
     for base in range(first, last, LANES):
@@ -124,7 +133,7 @@ def run_trial(
 
 @njit(cache=True)
 def trace_trial(wiring: Wiring, parameters: Parameters, trial: TrialSetup) -> tuple[NDArray[np.generic], ...]:
-    """The first individual's scenario, outputs and side speeds at each tick."""
+    """Run the first individual, and return its scenario, outputs and side speeds at each tick."""
     block, legs, measured = _begin(wiring, parameters, 0, trial)
     scenarios = np.repeat(trial.order, trial.ticks[trial.order])
     outputs, speeds = np.empty((len(scenarios), len(wiring.outputs))), np.empty((len(scenarios), 2))

@@ -11,6 +11,7 @@ STROKE = 256  # the progress of one leg that goes from front to back while fully
 
 
 def build_body(legs: int, near: float, back_ticks: int, turn_ticks: int) -> Body:
+    """Build the body of a walker with this many legs. The other arguments tune its obstacle reflex."""
     names = leg_names(legs)
     return Body(
         sensors=(
@@ -38,7 +39,11 @@ def _variable(name: str, rule: str, low: int = 0, high: int = ONE, start: int = 
 
 
 def _reflex(near: int, back_ticks: int, turn_ticks: int) -> tuple[Variable, ...]:
-    """One situation at a time, and one way of turning until the path is clear, or the robot dithers in corners."""
+    """Make the rules that turn the sensors into the network's three inputs.
+
+    They give one situation at a time, and one way of turning until the path is clear, or the robot would dither in
+    corners.
+    """
     escape = back_ticks + turn_ticks
     level = f"max(nearest, {round(IR_LEVELS[0] * ONE)})"
     return (
@@ -63,7 +68,10 @@ def _reflex(near: int, back_ticks: int, turn_ticks: int) -> tuple[Variable, ...]
 
 
 def _odometer(names: list[str]) -> tuple[Variable, ...]:
-    """The minimal simulation, cut down for a small chip: each joint goes half way to its command in a tick."""
+    """Make the rules that estimate progress.
+
+    They are the minimal simulation, cut down for a small chip: each joint goes half way to its command in a tick.
+    """
     left, right = names[: len(names) // 2], names[len(names) // 2 :]
     most = STROKE * len(left)
 
@@ -90,6 +98,7 @@ def _odometer(names: list[str]) -> tuple[Variable, ...]:
 
 
 def _totals() -> list[Variable]:
+    """Make the counters of progress and of ticks for each scenario."""
     tests = {"forward": "side == 0", "turn_left": "ir_right > 0", "turn_right": "ir_left > 0", "backward": "bumper > 0"}
     totals = []
     for scenario in SCENARIOS:

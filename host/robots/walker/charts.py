@@ -1,4 +1,4 @@
-"""A walker's gait through the four scenarios."""
+"""Charts of a walker's gait through the four scenarios."""
 
 from collections.abc import Iterator
 
@@ -19,7 +19,7 @@ def gait_charts(trace: GaitRecord, tick_seconds: float) -> Iterator[Chart]:
 
 
 def leg_traces(trace: GaitRecord, tick_seconds: float) -> Figure:
-    """Jakobi's figure 7."""
+    """Plot each leg's swing and each side's speed over time, like Jakobi's figure 7."""
     names, seconds = leg_names(trace.swing.shape[1]), np.arange(len(trace.scenario)) * tick_seconds
     figure = new_figure(9, 1 + 0.5 * (len(names) + len(SIDES)))
     panels = figure.subplots(len(names) + len(SIDES), sharex=True)
@@ -34,6 +34,7 @@ def leg_traces(trace: GaitRecord, tick_seconds: float) -> Figure:
 
 
 def footfalls(trace: GaitRecord, tick_seconds: float) -> Figure:
+    """Plot a bar wherever a leg is down."""
     names = leg_names(trace.lift.shape[1])
     figure = new_figure(9, 1 + 0.22 * len(names))
     panel = figure.subplots()

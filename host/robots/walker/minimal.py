@@ -22,7 +22,7 @@ from host.robots.walker.batched_trials import (
     trace_trial,
 )
 from host.robots.walker.network import EULER_STEP, TIME_CONSTANTS
-from host.robots.walker.settings import Settings
+from host.robots.walker.settings import WalkerSettings
 from host.robots.walker.trial import draw_trial
 from host.worlds.base import SIM
 from host.worlds.simulated import SimulatedWorld
@@ -39,7 +39,7 @@ class GaitRecord:
 
 
 class MinimalWorld(SimulatedWorld):
-    def __init__(self, network: Network, genes: Genes, settings: Settings) -> None:
+    def __init__(self, network: Network, genes: Genes, settings: WalkerSettings) -> None:
         super().__init__(SIM, settings.sim_ticks)
         self._noise, self._shaped = settings.noise, settings.stride_shaping
         self._wiring = kernel.wire(network)
@@ -64,6 +64,7 @@ class MinimalWorld(SimulatedWorld):
         return dict(zip(model.SCENARIOS, np.mean(trials, axis=0)[PROGRESS], strict=True))
 
     def trace(self, parameters: Parameters, seed: int, ticks: int) -> GaitRecord:
+        """Record the first individual in the four scenarios in order, for `ticks` each, with no noise."""
         trial = draw_trial(np.random.default_rng(seed), self._neurons, 4 * ticks, noise=False)
         scenario, outputs, speeds = trace_trial(self._wiring, parameters, trial._replace(order=np.arange(4)))
         return GaitRecord(scenario, outputs[:, 0::2], outputs[:, 1::2], speeds)
@@ -80,7 +81,7 @@ class MinimalWorld(SimulatedWorld):
 def _decode_time_constants(
     genomes: Genomes, gene_low: float, gene_high: float, rates: NDArray[np.int64], parameters: Parameters
 ) -> None:
-    """These genes are even in the time constant, as in the paper, and so not in the rate."""
+    """Decode the rate genes. As in the paper they are linear in the time constant, and so not in the rate."""
     shortest, longest = TIME_CONSTANTS
     for i in range(len(genomes)):
         for j in rates:
@@ -90,7 +91,10 @@ def _decode_time_constants(
 
 @njit(cache=True)
 def _fitness(results: NDArray[np.float64], shaping: float) -> Scores:
-    """`shaping` falls from 1 to 0. While it lasts, strides are rewarded and a lack of support is forgiven."""
+    """Score each individual halfway between its mean scenario and its worst.
+
+    `shaping` falls from 1 to 0. While it lasts, strides are rewarded and a lack of support is forgiven.
+    """
     scores = np.empty(results.shape[2])
     for i in range(len(scores)):
         total, worst = 0.0, np.inf

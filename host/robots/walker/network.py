@@ -19,7 +19,7 @@ _OPPOSITE = {"left": "right", "right": "left"}
 
 
 def leg_names(legs: int) -> list[str]:
-    """Left front to left rear, then right front to right rear."""
+    """Name the legs from left front to left rear, then from right front to right rear."""
     return [f"{side}{place + 1}" for side in SIDES for place in range(legs // 2)]
 
 

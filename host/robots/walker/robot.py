@@ -14,7 +14,7 @@ from host.robots.loaded import LoadedRobot
 from host.robots.walker.body import build_body, ideal_progress
 from host.robots.walker.model import SCENARIOS
 from host.robots.walker.network import build_network
-from host.robots.walker.settings import PHYSICS, Settings
+from host.robots.walker.settings import PHYSICS, WalkerSettings
 from host.robots.walker.simple_plant import SimplePlant
 from host.worlds.base import SIM
 from host.worlds.simulated import SimulatedWorld
@@ -29,7 +29,7 @@ class Walker(LoadedRobot):
 
     def __init__(self, **settings: Any) -> None:
         super().__init__({SIM: lambda: self._minimal, PHYSICS: self._build_physics})
-        self.settings = chosen = validate(Settings, settings, "The experiment", within="robot")
+        self.settings = chosen = validate(WalkerSettings, settings, "The experiment", within="robot")
         self.legs = chosen.legs
         self.sim_ticks, self.robot_ticks = chosen.sim_ticks, chosen.robot_ticks
         self.network = build_network(chosen.legs)
@@ -39,7 +39,7 @@ class Walker(LoadedRobot):
         return self._minimal.decode(genomes)
 
     def fitness(self, counters: Mapping[str, int]) -> float:
-        """Progress as a share of the ideal gait's, less a penalty for each bump."""
+        """Score a trial by its progress as a share of the ideal gait's, less a penalty for each bump."""
         progress = sum(counters[f"{scenario}_progress"] for scenario in SCENARIOS)
         ideal = ideal_progress(self.legs) * max(counters["ticks"], 1)
         return progress / ideal - self.settings.bump_penalty * counters["bumps"]

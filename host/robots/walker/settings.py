@@ -11,12 +11,12 @@ PHYSICS = "physics"  # the name of the world in MuJoCo
 class Build(Model):
     """How the walker in the physics world differs from the usual one."""
 
-    mass: float = Field(default=1.0, ge=0.25, le=10)  # a factor
+    mass: float = Field(default=1.0, ge=0.25, le=10)  # times the usual mass
     friction: float = Field(default=0.8, ge=0.01, le=2)
-    servo_speed: float = Field(default=1.0, ge=0.1, le=3)  # a factor
+    servo_speed: float = Field(default=1.0, ge=0.1, le=3)  # times the usual speed
 
 
-class Settings(Model):
+class WalkerSettings(Model):
     legs: int = Field(default=8, ge=4, le=12, multiple_of=2)
     stride_shaping: bool = True
     noise: bool = True

@@ -43,7 +43,7 @@ class SimplePlant:
         self._travel(scale * sum(pushes[:per_side]), scale * sum(pushes[per_side:]))
 
     def sense(self) -> Sequence[float]:
-        levels = [max(0.0, 1 - (self._sight(bearing) - RADIUS) / IR_RANGE) for bearing in IR_BEARINGS]
+        levels = [max(0.0, 1 - (self._ray_distance(bearing) - RADIUS) / IR_RANGE) for bearing in IR_BEARINGS]
         switches = [0.0] * 4  # left bumper and whisker, then right
         for gap, direction in self._surfaces(self.pose.x, self.pose.y):
             bearing = math.remainder(direction - self.pose.heading, math.tau)
@@ -80,8 +80,8 @@ class SimplePlant:
         for post in POSTS:
             yield math.hypot(post.x - x, post.y - y) - post.radius - RADIUS, math.atan2(post.y - y, post.x - x)
 
-    def _sight(self, bearing: float) -> float:
-        """How far a ray from the robot's middle gets."""
+    def _ray_distance(self, bearing: float) -> float:
+        """Return the distance from the robot's middle to the first wall or tall post on this bearing."""
         x, y, heading = self.pose
         dx, dy = math.cos(heading + bearing), math.sin(heading + bearing)
         nearest = min((math.copysign(HALF_WIDTH, step) - at) / step for at, step in ((x, dx), (y, dy)) if step)

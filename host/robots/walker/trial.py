@@ -10,10 +10,12 @@ from host.network.arithmetic import ONE, STATE_ONE
 from host.robots.walker import model
 from host.robots.walker.model import SENSED
 
-_CHANCES = 20  # and one for each neuron
+_FIXED_DRAWS = 20  # random numbers for each trial, beside one for each neuron
 
 
 class TrialSetup(NamedTuple):
+    """The random circumstances of one trial, in the form that compiled code takes."""
+
     order: NDArray[np.int64]  # of the scenarios
     ticks: NDArray[np.int64]  # for each scenario
     inputs: NDArray[np.int16]  # for each scenario
@@ -23,16 +25,19 @@ class TrialSetup(NamedTuple):
 
 
 def draw_trial(rng: np.random.Generator, neurons: int, ticks: int, noise: bool) -> TrialSetup:
-    """`ticks` is the length of all four scenarios together. Without noise, only their order varies."""
-    return TrialSetup(*_draw(rng.random(_CHANCES + neurons), ticks, noise))
+    """Draw one trial's circumstances.
+
+    `ticks` is the length of all four scenarios together. Without noise, only their order varies.
+    """
+    return TrialSetup(*_draw(rng.random(_FIXED_DRAWS + neurons), ticks, noise))
 
 
 @njit(cache=True)
-def _draw(chances: NDArray[np.float64], ticks: int, noise: bool) -> tuple[NDArray[np.generic], ...]:
-    order = np.argsort(chances[:4])
-    swings = (2 * chances - 1) * noise
+def _draw(draws: NDArray[np.float64], ticks: int, noise: bool) -> tuple[NDArray[np.generic], ...]:
+    order = np.argsort(draws[:4])
+    deviations = (2 * draws - 1) * noise
 
-    shares = np.cumsum(1 + model.LENGTH_SPREAD * swings[4:8])
+    shares = np.cumsum(1 + model.LENGTH_SPREAD * deviations[4:8])
     lengths = np.rint(shares * ticks / shares[-1]).astype(np.int64)
     lengths[1:] -= lengths[:-1].copy()
 
@@ -40,14 +45,14 @@ def _draw(chances: NDArray[np.float64], ticks: int, noise: bool) -> tuple[NDArra
     inputs = np.zeros((4, 3))
     for scenario in range(4):
         for side in range(2):
-            chance = chances[8 + 2 * scenario + side] * noise
-            seen = strongest - chance * (strongest - weakest)
-            inputs[scenario, side] = seen if SENSED[scenario][side] else chance * model.IR_BACKGROUND
+            draw = draws[8 + 2 * scenario + side] * noise
+            seen = strongest - draw * (strongest - weakest)
+            inputs[scenario, side] = seen if SENSED[scenario][side] else draw * model.IR_BACKGROUND
         inputs[scenario, 2] = SENSED[scenario][2]
 
-    speeds = model.TOP_SPEED * model.SPEED_FACTOR ** swings[16:18]
-    responses = model.RESPONSE + model.RESPONSE_SPREAD * swings[18:20]
-    nudges = model.START_NOISE * swings[_CHANCES:]
+    speeds = model.TOP_SPEED * model.SPEED_FACTOR ** deviations[16:18]
+    responses = model.RESPONSE + model.RESPONSE_SPREAD * deviations[18:20]
+    nudges = model.START_NOISE * deviations[_FIXED_DRAWS:]
     return (
         order,
         lengths,

@@ -12,11 +12,11 @@ from host.link.runner import SlotResult
 from host.operator import OperatorCommand
 
 WATCH_SECONDS = 3  # of silence, after which a tethered robot stops
-_LOOK_SECONDS = 0.1
+_WATCHER_SECONDS = 0.1  # between calls to the watcher
 
 
 class VoidReason(Enum):
-    """Why a trial gave no score. None of these is ever taken for a low one."""
+    """Why a trial gave no score. A void trial is never counted as a low score."""
 
     RESET = "the board was reset. Check its power, and give servos a supply of their own"
     LOW_BATTERY = "the battery fell below low_battery_mv. Charge or change it"
@@ -32,26 +32,33 @@ _VOID_STATES = {
     State.POWER_DIP: VoidReason.POWER_DIP,
 }
 
-# Given the counters so far, and the seconds that this trial still needs.
+# Is given the counters so far and the seconds that this trial still needs, and returns what the operator wants.
 Watcher = Callable[[Mapping[str, int], float], OperatorCommand]
 
 
 def new_token(board: Board, last: int | None = None) -> int:
-    """Not the board's last, or START would do nothing and the old counters would be taken for new ones."""
+    """Draw a random token for the next START.
+
+    It differs from the board's last, or START would do nothing and the old counters would be taken for new ones.
+    """
     last = board.runner().fetch(0).token if last is None else last
     return (last + random.randrange(0xFFFE)) % 0xFFFF + 1
 
 
 def watch_seconds(board: Board) -> int:
+    """Return how long a silence makes this board stop a trial. 0, for an untethered one, means never."""
     return WATCH_SECONDS if board.limits.tethered else 0
 
 
 def named(result: SlotResult, names: Sequence[str]) -> dict[str, int]:
+    """Return a slot's counters by name, with the runner's own first."""
     counts = (result.ticks, result.missed_deadlines, *result.counters)
     return dict(zip((*RUNNER_COUNTERS, *names), counts, strict=False))
 
 
 class TrialMonitor:
+    """Polls the board during a trial, and decides whether its result counts."""
+
     def __init__(self, board: Board, ticks: int, counter_names: Sequence[str], low_battery_mv: int) -> None:
         self._board, self._ticks, self._names, self._low_battery_mv = board, ticks, counter_names, low_battery_mv
 
@@ -63,7 +70,10 @@ class TrialMonitor:
     def follow(
         self, token: int, slot: int, due: float, watcher: Watcher
     ) -> dict[str, int] | VoidReason | OperatorCommand:
-        """The counters, why there are none, or the operator's REPEAT or SKIP. `due` is when it should end."""
+        """Wait for a slot's trial, which should end at the time `due`.
+
+        Return its counters, the reason why there are none, or the operator's REPEAT or SKIP.
+        """
         runner = self._board.runner()
         poll_seconds = runner.connection.transport.poll_seconds / runner.connection.speed
         counters: dict[str, int] = {}
@@ -75,7 +85,7 @@ class TrialMonitor:
                 runner.stop()
                 return command
             if (wait := ask_at - time.monotonic()) > 0:
-                time.sleep(min(wait, _LOOK_SECONDS))
+                time.sleep(min(wait, _WATCHER_SECONDS))
                 continue
             result = runner.fetch(slot)
             if result.token != token:

@@ -29,7 +29,7 @@ class StartRecord(NamedTuple):
 
 
 class TrialLog(Protocol):
-    """Keeps trials for good. A run's store is one."""
+    """Permanent storage for trials. A run's store is one."""
 
     def trials(self, generations: range) -> Iterator[RobotTrial]: ...
 

@@ -12,7 +12,7 @@ _COMMANDS = {"r": OperatorCommand.REPEAT, "s": OperatorCommand.SKIP}
 
 @dataclass(frozen=True)
 class FinishedTrial:
-    """What a `measure` function is given. It returns the score, or None to have the trial repeated."""
+    """The trial that a `measure` function is given. The function returns its score, or None to have it repeated."""
 
     generation: int
     individual: int
@@ -23,6 +23,8 @@ class FinishedTrial:
 
 
 class Scorer:
+    """Scores finished trials as `[trials] measure` says. The operator or the function may ask for a repeat instead."""
+
     def __init__(self, source: str | None, operator: Operator) -> None:
         self._source, self._operator = source, operator
         self._function = None if source in (None, TYPED) else load_object(str(source))

@@ -13,6 +13,7 @@ _PATIENCE_SECONDS = 120  # for a rover to be carried back into sight
 
 
 def run_baked_in(board: Board, ticks: int, counter_names: Sequence[str], low_battery_mv: int) -> dict[str, int]:
+    """Run one trial, repeating it if the operator asks, and return its counters. A void trial raises GapwalkError."""
     runner = board.runner()
     runner.connection.patience_seconds = _PATIENCE_SECONDS
     monitor = TrialMonitor(board, ticks, counter_names, low_battery_mv)

@@ -39,6 +39,7 @@ class PendingTrials:
         return f"Generation {self.generation}, trial {number} of {self._total} (individual {individual})"
 
     def finish(self, individual: int, fitness: float | None, counters: Mapping[str, int]) -> None:
+        """Record a trial's result, and take it off the list."""
         self.record(individual, fitness, counters)
         del self.sets[individual]
 
@@ -77,6 +78,7 @@ class TrialRunner:
                 self._collect(pending, self._start(pending, individuals), inherited=False)
 
     def _wait_for_operator(self, pending: PendingTrials, individual: int) -> bool:
+        """Rest, and wait for the operator if paused. Return False if they skip this individual."""
         time.sleep(max(self._rested_at - time.monotonic(), 0))
         if not (self._paused or self._settings.pause):
             return True
@@ -91,7 +93,7 @@ class TrialRunner:
         settings, runner = self._settings, self._runner
         self._all_collected = False
         pause = protocol.PAUSE_FOR_BUTTON if settings.pause else settings.rest_seconds
-        # The slots of one START are neighbours.
+        # One START runs consecutive slots, so several sets must go into the first ones.
         choices = range(len(individuals) if len(individuals) > 1 else runner.greeting.slots)
         for _ in range(_LOAD_ATTEMPTS):
             places = self._slots.place([pending.sets[i] for i in individuals], choices, set(pending.sets.values()))
@@ -108,6 +110,7 @@ class TrialRunner:
         raise GapwalkError("The board keeps losing the parameters that it is sent. Check its power, then resume.")
 
     def _collect(self, pending: PendingTrials, start: StartRecord, inherited: bool) -> None:
+        """Follow the trials of one START in turn. `inherited` says that an earlier host sent it."""
         seconds = self._monitor.trial_seconds + self._settings.rest_seconds / self._runner.connection.speed
         began, started = time.monotonic(), time.time()
         for position, individual in enumerate(start.individuals):
@@ -171,5 +174,6 @@ class TrialRunner:
 
 
 def check_trial_length(robot: Robot) -> None:
+    """Raise BadInput if the robot's trials are longer than a runner can count."""
     if robot.robot_ticks > protocol.MAX_TICKS:
         raise BadInput(f"robot_ticks is {robot.robot_ticks:,}, and the limit is {protocol.MAX_TICKS:,}. Lower it.")

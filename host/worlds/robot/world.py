@@ -14,7 +14,11 @@ from host.worlds.simulated import SimulatedWorld
 
 
 class RobotWorld(World):
-    """Tries the `best` individuals in `simulation`, or all. Those that the log already holds are not tried again."""
+    """Scores a population on the robot.
+
+    It tries all individuals, or only the `best` that do best in `simulation`. Those that the log already holds are not
+    tried again.
+    """
 
     name = ROBOT
     simulated = False

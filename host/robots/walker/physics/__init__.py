@@ -1,1 +1,1 @@
-"""The walker in MuJoCo. It shares no model code or figure with the minimal simulation."""
+"""The walker in MuJoCo. It shares no model code or constant with the minimal simulation."""

@@ -27,7 +27,7 @@ _FEELERS = ((0.17, 0.17), (0.2, 0.08), (0.2, 0.0), (0.15, 0.0), (0.2, 0.0), (0.2
 
 
 def build_model(legs: int, build: Build, in_arena: bool) -> Any:
-    """Outside the arena the floor is empty and endless."""
+    """Build the walker's MuJoCo model. Without the arena, the floor is empty and endless."""
     text = Path(__file__).with_name("walker.xml.j2").read_text(encoding="utf-8")
     xml = jinja2.Template(text, undefined=jinja2.StrictUndefined).render(
         legs=legs, names=leg_names(legs), build=build, travel=TRAVEL_DEGREES, arena=arena if in_arena else None
@@ -42,7 +42,7 @@ class PhysicsPlant:
         self._legs = leg_names(model.nu // 2)
         self._floor, self._trunk = model.geom("floor").id, model.geom("trunk").id
         self._switches = [model.geom(name).id for name in SWITCHES]
-        self._eyes = [model.site(name).id for name in DISTANCE_SENSORS]
+        self._infrared_sites = [model.site(name).id for name in DISTANCE_SENSORS]
         self.put_back()
 
     @property
@@ -77,8 +77,11 @@ class PhysicsPlant:
             self._step()
 
     def sense(self) -> Sequence[float]:
-        """A switch is closed if it touched anything during the last move."""
-        return [*map(self._infrared, self._eyes), *(float(switch in self._touched) for switch in self._switches)]
+        """Read the infrared sensors and the switches. A switch is closed if it touched anything in the last move."""
+        return [
+            *map(self._infrared, self._infrared_sites),
+            *(float(switch in self._touched) for switch in self._switches),
+        ]
 
     def scenery(self) -> Sequence[Line]:
         return arena.scenery()
@@ -103,7 +106,7 @@ class PhysicsPlant:
             self.belly_seconds += self.model.opt.timestep
         self._touched.update(*contacts)
 
-    def _infrared(self, eye: int) -> float:
-        start, direction = self.data.site_xpos[eye], self.data.site_xmat[eye, 2::3].copy()
+    def _infrared(self, site_id: int) -> float:
+        start, direction = self.data.site_xpos[site_id], self.data.site_xmat[site_id, 2::3].copy()
         distance = mujoco.mj_ray(self.model, self.data, start, direction, _SCENERY_ONLY, 1, -1, np.zeros(1, np.int32))
         return max(0.0, 1 - float(distance) / IR_RANGE) if distance >= 0 else 0.0

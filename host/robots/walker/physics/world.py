@@ -12,7 +12,7 @@ from host.network.description import Network
 from host.network.kernel import Batch
 from host.robot import Conditions, Parameters, Scores
 from host.robots.walker.physics.plant import PhysicsPlant, build_model
-from host.robots.walker.settings import PHYSICS, Settings
+from host.robots.walker.settings import PHYSICS, WalkerSettings
 from host.worlds.simulated import SimulatedWorld
 
 JUDGING_TICKS = 300  # of each situation
@@ -20,6 +20,8 @@ _WINDOW_TICKS = 50  # headway is measured along the heading at the start of each
 
 
 class Situation(NamedTuple):
+    """What the walker senses in one part of a trial, and which way it should then move or turn."""
+
     name: str
     sensed: tuple[int, int, int]  # ir_left, ir_right, bumper
     is_turn: bool
@@ -27,6 +29,7 @@ class Situation(NamedTuple):
 
     @property
     def figure(self) -> str:
+        """The name under which `measure` reports this situation's speed."""
         return f"{self.name}_{'deg_s' if self.is_turn else 'cm_s'}"
 
     @property
@@ -44,7 +47,7 @@ SITUATIONS = (
 
 
 class PhysicsWorld(SimulatedWorld):
-    def __init__(self, network: Network, settings: Settings) -> None:
+    def __init__(self, network: Network, settings: WalkerSettings) -> None:
         super().__init__(PHYSICS, settings.sim_ticks)
         self._network = network
         self._model = build_model(settings.legs, settings.physics, in_arena=False)
@@ -64,7 +67,7 @@ class PhysicsWorld(SimulatedWorld):
         return figures | {"belly_down_percent": 100 * belly.max(axis=0)}
 
     def _run(self, parameters: Parameters, conditions: Conditions, ticks: int) -> NDArray[np.float64]:
-        """Speeds, then the share of time with the belly down; each by situation and individual."""
+        """Run one trial each. Return the speeds and the shares of time belly down, each by situation and individual."""
         order = conditions.rng.permutation(len(SITUATIONS))
         infrared = conditions.rng.uniform(0.5, 1.0)  # the reflex passes on nothing weaker than a half
         inputs = np.array([situation.sensed for situation in SITUATIONS]) * (infrared, infrared, 1) * ONE
@@ -98,6 +101,6 @@ class PhysicsWorld(SimulatedWorld):
 
 
 def _scores(speeds: NDArray[np.float64], belly: NDArray[np.float64]) -> NDArray[np.float64]:
-    """Progress counts only for the share of time that the belly is off the floor."""
+    """Turn speeds into scores. Progress counts only for the share of time that the belly is off the floor."""
     shares = speeds / [[situation.full_marks] for situation in SITUATIONS]
     return np.minimum(shares, shares * (1 - belly))
