@@ -1,10 +1,18 @@
 """A robot whose counters depend on its parameters alone, so that a result shows which genome it belongs to."""
 
+from contextlib import contextmanager
+
 import numpy as np
 
 from host.api import ONE, Actuator, Batch, Body, NetworkBuilder, Robot, Sensor, Variable
+from host.boards.board import open_board
+from host.boards.emulation.robot import emulated_robot
 from host.body.reference import BodyReference
+from host.calibration import Calibration
+from host.codegen.firmware import generate
+from host.controller import Controller
 from host.network.reference import Reference
+from host.target import load_target
 
 
 class Treadmill:
@@ -62,3 +70,22 @@ class Probe(Robot):
         for _ in range(self.robot_ticks):
             tally.count(reference.step(tally.sense([0])))
         return tally.counters
+
+
+@contextmanager
+def probe_board(target_name, robot, operator, calibration=None):
+    """An emulated board with the probe's firmware on it, and the robot around it."""
+    target, calibration = load_target(target_name), calibration or Calibration()
+    emulated = emulated_robot(target, robot.body, calibration, robot.plant(0))
+    with open_board(target, "emulated", lambda: emulated, operator) as board:
+        board.flash(generate(probe_controller(robot, seed=0), target, calibration))
+        yield board, emulated
+
+
+def probe_controller(robot, seed):
+    parameters = draw(robot, np.random.default_rng(seed), 1)[0]
+    return Controller(name="probe", robot={}, parameters=parameters, network=robot.network, body=robot.body)
+
+
+def draw(robot, rng, count):
+    return [tuple(row) for row in robot.decode(rng.uniform(0, 99, (count, robot.genes.count))).tolist()]

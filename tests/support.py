@@ -19,6 +19,19 @@ from host.target import load_target
 ROOT = Path(__file__).parent.parent
 
 
+class Log(Operator):
+    """An operator who keeps what it is told."""
+
+    def __init__(self):
+        self.lines = []
+
+    def tell(self, message):
+        self.lines.append(message)
+
+    def count(self, words):
+        return sum(words in line for line in self.lines)
+
+
 def gapwalk(*arguments, expect=0, **options):
     """Run the command as a user does."""
     command = [sys.executable, "-m", "host", *map(str, arguments)]

@@ -21,11 +21,10 @@ from host.network.reference import Reference
 from host.robots.rover.robot import Rover
 from host.target import load_target
 from host.worlds.robot.single import run_baked_in
+from tests.boards.rcx.link_meter import measure
 from tests.codegen.c_support import controller_of, modular_network
-from tests.probe import Probe, Treadmill
+from tests.probe import Probe, Treadmill, probe_controller
 from tests.support import flashed, gapwalk, parameter_sets, random_controller, served, wait_until
-from tools.bench_link import measure
-from tools.soak import probe_controller
 
 BRICKS = ["rcx-lejos", "nxt-lejos", "rcx-brickos", "nxt-nxc"]
 TICKS = 260

@@ -22,8 +22,7 @@ from host.robots.walker.robot import Walker
 from host.target import load_target
 from tests.boards.brick_support import RCX_LEJOS, Parrot, RcxParrot, bare_robot, connect, repeats
 from tests.codegen.c_support import controller_of
-from tests.support import gapwalk, random_controller
-from tools.soak import Log
+from tests.support import Log, gapwalk, random_controller
 
 
 class Deaf(Parrot):

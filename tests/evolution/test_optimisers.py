@@ -7,7 +7,7 @@ from host.errors import BadInput
 from host.evolution import session
 from host.evolution.experiment import load_experiment
 from host.evolution.history import open_history
-from tools.kill_and_resume import outcome
+from tests.evolution.kills import outcome
 
 CLIMBER = """
 import numpy as np

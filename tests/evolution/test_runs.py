@@ -17,8 +17,8 @@ from host.errors import GapwalkError
 from host.evolution import session
 from host.evolution.history import is_run, open_history
 from host.evolution.store import open_store
+from tests.evolution.kills import kill_and_resume, outcome
 from tests.support import ROOT, gapwalk, served, wait_until
-from tools.kill_and_resume import kill_and_resume, outcome
 
 STORED = ROOT / "tests" / "stored"
 SHORT_TRIALS = 'format = 1\n[robot]\nkind = "rover"\nrobot_ticks = 60\n[optimiser]\nkind = "truncation"\n'

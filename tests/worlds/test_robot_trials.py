@@ -18,9 +18,9 @@ from host.worlds.robot.monitor import new_token
 from host.worlds.robot.scoring import Scorer
 from host.worlds.robot.settings import TrialSettings
 from host.worlds.robot.trials import PendingTrials, TrialRunner
-from tests.probe import Probe
-from tests.support import wait_until
-from tools.soak import Log, draw, probe_board, soak
+from tests.probe import Probe, draw, probe_board
+from tests.support import Log, wait_until
+from tests.worlds.soak import soak
 
 BOARDS = [name for name in target_names() if load_target(name).runner]
 

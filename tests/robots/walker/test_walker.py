@@ -7,8 +7,8 @@ from host.network.arithmetic import ONE, SCALES, STATE_ONE
 from host.network.reference import Reference
 from host.robot import Conditions
 from host.robots.walker.robot import Walker
+from tests.robots.walker.wander import wander
 from tests.support import parameter_sets
-from tools.wander import wander
 
 
 def test_the_papers_sizes():
