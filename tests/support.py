@@ -1,13 +1,18 @@
 """Helpers that tests of several packages share."""
 
+import io
+import signal
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
+import pytest
 
+from host import cli
 from host.boards.board import open_board
 from host.boards.emulation.robot import emulated_robot
 from host.calibration import Calibration
@@ -37,6 +42,24 @@ def gapwalk(*arguments, expect=0, **options):
     command = [sys.executable, "-m", "host", *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, **{"timeout": 300, **options})
     assert "Traceback" not in done.stderr, done.stderr
+    assert done.returncode == expect, done.stdout + done.stderr
+    return done
+
+
+def gapwalk_in_process(*arguments, expect=0, input="", cwd="."):
+    """Like `gapwalk`, without the second or two that a new interpreter needs for its imports."""
+    argv = ["gapwalk", *map(str, arguments)]
+    out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
+    on_sigterm = signal.getsignal(signal.SIGTERM)
+    streams = mock.patch.multiple(sys, argv=argv, stdin=io.StringIO(input), stdout=out, stderr=err)
+    try:
+        with streams, chdir(cwd), pytest.raises(SystemExit) as ended:
+            cli.main()
+    finally:
+        signal.signal(signal.SIGTERM, on_sigterm)
+    done = subprocess.CompletedProcess(
+        argv, ended.value.code, *(each.buffer.getvalue().decode() for each in (out, err))
+    )
     assert done.returncode == expect, done.stdout + done.stderr
     return done
 
