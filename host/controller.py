@@ -10,24 +10,32 @@ from host.errors import BadInput
 from host.files import Model, check_format, read_json, validate, write_text
 from host.network.description import Network
 
-FORMAT = 1
+FORMAT = 2
 BEST = "best.json"
+PREVIOUS_BEST = "previous-best.json"  # from before the run was last extended
 
 
 class Origin(Model):
-    """How a controller was chosen."""
+    """Where a controller comes from, and how good it is. Format 1 ends at `fitness`."""
 
     seed: int
     generation: int
     world: str
     emulated: bool
     fitness: float
+    measure: str | None = None  # of trials on the robot
+    fresh_trials: int | None = None  # that gave `fitness`, on the robot or its stand-in; 0: it is what chose the winner
+    robot_trials: int | None = None  # that the whole run spent there
+    scenarios: dict[str, float] = {}  # what `fitness` sums up
+    simulated: dict[str, float] = {}  # its scenarios in simulation, if `world` is the robot or its stand-in
+    controls: dict[str, float] = {}  # the simulated scores of controllers that it should beat
+    warnings: tuple[str, ...] = ()
 
 
 class Controller(Model):
     """An evolved controller: a network, its parameters and its body, and where they came from."""
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     name: str = Field(max_length=255)  # the user's text: escape it wherever it goes
     robot: dict[str, Any]  # the experiment's [robot] table
     origin: Origin | None = None
@@ -56,6 +64,11 @@ def load_controller(path: Path | str) -> Controller:
     path = Path(path)
     if path.is_dir():
         path /= BEST
+        if not path.exists() and path.with_name(PREVIOUS_BEST).exists():
+            raise BadInput(
+                f"{path.parent} was extended and has not finished. `gapwalk resume` it, or use the best from before: "
+                f"{path.with_name(PREVIOUS_BEST)}"
+            )
         if not path.exists():
             raise BadInput(f"{path.parent} has no {BEST}. If it is an unfinished run, `gapwalk resume` it.")
     data = read_json(path)

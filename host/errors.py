@@ -16,6 +16,10 @@ class BadInput(GapwalkError):
     exit_code = 2
 
 
+class NoOperator(GapwalkError):
+    """A question needs an answer, and nobody is there to give it."""
+
+
 def import_extra(module: str, extra: str) -> ModuleType:
     """Import a library that only one of gapwalk's extras installs."""
     try:

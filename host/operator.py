@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from enum import Enum, auto
 
-from host.errors import GapwalkError
+from host.errors import NoOperator
 
 
 class OperatorCommand(Enum):
@@ -44,4 +44,4 @@ class Operator:
 
         `meanwhile` is called again and again until the answer comes, and may return a line to show.
         """
-        raise GapwalkError(f"{question} Nobody is there to answer. Go on at a terminal; what is done is stored.")
+        raise NoOperator(f"{question} Nobody is there to answer. Go on at a terminal; what is done is stored.")

@@ -1,5 +1,6 @@
 """Users' own Python, which an experiment names as "file.py:Name"."""
 
+import ast
 import importlib.util
 import sys
 import traceback
@@ -55,6 +56,44 @@ def load_object(reference: str) -> Any:
     if not hasattr(module, name):
         raise BadInput(f"{file} defines no {name}. Correct the name after the colon.")
     return getattr(module, name)
+
+
+def sources(reference: str) -> dict[str, bytes]:
+    """Read a user's file, and then each module in its folder that it imports, by their paths within that folder."""
+    file = split(reference)[0]
+    found, waiting = {}, [file]
+    while waiting:
+        path = waiting.pop(0)
+        if (name := path.relative_to(file.parent).as_posix()) not in found:
+            found[name] = path.read_bytes()
+            waiting += _imported_files(path, file.parent)
+    return found
+
+
+def code_of(reference: str) -> list[str]:
+    """Return the code that a reference runs, without the comments and layout that change nothing."""
+    return [split(reference)[1], *(ast.unparse(_parse(source)) for source in sources(reference).values())]
+
+
+def _imported_files(path: Path, folder: Path) -> Iterator[Path]:
+    for node in ast.walk(_parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            base, modules = folder, [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            base = path.parents[node.level - 1] if 0 < node.level < len(path.relative_to(folder).parts) else folder
+            modules = [f"{node.module or ''}.{alias.name}".lstrip(".") for alias in node.names]
+        else:
+            continue
+        for parts in (module.split(".") for module in modules if module.split(".")[0] != __package__):
+            for stem in (base.joinpath(*parts[: depth + 1]) for depth in range(len(parts))):
+                yield from (each for each in (stem / "__init__.py", stem.with_suffix(".py")) if each.is_file())
+
+
+def _parse(source: bytes) -> ast.Module:
+    try:
+        return ast.parse(source)
+    except (SyntaxError, ValueError):
+        return ast.Module([], [])  # running the file gives the message
 
 
 @contextmanager

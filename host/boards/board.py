@@ -34,6 +34,7 @@ class Board:
             raise BadInput(f"Target {target.name} has no runner entry. Choose a board from `gapwalk targets`.")
         self.target, self.limits, self.port, self.operator = target, target.runner, port, operator
         self.emulator = emulator
+        self.emulated_robot: EmulatedRobot | None = None  # which the emulator is built into
         self._found, self._blank = found, emulator is not None
         self._speed = emulated_speed(port)
         self._runner: Runner | None = None
@@ -42,6 +43,11 @@ class Board:
     @property
     def emulated(self) -> bool:
         return self._speed is not None
+
+    @property
+    def title(self) -> str:
+        """Its name at the start of a sentence."""
+        return f"The emulated {self.target.name}" if self.emulated else f"The {self.target.name} on {self.port}"
 
     def runner(self, seconds: float | None = None) -> Runner:
         """Return the board's runner. The first call opens the port, and waits up to `seconds` for a greeting."""
@@ -135,11 +141,14 @@ def open_board(
     """Find and claim the board's port, or start its emulator. `robot` is called only for an emulator."""
     link = link_of(target)
     with ExitStack() as stack:
-        emulator = stack.enter_context(launch(target, robot())) if is_emulated(port) else None
+        emulated_robot = robot() if is_emulated(port) else None
+        emulator = stack.enter_context(launch(target, emulated_robot)) if emulated_robot else None
         name = emulator.port if emulator else port or find_port(link)
         if emulator is None:
             stack.enter_context(claimed(link, name))
-        yield stack.enter_context(closing(Board(link, name, operator, found=not port, emulator=emulator)))
+        board = stack.enter_context(closing(Board(link, name, operator, found=not port, emulator=emulator)))
+        board.emulated_robot = emulated_robot
+        yield board
 
 
 def is_emulated(port: str | None) -> bool:

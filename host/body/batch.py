@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from host.body import rules
-from host.body.description import Body, Variable
+from host.body.description import TRIAL_TICKS, Body, Variable
 from host.errors import BadInput
 from host.network.description import Network
 from host.network.kernel import Batch
@@ -29,11 +29,11 @@ _OPERATORS: dict[str, Callable[..., Any]] = rules.OPERATORS | {
 class BodyBatch:
     """A population that runs whole ticks as the firmware does: from sensor readings to outputs and counters.
 
-    `parameters` has a row for each individual.
+    `parameters` has a row for each individual. Rules can read `trial_ticks`, where 0 means that no trial is running.
     """
 
-    def __init__(self, network: Network, body: Body, parameters: ArrayLike) -> None:
-        self._network, self._body = network, body
+    def __init__(self, network: Network, body: Body, parameters: ArrayLike, trial_ticks: int = 0) -> None:
+        self._network, self._body, self._trial_ticks = network, body, trial_ticks
         self._batch = Batch(network, parameters)
         self._count = len(np.asarray(parameters))
         self.reset()
@@ -42,7 +42,8 @@ class BodyBatch:
         """Start a new trial: reset the networks, the variables and the counters."""
         self._batch.reset()
         self._ticks = 0
-        self._values = {variable.name: self._column(variable.start) for variable in self._body.variables}
+        starts = {TRIAL_TICKS: self._trial_ticks} | {variable.name: variable.start for variable in self._body.variables}
+        self._values = {name: self._column(start) for name, start in starts.items()}
 
     def step(self, readings: ArrayLike) -> NDArray[np.int16]:
         """Run one tick, and return a row of outputs for each individual.

@@ -9,12 +9,14 @@ from host.body import rules
 from host.devices.base import ActuatorDevice, SensorDevice
 from host.devices.catalog import actuator_kinds, sensor_kinds
 from host.files import Model
-from host.network.arithmetic import INT32_MAX, ONE
+from host.network.arithmetic import INT32_MAX, MAX_TICKS, ONE
 from host.network.description import Name, Network, require_unique
 
 COUNTER_LIMIT = 1 << 30
 # Every runner keeps these by itself.
 RUNNER_COUNTERS = ("ticks", "missed_deadlines")
+# Rules can read this: the length of the trial that a host started, or 0 while the robot runs by itself.
+TRIAL_TICKS = "trial_ticks"
 _MAX_ITEMS = 200
 
 
@@ -56,6 +58,14 @@ class Variable(Model):
     def expression(self) -> rules.Expression:
         return rules.parse(self.rule)
 
+    @property
+    def names(self) -> set[str]:
+        """The names that its rule reads."""
+        try:
+            return rules.names(self.expression)
+        except ValueError as error:
+            raise ValueError(f"the rule for {self.name} is wrong: {error}") from error
+
     @model_validator(mode="after")
     def _check_start(self) -> Self:
         if not self.low <= self.start <= self.high:
@@ -80,12 +90,20 @@ class Body(Model):
     def variables(self) -> tuple[Variable, ...]:
         return self.before + self.after
 
+    @property
+    def reads_trial_ticks(self) -> bool:
+        """Whether a rule needs the runner's TRIAL_TICKS. A part of the body that has that name hides it."""
+        parts: tuple[Sensor | Actuator | Variable, ...] = (*self.sensors, *self.actuators, *self.variables)
+        own = {part.name for part in parts}
+        return TRIAL_TICKS not in own and any(TRIAL_TICKS in each.names for each in self.variables)
+
     def spans(self, network: Network) -> dict[str, rules.Span]:
         """The range of every name that a rule can use."""
         return (
             {sensor.name: sensor.device.span for sensor in self.sensors}
             | {variable.name: (variable.low, variable.high) for variable in self.variables}
             | dict.fromkeys(network.output_names, network.output_range)
+            | ({TRIAL_TICKS: (0, MAX_TICKS)} if self.reads_trial_ticks else {})
         )
 
     def check(self, network: Network) -> None:

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 
 from host.body import rules
-from host.body.description import Body, Variable
+from host.body.description import TRIAL_TICKS, Body, Variable
 from host.network.description import Network
 
 
 class BodyReference:
     """One robot's variables. Each tick, call `sense`, step the network on its result, and call `count`."""
 
-    def __init__(self, network: Network, body: Body) -> None:
+    def __init__(self, network: Network, body: Body, trial_ticks: int = 0) -> None:
         self._network, self._body = network, body
         self._ticks = 0
-        self.values = {variable.name: variable.start for variable in body.variables}
+        self.values = {TRIAL_TICKS: trial_ticks} | {variable.name: variable.start for variable in body.variables}
 
     def sense(self, readings: Sequence[int]) -> list[int]:
         """Take the sensors' readings, run the `before` rules, and return the network's inputs."""

@@ -79,6 +79,13 @@ def evaluate(expression: Expression, values: Mapping[str, int]) -> int:
     return values[expression] if isinstance(expression, str) else expression
 
 
+def names(expression: Expression) -> set[str]:
+    """Return the names that an expression reads."""
+    if isinstance(expression, Operation):
+        return {name for operand in expression.operands for name in names(operand)}
+    return {expression} if isinstance(expression, str) else set()
+
+
 def span(expression: Expression, spans: Mapping[str, Span]) -> Span:
     """Return an expression's lowest and highest value. Raise ValueError if it, or any part, could leave 32 bits."""
     if isinstance(expression, str):

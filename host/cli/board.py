@@ -1,10 +1,9 @@
-"""The commands flash, trial, verify and emulate."""
+"""The commands flash, verify and emulate."""
 
 import contextlib
 import sys
 import threading
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -13,6 +12,7 @@ from host.cli.common import (
     CalibrationOption,
     ControllerArgument,
     JsonOption,
+    PhysicsOption,
     PortOption,
     RobotOption,
     TargetOption,
@@ -21,16 +21,11 @@ from host.cli.common import (
 )
 from host.cli.sources import load_firmware
 from host.cli.terminal import Terminal
-from host.errors import BadInput
 from host.network.arithmetic import MAX_TICKS
 
 if TYPE_CHECKING:
     from host.boards.board import Board
     from host.codegen.firmware import Firmware
-    from host.robot import Robot
-
-PhysicsOption = Annotated[bool, typer.Option("--physics", help="An emulated board drives the physics model.")]
-_USUAL_TICKS = 200
 
 
 def flash(
@@ -62,60 +57,11 @@ def flash(
         known_builds.remember_emulated(firmware)
     data = {"flashed": not unchanged, "build_id": firmware.build_id, "port": board.port, "emulated": board.emulated}
     if image is None:
-        show(as_json, data, f"{_name(board)} already has this image, and is {verdict}. --force flashes it again.")
+        show(as_json, data, f"{board.title} already has this image, and is {verdict}. --force flashes it again.")
     else:
         sizes = {"flash_bytes": image.flash_bytes, "ram_bytes": image.ram_bytes}
-        text = f"{_name(board)} is flashed and {verdict}: {image.flash_bytes:,} bytes, {image.ram_bytes:,} of RAM."
+        text = f"{board.title} is flashed and {verdict}: {image.flash_bytes:,} bytes, {image.ram_bytes:,} of RAM."
         show(as_json, data | sizes, text)
-
-
-def trial(
-    target: TargetOption,
-    controller: Annotated[
-        Path | None, typer.Argument(metavar="[CONTROLLER]", help="Flash this first, unless the board has it.")
-    ] = None,
-    port: PortOption = None,
-    ticks: Annotated[int | None, typer.Option(min=1, max=MAX_TICKS, help="Default: the robot's robot_ticks.")] = None,
-    calibration: CalibrationOption = None,
-    physics: PhysicsOption = False,
-    trace: TraceOption = False,
-    as_json: JsonOption = False,
-) -> None:
-    """Run the flashed controller once, and print its counters."""
-    from host.boards import known_builds
-    from host.boards.board import is_emulated, open_board
-    from host.boards.emulation.robot import EmulatedRobot, emulated_robot
-    from host.calibration import load_calibration
-    from host.codegen.firmware import generate
-    from host.controller import load_controller
-    from host.target import load_target
-    from host.worlds.robot.single import run_baked_in
-
-    board_kind, levels = load_target(target), load_calibration(calibration)
-    given = load_controller(controller) if controller else None
-    if is_emulated(port):
-        given = given or known_builds.recall_emulated(board_kind)
-        if given is None:
-            raise BadInput("The emulated board is blank. Name a controller: gapwalk trial CONTROLLER --port emulated")
-
-    def emulated() -> EmulatedRobot:
-        assert given is not None
-        robot = _robot_if_available(given.robot)
-        return emulated_robot(board_kind, given.body, levels, robot.plant(0, physics) if robot else None)
-
-    with open_board(board_kind, port, emulated, Terminal(trace)) as board:
-        if given and not board.holds(firmware := generate(given, board_kind, levels)):
-            board.flash(firmware)
-        greeting = board.runner().greeting
-        known = given or known_builds.recall(greeting.build_id)
-        robot = _robot_if_available(known.robot) if known else None
-        names = known.body.counters if known else [f"counter_{i + 1}" for i in range(greeting.counters)]
-        ticks = ticks or min(robot.robot_ticks if robot else _USUAL_TICKS, MAX_TICKS)
-        counters = run_baked_in(board, ticks, names, levels.low_battery_mv)
-    fitness = robot.fitness(counters) if robot else None
-    rows = {**counters, **({} if fitness is None else {"fitness": f"{fitness:.5g}"})}
-    lines = [_name(board), *(f"{name:<{max(map(len, rows))}}  {value}" for name, value in rows.items())]
-    show(as_json, {"counters": counters, "fitness": fitness, "emulated": board.emulated}, "\n".join(lines))
 
 
 def verify(
@@ -137,7 +83,7 @@ def verify(
         compare(board, firmware.controller, steps)
     signals = len(firmware.controller.network.outputs)
     data = {"verified": True, "steps": steps, "signals": signals, "emulated": board.emulated}
-    show(as_json, data, f"{_name(board)} equals the reference in all {signals} outputs over {steps} steps.")
+    show(as_json, data, f"{board.title} equals the reference in all {signals} outputs over {steps} steps.")
 
 
 def emulate(
@@ -160,7 +106,7 @@ def emulate(
 
     board_kind = load_target(target)
     driven = load_robot(load_experiment(robot or board_kind.robot).robot)
-    emulated = emulated_robot(board_kind, driven.body, load_calibration(calibration), driven.plant(seed, physics))
+    emulated = emulated_robot(board_kind, driven.body, load_calibration(calibration), driven.trial_plant(seed, physics))
     if damage:
         emulated.to_robot, emulated.to_host = FaultyWire(damage, 2 * seed), FaultyWire(damage, 2 * seed + 1)
     with launch(board_kind, emulated) as emulator:
@@ -179,20 +125,4 @@ def _open(firmware: "Firmware", port: str | None, trace: bool) -> "contextlib.Ab
     return open_board(target, port, lambda: emulated_robot(target, body, firmware.calibration, None), Terminal(trace))
 
 
-def _robot_if_available(table: dict[str, object]) -> "Robot | None":
-    """Load the robot, or return None if its Python file is missing.
-
-    A controller file works without that file; it then has no plant and no fitness.
-    """
-    from host.robots.catalog import load_robot
-    from host.usercode import is_reference, split
-
-    kind = table.get("kind")
-    return None if is_reference(kind) and not split(str(kind))[0].is_file() else load_robot(table)
-
-
-def _name(board: "Board") -> str:
-    return f"The emulated {board.target.name}" if board.emulated else f"The {board.target.name} on {board.port}"
-
-
-COMMANDS: list[Callable[..., None]] = [flash, trial, verify, emulate]
+COMMANDS: list[Callable[..., None]] = [flash, verify, emulate]

@@ -18,6 +18,20 @@ CalibrationOption = Annotated[Path | None, typer.Option("--calibration", help="A
 RobotOption = Annotated[
     str | None, typer.Option("--robot", help="A preset or an experiment file. Default: the target's usual robot.")
 ]
+MeasureOption = Annotated[
+    str | None,
+    typer.Option("--measure", help="What scores a robot trial: counters, typed, camera or FILE.py:FUNCTION."),
+]
+CameraOption = Annotated[
+    str | None, typer.Option("--camera", help="A webcam's number, a stream's address or a video file. Default: 0.")
+]
+MarkerOption = Annotated[
+    float | None, typer.Option("--marker-mm", help="The side of the marker's black square. Default: 80.")
+]
+CameraDelayOption = Annotated[
+    float | None, typer.Option("--camera-delay", help="The seconds by which the camera's picture lags. Default: 0.1.")
+]
+PhysicsOption = Annotated[bool, typer.Option("--physics", help="An emulated board drives the physics model.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 TraceOption = Annotated[bool, typer.Option("--trace", help="Log the bytes on the wire to standard error.")]
 

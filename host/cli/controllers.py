@@ -19,17 +19,19 @@ def evaluate(
 ) -> None:
     """Score a controller on fresh trials."""
     from host.controller import load_controller
-    from host.evolution.evaluation import figures, robot_of, score
+    from host.evolution.evaluation import assessment, figures, robot_of
 
     loaded = load_controller(controller)
     robot = robot_of(loaded, controller if controller.is_dir() else controller.parent)
     chosen = robot.world(world)
-    scores, measured, emulated = score(loaded, chosen, seed), figures(loaded, chosen, seed), chosen.emulated
-    shown = scores | measured
+    scores, controls, warnings = assessment(loaded, robot, chosen, seed)
+    measured, emulated = figures(loaded, chosen, seed), chosen.emulated
+    shown = scores | measured | controls
     width = max(map(len, shown))
     lines = [f"{name:<{width}}  {value:.5g}{'  (emulated)' if emulated else ''}" for name, value in shown.items()]
     data = {"world": world, "emulated": emulated, "scores": scores, "worst": min(scores.values()), "figures": measured}
-    show(as_json, data, "\n".join(lines))
+    lines += [f"Warning: {warning}" for warning in warnings]
+    show(as_json, data | {"controls": controls, "warnings": warnings}, "\n".join(lines))
 
 
 def replay(

@@ -10,7 +10,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from host.cli.common import CalibrationOption, JsonOption, PortOption, TraceOption, show
+from host.cli.common import (
+    CalibrationOption,
+    CameraDelayOption,
+    CameraOption,
+    JsonOption,
+    MarkerOption,
+    MeasureOption,
+    PortOption,
+    TraceOption,
+    show,
+)
 from host.cli.terminal import Terminal
 from host.errors import BadInput
 
@@ -54,6 +64,10 @@ def evolve(
     port: PortOption = None,
     calibration: CalibrationOption = None,
     start_from: Annotated[Path | None, typer.Option(help="An earlier run, or a controller file.")] = None,
+    measure: MeasureOption = None,
+    camera: CameraOption = None,
+    marker_mm: MarkerOption = None,
+    camera_delay: CameraDelayOption = None,
     trace: TraceOption = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -61,8 +75,10 @@ def evolve(
     from host.evolution import session
     from host.evolution.experiment import load_experiment
 
-    settings = load_experiment(experiment, seed=seed, schedule=schedule).with_generations(generations)
-    board_settings = _board_settings(target, port, calibration)
+    settings = (
+        load_experiment(experiment, seed=seed, schedule=schedule).with_generations(generations).with_measure(measure)
+    )
+    board_settings = _board_settings(target, port, calibration, camera, marker_mm, camera_delay)
     out = out or Path("runs", f"{Path(experiment).stem}-{time.strftime('%Y%m%d-%H%M%S')}")
     with _resumable(out):
         outcome = session.evolve(
@@ -86,10 +102,14 @@ def resume(
     target: RobotTargetOption = None,
     port: PortOption = None,
     calibration: CalibrationOption = None,
+    measure: MeasureOption = None,
+    camera: CameraOption = None,
+    marker_mm: MarkerOption = None,
+    camera_delay: CameraDelayOption = None,
     trace: TraceOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Continue or extend a run. It remembers its target, port and calibration until you give others."""
+    """Continue or extend a run. It remembers its target, port, calibration and camera until you give others."""
     from host.evolution import session
 
     with _resumable(run):
@@ -99,8 +119,9 @@ def resume(
             schedule=schedule,
             extend=extend,
             seed=seed,
+            measure=measure,
             workers=workers,
-            board_settings=_board_settings(target, port, calibration),
+            board_settings=_board_settings(target, port, calibration, camera, marker_mm, camera_delay),
             operator=Terminal(trace),
         )
     _show(outcome, run, as_json)
@@ -115,10 +136,17 @@ def export(run: RunArgument) -> None:
         write_csv(history, sys.stdout)
 
 
-def _board_settings(target: str | None, port: str | None, calibration: Path | None) -> "BoardSettings":
+def _board_settings(
+    target: str | None,
+    port: str | None,
+    calibration: Path | None,
+    camera: str | None,
+    marker_mm: float | None,
+    delay: float | None,
+) -> "BoardSettings":
     from host.evolution.board_settings import BoardSettings
 
-    return BoardSettings(target, port, os.fspath(calibration) if calibration else None)
+    return BoardSettings(target, port, os.fspath(calibration) if calibration else None, camera, marker_mm, delay)
 
 
 @contextmanager
@@ -136,6 +164,7 @@ def _resumable(run: Path) -> Iterator[None]:
 
 def _show(outcome: "RunSummary", run: Path, as_json: bool) -> None:
     from host.controller import BEST
+    from host.evolution.result import describe
 
     origin = outcome.best.origin
     assert origin is not None
@@ -144,14 +173,14 @@ def _show(outcome: "RunSummary", run: Path, as_json: bool) -> None:
         "robot_steps": outcome.robot_steps,
         "seconds": outcome.seconds,
         "best": str(run / BEST),
-        **origin.model_dump(include={"fitness", "world", "emulated"}),
+        **origin.model_dump(exclude={"seed", "generation"}),
     }
     world = origin.world + (", emulated" if origin.emulated else "")
     text = (
         f"{outcome.generations:,} generations; {outcome.robot_steps:,} robot steps in {outcome.seconds:.1f} s\n"
         f"{run / BEST} scores {origin.fitness:.5g} ({world})"
     )
-    show(as_json, data, text)
+    show(as_json, data, "\n".join([text, *describe(origin)]))
 
 
 COMMANDS: list[Callable[..., None]] = [init, evolve, resume, export]

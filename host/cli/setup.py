@@ -2,12 +2,16 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from host.cli.common import JsonOption, PortOption, RobotOption, TargetOption, TraceOption, show
 from host.cli.terminal import Terminal
+from host.errors import GapwalkError
+
+if TYPE_CHECKING:
+    from host.boards.doctor import Check
 
 
 def calibrate(
@@ -46,21 +50,40 @@ def calibrate(
 def doctor(
     target: Annotated[str | None, typer.Option(help="Check this one alone, and exit with 1 on a problem.")] = None,
     udev: Annotated[bool, typer.Option("--udev", help="Print udev rules that let you open the boards.")] = False,
+    camera: Annotated[
+        str | None, typer.Option(help="Check this camera: a webcam's number, from 0, a stream's address or a file.")
+    ] = None,
+    picture: Annotated[Path, typer.Option(help="Where to save what the camera sees.")] = Path("camera-view.png"),
     as_json: JsonOption = False,
 ) -> None:
-    """Check compilers, ports and permissions, and give the remedy for each finding."""
+    """Check compilers, ports, permissions and a camera, and give the remedy for each finding."""
     from host.boards import doctor as checks
     from host.target import load_target, target_names
 
-    chosen = [load_target(name) for name in ([target] if target else target_names())]
+    chosen = [load_target(name) for name in ([target] if target else [] if camera else target_names())]
     if udev:
         show(as_json, {"udev": checks.udev_rules(chosen)}, checks.udev_rules(chosen))
         return
     findings = [*checks.examine_computer(), *(finding for each in chosen for finding in checks.examine(each))]
+    findings += [_examine_camera(camera, picture)] if camera or not target else []
     lines = [f"{state:<8}{subject:<13} {check:<8} {text}".rstrip() for subject, check, state, text in findings]
     show(as_json, {"findings": [finding._asdict() for finding in findings]}, "\n".join(lines))
-    if target and any(finding.state == "problem" for finding in findings):
+    if (target or camera) and any(finding.state == "problem" for finding in findings):
         raise typer.Exit(1)
+
+
+def _examine_camera(source: str | None, picture: Path) -> "Check":
+    from host.boards.doctor import Check
+    from host.camera.settings import CameraSettings
+
+    if source is None:  # a camera is never switched on unasked
+        return Check("camera", "view", "note", "`gapwalk doctor --camera 0` saves a picture of what a webcam sees.")
+    try:
+        from host.camera.check import check_camera
+
+        return Check("camera", "view", "ok", check_camera(CameraSettings(source), picture))
+    except GapwalkError as error:
+        return Check("camera", "view", "problem", str(error))
 
 
 def targets(as_json: JsonOption = False) -> None:

@@ -1,32 +1,50 @@
 """How a run reaches its robot."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 from host.boards.board import open_board
 from host.boards.emulation.robot import EmulatedRobot, emulated_robot
-from host.calibration import load_calibration
+from host.calibration import Calibration, load_calibration
+from host.camera.settings import CameraSettings, without_password
 from host.codegen.firmware import generate
 from host.controller import Controller
 from host.errors import BadInput
+from host.evolution.changes import robot_digest
 from host.evolution.experiment import Experiment
+from host.evolution.measures import open_scorer
 from host.operator import Operator
 from host.robot import Robot
+from host.robots.loaded import LoadedRobot
 from host.target import load_target, target_names
-from host.worlds.robot.scoring import Scorer
+from host.usercode import code_of, is_reference, split
 from host.worlds.robot.trials import TrialRunner, check_trial_length
+from host.worlds.scales import CAMERA, COUNTERS, make_scale
 
 
 @dataclass(frozen=True)
 class BoardSettings:
-    """The target, port and calibration file of a run. It remembers them, and `resume` can replace each."""
+    """The target, port, calibration file and camera of a run. It remembers them, and `resume` can replace each."""
 
     target: str | None = None
     port: str | None = None
     calibration: str | None = None
+    camera: str | None = None
+    marker_mm: float | None = None
+    camera_delay: float | None = None
+
+    @property
+    def camera_settings(self) -> CameraSettings:
+        given: dict[str, Any] = {"source": self.camera, "marker_mm": self.marker_mm, "delay_seconds": self.camera_delay}
+        return CameraSettings(**{name: value for name, value in given.items() if value is not None})
+
+    def to_store(self) -> dict[str, Any]:
+        """Runs get passed on, so a stream's password is left out."""
+        return asdict(replace(self, camera=self.camera and without_password(self.camera)))
 
     def updated(self, newer: "BoardSettings") -> Self:
         """Return a copy with each setting that `newer` gives."""
@@ -41,14 +59,23 @@ class BoardSettings:
         if calibration is not None:
             load_calibration(Path(calibration))
             calibration = str(Path(calibration).resolve())
-        return replace(self, target=target, calibration=calibration)
+        source = self.camera_settings.source
+        camera = str(Path(source).resolve()) if self.camera and Path(source).is_file() else self.camera
+        return replace(self, target=target, calibration=calibration, camera=camera)
+
+
+class RobotLink(NamedTuple):
+    """A robot that is ready for trials, and the scale of the scores that it will give."""
+
+    runner: TrialRunner
+    scale: str
 
 
 @contextmanager
 def connect_robot(
-    board_settings: BoardSettings, experiment: Experiment, robot: Robot, operator: Operator
-) -> Iterator[TrialRunner]:
-    """Build and flash if the board needs it, and open the link."""
+    board_settings: BoardSettings, experiment: Experiment, robot: LoadedRobot, operator: Operator
+) -> Iterator[RobotLink]:
+    """Open the measure, build and flash if the board needs it, and open the link."""
     if board_settings.target is None:
         raise BadInput(
             "The schedule has robot generations, so name the board with --target (see `gapwalk targets`). "
@@ -56,22 +83,46 @@ def connect_robot(
         )
     check_trial_length(robot)
     settings, target = experiment.trials, load_target(board_settings.target)
-    measure = Scorer(settings.measure, operator)
     calibration = load_calibration(Path(board_settings.calibration) if board_settings.calibration else None)
     firmware = generate(idle_controller(experiment, robot), target, calibration)
 
     def emulated() -> EmulatedRobot:
-        return emulated_robot(target, robot.body, calibration, robot.plant(experiment.seed, settings.emulated_physics))
+        plant = robot.trial_plant(experiment.seed, settings.emulated_physics)
+        return emulated_robot(target, robot.body, calibration, plant)
 
-    with open_board(target, board_settings.port, emulated, operator) as board:
+    with (
+        open_board(target, board_settings.port, emulated, operator) as board,
+        open_scorer(settings.measure, board_settings.camera_settings, robot, robot.robot_ticks, board) as scorer,
+    ):
         if not board.holds(firmware, any_controller=True):
             board.flash(firmware)
-        yield TrialRunner(board, robot, settings, measure, calibration.low_battery_mv)
+        runner = TrialRunner(board, robot, settings, scorer, calibration.low_battery_mv)
+        yield RobotLink(runner, _scale(experiment, robot, board_settings, calibration, board.emulated))
+
+
+def _scale(
+    experiment: Experiment, robot: LoadedRobot, board_settings: BoardSettings, calibration: Calibration, emulated: bool
+) -> str:
+    """The target and the port are no part of it: they change how a robot is reached, and not the robot."""
+    measure = experiment.trials.measure or COUNTERS
+    return make_scale(
+        split(measure)[1] + "()" if is_reference(measure) else measure,
+        code_of(measure) if is_reference(measure) else None,
+        board_settings.camera_settings.marker_mm if measure == CAMERA else None,
+        robot_digest(experiment, robot),
+        json.dumps(calibration.model_dump(include={"actuators", "sensors"}, serialize_as_any=True), sort_keys=True),
+        emulated,
+        emulated and experiment.trials.emulated_physics,
+    )
 
 
 def idle_controller(experiment: Experiment, robot: Robot) -> Controller:
-    """Make a controller with parameters as near zero as they go, so that a board left alone does not walk off."""
-    still = tuple(min(max(0, parameter.low), parameter.high) for parameter in robot.network.parameters)
+    """Make a controller that has learnt nothing, so that a board left alone does not walk off."""
+    network = robot.network
     return Controller(
-        name=experiment.name, robot=experiment.robot, parameters=still, network=robot.network, body=robot.body
+        name=experiment.name,
+        robot=experiment.robot,
+        parameters=network.parameters_near_zero,
+        network=network,
+        body=robot.body,
     )

@@ -11,7 +11,8 @@ from host.evolution.experiment import Experiment, load_experiment
 from host.evolution.history import History
 from host.files import write_text
 from host.robot import Robot
-from host.usercode import is_reference, split
+from host.usercode import code_of, is_reference, split
+from host.worlds.scales import make_scale
 
 SETTINGS = "experiment.toml"
 CHANGEABLE = "name, the generations of the schedule that have not begun, [trials], and the path to a Python file"
@@ -39,8 +40,8 @@ def check_changes(history: History, wanted: Experiment) -> None:
     if refused:
         raise BadInput(
             f"A run cannot change {', '.join(refused)}. Undo that in the options or in {history.folder / SETTINGS}, "
-            f"or begin a new run with --start-from. These may change: {CHANGEABLE}, and --workers, --target, --port "
-            "and --calibration."
+            f"or begin a new run with --start-from. These may change: {CHANGEABLE}, and --workers, --target, --port, "
+            "--calibration and the camera's options."
         )
     done = history.completed
     begun = done + any(history.trials(range(done, done + 1)))
@@ -56,6 +57,12 @@ def fingerprint(robot: Robot) -> int:
     genes = robot.genes
     parts = (robot.network.model_dump_json(), robot.body.counters, genes.count, float(genes.low), float(genes.high))
     return zlib.crc32(repr(parts).encode())
+
+
+def robot_digest(experiment: Experiment, robot: Robot) -> str:
+    """A hash of the rules and the Python that score a robot. They may change, but later scores are on a new scale."""
+    kind = experiment.robot["kind"]
+    return make_scale("", robot.body.model_dump_json(), code_of(kind) if is_reference(kind) else kind)
 
 
 def _moved(old: Any, new: Any) -> bool:

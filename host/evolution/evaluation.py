@@ -7,6 +7,7 @@ import numpy as np
 
 from host.controller import Controller
 from host.errors import BadInput
+from host.evolution.assessment import Assessment, assess
 from host.evolution.seeding import Purpose, generator
 from host.robot import Conditions, Parameters, Scores
 from host.robots.catalog import load_robot
@@ -30,6 +31,12 @@ def robot_of(controller: Controller, folder: Path) -> LoadedRobot:
 def score(controller: Controller, world: SimulatedWorld, seed: int) -> dict[str, float]:
     """Score the controller in each scenario, on trials that no run has seen."""
     return _run_one(world.evaluate, controller, seed)
+
+
+def assessment(controller: Controller, robot: LoadedRobot, world: SimulatedWorld, seed: int) -> Assessment:
+    """As `score`, with the controller's controls and weaknesses."""
+    parameters = np.array([controller.parameters], np.int16)
+    return assess(robot, world, parameters, Conditions(generator(seed, Purpose.EVALUATION)))
 
 
 def figures(controller: Controller, world: SimulatedWorld, seed: int) -> dict[str, float]:

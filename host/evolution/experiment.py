@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from host.errors import BadInput
 from host.evolution.optimisers import complete_settings
@@ -16,19 +16,39 @@ from host.usercode import anchor, is_reference
 from host.worlds.base import ROBOT
 from host.worlds.robot.settings import TrialSettings
 
-FORMAT = 1
+FORMAT = 2
 MAX_SEED = 2**63 - 1
 _USER_CODE = {"robot": "kind", "optimiser": "kind", "trials": "measure"}
 
 
+class SearchSettings(Model):
+    """The [search] table: when to run the schedule's first epoch again from the start."""
+
+    tries: int = Field(default=1, ge=1, le=100)
+    good_enough: float | None = None  # a try whose best scores this in its worst scenario is kept
+    min_generations: int = Field(default=1, ge=1)  # a shorter epoch is not expected to get there, and runs once
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.tries > 1 and self.good_enough is None:
+            raise ValueError("with more than one try, give good_enough, the score at which to stop")
+        return self
+
+
 class Experiment(Model):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2  # 2 only adds keys
     name: str = Field(default="experiment", max_length=255)
     seed: int = Field(default=1, ge=0, le=MAX_SEED)
     schedule: str = Field(default="100sim", max_length=100_000)
     robot: dict[str, Any]
     optimiser: dict[str, Any] = {}  # with every default filled in, once it is built
     trials: TrialSettings = TrialSettings()
+    search: SearchSettings = SearchSettings()
+
+    @field_validator("format")
+    @classmethod
+    def _upgrade(cls, _: int) -> int:
+        return FORMAT
 
     @field_validator("schedule")
     @classmethod
@@ -52,6 +72,9 @@ class Experiment(Model):
         if not 1 <= total <= MAX_GENERATIONS:
             raise BadInput(f"--generations is {total}. Give a number from 1 to {MAX_GENERATIONS:,}.")
         return self.changed(schedule=str(self.plan.fitted(total)))
+
+    def with_measure(self, measure: str | None) -> "Experiment":
+        return self if measure is None else self.changed(trials={"measure": measure})
 
     def check_worlds(self, robot: LoadedRobot) -> None:
         """Check that the robot has each world that the schedule names, and that it can run here."""

@@ -14,9 +14,11 @@ from host.evolution.experiment import Experiment
 from host.evolution.records import Checkpoint, Generation
 from host.files import check_format, validate
 from host.robot import Genomes
+from host.worlds.base import ROBOT
 from host.worlds.robot.records import RobotTrial, StartRecord
+from host.worlds.scales import UNKNOWN
 
-FORMAT = 1
+FORMAT = 2
 DATABASE = "run.sqlite"
 STORED_FLOAT = "<f8"
 _PAGE = 50  # generations per query, so that a slow reader never holds up the writer
@@ -48,21 +50,34 @@ class History:
 
     def generations(self, first: int = 0) -> Iterator[Generation]:
         while rows := self._rows("SELECT * FROM generations WHERE number >= ? ORDER BY number LIMIT ?", first, _PAGE):
-            for number, world, emulated, fitness, told, digest in rows:
-                yield Generation(number, world, bool(emulated), _floats(fitness), _floats(told or fitness), digest)
+            for number, world, emulated, fitness, told, digest, *since_format_2 in rows:
+                scale, genome_ids = since_format_2 or (UNKNOWN, None)
+                scores, ids = (_floats(fitness), _floats(told or fitness)), tuple(json.loads(genome_ids or "[]"))
+                yield Generation(number, world, bool(emulated), *scores, digest, scale, ids)
             first = rows[-1][0] + 1
+
+    def last_generation(self) -> Generation | None:
+        return next(self.generations(self.completed - 1), None)
 
     def trials(self, generations: range | None = None) -> Iterator[RobotTrial]:
         """Yield the robot trials of these generations, or of all. Those of an unfinished generation are included."""
         span = range(self.completed + 1) if generations is None else generations
         query = "SELECT DISTINCT generation FROM trials WHERE generation >= ? AND generation < ? ORDER BY 1"
         for (generation,) in self._rows(query, span.start, span.stop):
-            for row in self._rows("SELECT * FROM trials WHERE generation = ? ORDER BY individual", generation):
-                _, individual, fitness, simulated, emulated, target, counters, genome = row
-                measured = json.loads(counters)
-                yield RobotTrial(
-                    generation, individual, fitness, simulated, bool(emulated), target, measured, _floats(genome)
-                )
+            rows = self._rows("SELECT * FROM trials WHERE generation = ? ORDER BY individual, rowid", generation)
+            yield from (trial for trial in map(_trial, rows) if trial.individual >= 0)
+
+    def fresh_trials(self, generation: int) -> list[RobotTrial]:
+        """Return the trials that scored the winner when the run ended at this generation, the oldest first."""
+        query = "SELECT * FROM trials WHERE generation = ? AND individual < 0 ORDER BY rowid"
+        return list(map(_trial, self._rows(query, generation)))
+
+    @property
+    def trials_spent(self) -> int:
+        """How many scores have come from the robot, or from generations in a world that stands in for it."""
+        on_robot = self._rows("SELECT count(fitness) FROM trials")[0][0]
+        query = "SELECT total(length(fitness)) FROM generations WHERE emulated AND world != ?"
+        return int(on_robot + self._rows(query, ROBOT)[0][0] // np.dtype(STORED_FLOAT).itemsize)
 
     def checkpoint(self) -> Checkpoint | None:
         for generation, size, population, rng_state in self._rows("SELECT * FROM checkpoint"):
@@ -121,6 +136,13 @@ def explained(folder: Path) -> Iterator[None]:
         ) from error
     except sqlite3.DatabaseError as error:
         raise BadInput(f"{folder / DATABASE} is damaged: {error}. Restore it from a copy.") from error
+
+
+def _trial(row: Any) -> RobotTrial:
+    generation, individual, fitness, simulated, emulated, target, counters, genome, *since_format_2 = row
+    scale, scenarios = since_format_2 or (UNKNOWN, "{}")
+    measured = (json.loads(counters), _floats(genome), scale, json.loads(scenarios))
+    return RobotTrial(generation, individual, fitness, simulated, bool(emulated), target, *measured)
 
 
 def _floats(blob: bytes) -> Genomes:

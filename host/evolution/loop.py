@@ -1,16 +1,17 @@
 """The loop of evolution: ask the optimiser, score in the world that the schedule names, store, and tell."""
 
 import time
-from collections.abc import Callable, Iterator, Mapping
+import zlib
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from host.errors import BadInput
+from host.evolution.changes import robot_digest
 from host.evolution.experiment import Experiment
-from host.evolution.optimisers import Optimiser
+from host.evolution.optimisers import Optimiser, build_optimiser
 from host.evolution.records import Checkpoint, Generation
-from host.evolution.seeding import Purpose, generator
+from host.evolution.seeding import Purpose, generator, seed_of_try
 from host.evolution.store import Store
-from host.operator import Operator
 from host.robot import Conditions, Genomes, Robot
 from host.worlds.base import GenomesChanged, Population, World
 
@@ -18,37 +19,43 @@ SAVE_SECONDS = 1.0
 _REPORT_SECONDS = 0.1
 
 
-class Loop:
-    """Runs the generations that the store does not hold yet. `optimiser` must be new: it is brought up to date here."""
+def new_optimiser(experiment: Experiment, robot: Robot, start: Genomes | None, seed: int) -> Optimiser:
+    return build_optimiser(experiment.optimiser, robot.genes, generator(seed, Purpose.OPTIMISER), start)
 
-    def __init__(self, experiment: Experiment, robot: Robot, optimiser: Optimiser, store: Store, workers: int) -> None:
-        self._experiment, self._robot, self._optimiser, self._store = experiment, robot, optimiser, store
-        self._workers = workers
+
+class Loop:
+    """Runs the generations that the store does not hold yet. It brings a new optimiser up to date first."""
+
+    def __init__(self, experiment: Experiment, robot: Robot, store: Store, workers: int) -> None:
+        self._experiment, self._robot, self._store, self._workers = experiment, robot, store, workers
+        self._seed = seed_of_try(experiment.seed, store.fact("try") or 0)
+        self._optimiser = new_optimiser(experiment, robot, store.start(), self._seed)
+        self._robot_digest = robot_digest(experiment, robot)
         self._unsaved: list[Generation] = []
         self._shaping_generations: int = store.fact("shaping_generations")
         self._simulated_generations = experiment.plan.simulated(store.completed)
         self.robot_steps = 0
         if checkpoint := store.checkpoint():
             with self._explain_changed_genomes():
-                optimiser.resume(checkpoint, store.generations)
+                self._optimiser.resume(checkpoint, store.generations)
 
-    def run(self, worlds: Mapping[str, World], operator: Operator) -> None:
-        """Run the rest of the schedule. `worlds` has each world that it names."""
-        plan = self._experiment.plan
-        for name, generations in plan.remaining(self._store.completed):
-            with worlds[name].show_progress(operator) as report, self._explain_changed_genomes():
-                self._run_epoch(worlds[name], generations, lambda done: report(done, len(plan)))
+    def run(self, world: World, end: int, report: Callable[[int], None]) -> None:
+        """Run generations in this world until the store holds `end`. Now and then, `report` gets the count."""
+        with self._explain_changed_genomes():
+            self._run_epoch(world, range(self._store.completed, end), report)
 
     def _run_epoch(self, world: World, generations: range, report: Callable[[int], None]) -> None:
         next_save, next_report = time.monotonic() + SAVE_SECONDS, 0.0
+        scale, stands_in = world.scale(self._robot_digest), world.simulated and world.emulated
         for number in generations:
             genomes = self._optimiser.ask()
             self._simulated_generations += world.simulated
             scored = world.score(Population(number, genomes, self._robot.decode(genomes)), self._conditions(number))
             self.robot_steps += scored.robot_steps
             digest = self._optimiser.digest(genomes)
+            ids = tuple(zlib.crc32(genome.tobytes()) for genome in genomes) if stands_in else ()
             self._unsaved.append(
-                Generation(number, world.name, scored.emulated, scored.fitness, scored.ranking, digest)
+                Generation(number, world.name, scored.emulated, scored.fitness, scored.ranking, digest, scale, ids)
             )
             now = time.monotonic()
             if not world.simulated or now >= next_save or number == generations[-1]:
@@ -61,7 +68,7 @@ class Loop:
 
     def _conditions(self, generation: int) -> Conditions:
         done, shaped = self._simulated_generations, self._shaping_generations
-        rng = generator(self._experiment.seed, Purpose.SIMULATION, generation)
+        rng = generator(self._seed, Purpose.SIMULATION, generation)
         return Conditions(rng, progress=done / shaped if done < shaped else 1.0, workers=self._workers)
 
     def _save(self, genomes: Genomes) -> None:

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from host.robot import Genomes, Scores
+from host.worlds.scales import UNKNOWN
 
 
 class Generation(NamedTuple):
@@ -14,6 +15,8 @@ class Generation(NamedTuple):
     fitness: Scores  # NaN where an individual had no trial
     told: Scores  # what the optimiser was told: the fitness, or ranks if some had no trial
     digest: int | None  # a checksum of the genomes, for optimisers that resume by replay
+    scale: str = UNKNOWN
+    genome_ids: tuple[int, ...] = ()  # a checksum of each genome, in a world that stands in for the robot
 
 
 class Checkpoint(NamedTuple):

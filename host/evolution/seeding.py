@@ -12,6 +12,12 @@ class Purpose(IntEnum):
     SIMULATION = 2
     CHOICE = 3  # choosing the best controller
     EVALUATION = 4  # evaluating a finished controller
+    SEARCH = 5  # judging whether a try was good enough
+
+
+def seed_of_try(seed: int, number: int) -> int:
+    """Return the seed of a search's try. Try 0 has the experiment's, and no other has one that a user can give."""
+    return seed + (number << 63)
 
 
 def generator(seed: int, purpose: Purpose, generation: int = 0) -> np.random.Generator:

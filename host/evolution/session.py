@@ -4,29 +4,26 @@ import os
 import platform
 import time
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
-from host.controller import BEST, Controller
+from host.controller import BEST, PREVIOUS_BEST, Controller
 from host.errors import BadInput
 from host.evolution import changes
-from host.evolution.best import choose_best
-from host.evolution.board_settings import BoardSettings, connect_robot
+from host.evolution.board_settings import BoardSettings, RobotLink, connect_robot
+from host.evolution.epochs import adopt_unfinished_trials, begin_epoch
 from host.evolution.experiment import Experiment
-from host.evolution.loop import Loop
-from host.evolution.optimisers import Optimiser, build_optimiser
-from host.evolution.seeding import Purpose, generator
+from host.evolution.loop import Loop, new_optimiser
+from host.evolution.result import best_controller
+from host.evolution.search import SEARCH_LENGTH, Search, search_length
 from host.evolution.start import starting_genomes
 from host.evolution.store import Store, create_store, open_store, require_unused
 from host.operator import Operator
-from host.robot import Genomes, Robot
 from host.robots.catalog import load_robot
 from host.robots.loaded import LoadedRobot
 from host.robots.user import UserRobot
-from host.usercode import is_reference
-from host.worlds.base import ROBOT, SIM, World
-from host.worlds.robot.trials import TrialRunner
+from host.worlds.base import ROBOT, SIM
 from host.worlds.robot.world import RobotWorld
 
 _NO_BOARD, _NO_OPERATOR = BoardSettings(), Operator()
@@ -58,25 +55,23 @@ def evolve(
     board_settings, workers = board_settings.checked(), workers or all_cores()
     robot = prepare_robot(experiment)
     start = starting_genomes(start_from, robot) if start_from else None
-    if is_reference(experiment.optimiser["kind"]):
-        _optimiser(experiment, robot, start).ask()  # a dry run, so that a mistake shows before the run is created
-    optimiser = _optimiser(experiment, robot, start)
+    new_optimiser(experiment, robot, start, experiment.seed).ask()  # a dry run, before the run is created
     facts = {
         "experiment": experiment.model_dump(mode="json"),
-        "hookup": asdict(board_settings),
+        "hookup": board_settings.to_store(),
         "versions": versions(),
         "fingerprint": changes.fingerprint(robot),
         # Genomes from an earlier run are past the need for shaping.
         "shaping_generations": 0 if start_from else experiment.plan.simulated(len(experiment.plan)),
+        SEARCH_LENGTH: search_length(experiment, robot),
     }
+    needs_robot = any(epoch.world == ROBOT for epoch in experiment.plan.epochs)
     with (
-        _connection(experiment, 0, robot, board_settings, operator) as runner,
+        _connection(experiment, needs_robot, robot, board_settings, operator) as link,
         create_store(folder, facts, start) as store,
     ):
         changes.write_settings(folder, experiment)
-        return _finish(
-            Loop(experiment, robot, optimiser, store, workers), store, robot, runner, operator, workers, began
-        )
+        return _finish(store, robot, None, link, operator, workers, began)
 
 
 def resume(
@@ -86,6 +81,7 @@ def resume(
     schedule: str | None = None,
     extend: str | None = None,
     seed: int | None = None,
+    measure: str | None = None,
     workers: int | None = None,
     board_settings: BoardSettings = _NO_BOARD,
     operator: Operator = _NO_OPERATOR,
@@ -98,6 +94,7 @@ def resume(
     workers = workers or all_cores()
     with open_store(folder) as store:
         experiment = changes.read_settings(store).changed(schedule=schedule, seed=seed).with_generations(generations)
+        experiment = experiment.with_measure(measure)
         if extend is not None:
             experiment = experiment.changed(schedule=f"{experiment.schedule},{extend}")
         changes.check_changes(store, experiment)
@@ -108,12 +105,17 @@ def resume(
                 f"The network, genes or counters of {experiment.robot['kind']} have changed since {folder} began. "
                 "Undo that, or begin a new run with --start-from."
             )
-        loop = Loop(experiment, robot, _optimiser(experiment, robot, store.start()), store, workers)
-        with _connection(experiment, store.completed, robot, board_settings, operator) as runner:
+        loop = Loop(experiment, robot, store, workers)
+        with _connection(experiment, _needs_robot(store, experiment), robot, board_settings, operator) as link:
+            store.upgrade()
+            if link is not None:
+                adopt_unfinished_trials(store, experiment, link)
+            if store.completed < len(experiment.plan) and (folder / BEST).exists():
+                (folder / BEST).replace(folder / PREVIOUS_BEST)  # or a stopped run would pass it off as its result
             # The file goes first: after a kill between the two, the next resume takes it as an edit.
             changes.write_settings(folder, experiment)
-            store.set_facts({"experiment": experiment.model_dump(mode="json"), "hookup": asdict(board_settings)})
-            return _finish(loop, store, robot, runner, operator, workers, began)
+            store.set_facts({"experiment": experiment.model_dump(mode="json"), "hookup": board_settings.to_store()})
+            return _finish(store, robot, loop, link, operator, workers, began)
 
 
 def prepare_robot(experiment: Experiment) -> LoadedRobot:
@@ -135,44 +137,47 @@ def versions() -> dict[str, str]:
     }
 
 
-def _optimiser(experiment: Experiment, robot: Robot, start: Genomes | None) -> Optimiser:
-    return build_optimiser(experiment.optimiser, robot.genes, generator(experiment.seed, Purpose.OPTIMISER), start)
-
-
 def _connection(
-    experiment: Experiment, done: int, robot: Robot, board_settings: BoardSettings, operator: Operator
-) -> AbstractContextManager[TrialRunner | None]:
-    """Connect to the robot, if generations on it remain.
-
-    That is done before the first generation, so that a wrong port does not show only after a long simulated epoch.
-    """
-    needed = any(epoch.world == ROBOT for epoch in experiment.plan.remaining(done))
+    experiment: Experiment, needed: bool, robot: LoadedRobot, board_settings: BoardSettings, operator: Operator
+) -> AbstractContextManager[RobotLink | None]:
+    """Connect before the first generation, so that a wrong port does not show only after a long simulated epoch."""
     return connect_robot(board_settings, experiment, robot, operator) if needed else nullcontext()
 
 
-def _worlds(store: Store, robot: LoadedRobot, runner: TrialRunner | None) -> dict[str, World]:
-    """The schedule's worlds by name. The robot is among them only if generations on it remain."""
-    experiment = store.experiment
-    worlds: dict[str, World] = {name: robot.world(name) for name, _ in experiment.plan.epochs if name != ROBOT}
-    if runner is not None:
-        worlds[ROBOT] = RobotWorld(runner, robot.world(SIM), store, experiment.trials.best)
-    return worlds
+def _needs_robot(store: Store, experiment: Experiment) -> bool:
+    """Whether generations on the robot remain, or the run was stopped during its winner's fresh trials."""
+    plan, done = experiment.plan, store.completed
+    if remaining := plan.remaining(done):
+        return any(epoch.world == ROBOT for epoch in remaining)
+    was_cut = len(store.experiment.plan) > done
+    lacks_trials = plan.epochs[-1].world == ROBOT and len(store.fresh_trials(done - 1)) < experiment.trials.fresh
+    return lacks_trials and not was_cut and not (store.folder / BEST).exists()
 
 
 def _finish(
-    loop: Loop,
     store: Store,
     robot: LoadedRobot,
-    runner: TrialRunner | None,
+    loop: Loop | None,
+    link: RobotLink | None,
     operator: Operator,
     workers: int,
     began: float,
 ) -> RunSummary:
     """Run the remaining generations, then choose the best controller and save it."""
-    loop_began = time.perf_counter()
-    loop.run(_worlds(store, robot, runner), operator)
+    loop_began, experiment, search = time.perf_counter(), store.experiment, Search(store, robot, workers, operator)
+    steps = 0
+    if search.is_due:
+        steps, loop = search.run(), None
+    loop = loop or Loop(experiment, robot, store, workers)
+    on_robot = link and RobotWorld(link.runner, robot.world(SIM), store, experiment.trials.best, link.scale)
+    total = len(experiment.plan)
+    for name, generations in experiment.plan.remaining(store.completed):
+        world = on_robot if on_robot and name == ROBOT else robot.world(name)
+        begin_epoch(store, robot, world, operator, workers)
+        with world.show_progress(operator) as report:
+            loop.run(world, generations.stop, lambda done: report(done, total))
     loop_seconds = time.perf_counter() - loop_began
-    with operator.progress("Choosing the best"):
-        best = choose_best(store, robot, workers)
+    with nullcontext() if on_robot else operator.progress("Choosing the best"):  # a bar would hide its trials' lines
+        best = best_controller(store, robot, on_robot, workers)
     best.save(store.folder / BEST)
-    return RunSummary(best, store.completed, loop.robot_steps, time.perf_counter() - began, loop_seconds)
+    return RunSummary(best, store.completed, steps + loop.robot_steps, time.perf_counter() - began, loop_seconds)

@@ -17,52 +17,82 @@ from host.worlds.robot.records import RobotTrial, StartRecord
 
 _LOCK = "run.lock"
 _DRAFT = DATABASE + ".part"
+_TRIALS = """
+CREATE TABLE trials (
+    generation INTEGER, individual INTEGER, fitness REAL, simulated REAL NOT NULL, emulated INTEGER NOT NULL,
+    target TEXT NOT NULL, counters TEXT NOT NULL, genome BLOB NOT NULL, scale TEXT NOT NULL, scenarios TEXT NOT NULL,
+    PRIMARY KEY (generation, individual, scale));
+"""
 _SCHEMA = f"""
 PRAGMA user_version = {FORMAT};
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE generations (
     number INTEGER PRIMARY KEY, world TEXT NOT NULL, emulated INTEGER NOT NULL,
-    fitness BLOB NOT NULL, told BLOB, digest INTEGER);
-CREATE TABLE trials (
-    generation INTEGER, individual INTEGER, fitness REAL, simulated REAL NOT NULL, emulated INTEGER NOT NULL,
-    target TEXT NOT NULL, counters TEXT NOT NULL, genome BLOB NOT NULL, PRIMARY KEY (generation, individual));
+    fitness BLOB NOT NULL, told BLOB, digest INTEGER, scale TEXT NOT NULL, genome_ids TEXT);
+{_TRIALS}
 CREATE TABLE checkpoint (generation INTEGER, size INTEGER, population BLOB, rng_state TEXT);
 CREATE TABLE start (size INTEGER, genomes BLOB);
+"""
+_FROM_FORMAT_1 = f"""
+ALTER TABLE generations ADD COLUMN scale TEXT NOT NULL DEFAULT '';
+ALTER TABLE generations ADD COLUMN genome_ids TEXT;
+ALTER TABLE trials RENAME TO old_trials;
+{_TRIALS}
+INSERT INTO trials SELECT *, '', '{{}}' FROM old_trials;
+DROP TABLE old_trials;
+PRAGMA user_version = 2;
 """
 
 
 class Store(History):
+    def upgrade(self) -> None:
+        """Bring a run of an older format up to date. Reading needs no upgrade; writing does."""
+        if self._rows("PRAGMA user_version")[0][0] == 1:
+            with explained(self.folder):
+                self._database.executescript(f"BEGIN; {_FROM_FORMAT_1} COMMIT;")
+
     """Read and write access to a run's database."""
 
     def set_facts(self, facts: Mapping[str, Any]) -> None:
         with self._transaction() as database:
             rows = [(name, json.dumps(value)) for name, value in facts.items()]
-            database.executemany("INSERT OR REPLACE INTO facts VALUES (?, ?)", rows)
+            database.executemany("INSERT OR REPLACE INTO main.facts VALUES (?, ?)", rows)
 
     def set_start(self, genomes: Genomes) -> None:
         with self._transaction() as database:
             database.execute("INSERT INTO start VALUES (?, ?)", (len(genomes), _blob(genomes)))
 
     def add_generations(self, generations: Sequence[Generation], checkpoint: Checkpoint) -> None:
-        rows = (
-            (number, world, emulated, _blob(fitness), None if told is fitness else _blob(told), digest)
-            for number, world, emulated, fitness, told, digest in generations
-        )
+        rows = map(_generation_row, generations)
         generation, population, state = checkpoint
         with self._transaction() as database:
-            database.executemany("INSERT INTO generations VALUES (?, ?, ?, ?, ?, ?)", rows)
+            database.executemany("INSERT INTO generations VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
             database.execute("DELETE FROM checkpoint")
             database.execute(
                 "INSERT INTO checkpoint VALUES (?, ?, ?, ?)",
                 (generation, len(population), _blob(population), json.dumps(state)),
             )
 
-    def add_trial(self, trial: RobotTrial) -> None:
-        *plain, counters, genome = trial
+    def replace_generations(self, other: Path, facts: Mapping[str, Any]) -> None:
+        """Take over the generations of the run in another folder, and set the facts, in one step."""
         with self._transaction() as database:
-            database.execute(
-                "INSERT INTO trials VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*plain, json.dumps(counters), _blob(genome))
-            )
+            database.execute("ATTACH ? AS other", (str(other / DATABASE),))
+            for table in ("generations", "checkpoint"):
+                database.execute(f"DELETE FROM main.{table}")
+                database.execute(f"INSERT INTO main.{table} SELECT * FROM other.{table}")
+            self.set_facts(facts)
+        self._rows("DETACH other")
+
+    def add_trial(self, trial: RobotTrial) -> None:
+        *plain, counters, genome, scale, scenarios = trial
+        row = (*plain, json.dumps(counters), _blob(genome), scale, json.dumps(scenarios))
+        with self._transaction() as database:
+            database.execute("INSERT INTO trials VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    def set_scale(self, trials: Sequence[RobotTrial], scale: str) -> None:
+        rows = [(scale, trial.generation, trial.individual, trial.scale) for trial in trials]
+        with self._transaction() as database:
+            database.executemany("UPDATE trials SET scale = ? WHERE (generation, individual, scale) = (?, ?, ?)", rows)
 
     def set_last_start(self, start: StartRecord) -> None:
         self.set_facts({"order": start})
@@ -121,6 +151,12 @@ def locked(path: Path) -> Iterator[None]:
         raise GapwalkError(f"Another gapwalk process is writing {path.parent}. Wait for it, or stop it.") from error
     with held:
         yield
+
+
+def _generation_row(generation: Generation) -> tuple[Any, ...]:
+    number, world, emulated, fitness, told, digest, scale, genome_ids = generation
+    scores = _blob(fitness), None if told is fitness else _blob(told)
+    return number, world, emulated, *scores, digest, scale, json.dumps(genome_ids) if genome_ids else None
 
 
 def _blob(values: Genomes) -> bytes:

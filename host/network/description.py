@@ -95,6 +95,11 @@ class Network(Model):
         return (CONSTANT, *self.inputs, *(neuron.name for neuron in self.neurons))
 
     @property
+    def parameters_near_zero(self) -> tuple[int, ...]:
+        """Each parameter as near to zero as its range allows: a controller that has learnt nothing."""
+        return tuple(min(max(0, parameter.low), parameter.high) for parameter in self.parameters)
+
+    @property
     def output_names(self) -> tuple[str, ...]:
         return tuple(output.name for output in self.outputs)
 

@@ -12,6 +12,7 @@ from host.robots.drawing import Line, Sketch
 from host.study.curve import TOP, CurveSegment, world_label
 from host.worlds.base import ROBOT
 from host.worlds.robot.records import RobotTrial
+from host.worlds.scales import numbered
 
 if TYPE_CHECKING:
     from host.study.summary import Finding
@@ -20,19 +21,20 @@ if TYPE_CHECKING:
 def fitness(curves: Sequence[Sequence[CurveSegment]]) -> Figure:
     """Plot fitness by generation, for one run or for the runs of one condition.
 
-    Each world has a panel, since their scores share no scale.
+    Each world, and each scale within it, has a panel of its own.
     """
-    worlds = list(dict.fromkeys(segment.label for curve in curves for segment in curve))
+    labels = numbered(((segment.label, segment.scale), segment.label) for curve in curves for segment in curve)
+    worlds = list(labels.values())
     figure = new_figure(9, 0.8 + 2 * len(worlds))
     panels = dict(zip(worlds, figure.subplots(len(worlds), sharex=True, squeeze=False)[:, 0], strict=True))
     for world, panel in panels.items():
-        panel.set_ylabel(f"fitness in\n{world}")
+        panel.set_ylabel("fitness in\n" + world.replace(", ", ",\n"))
         for segment in curves[0]:
             if segment.world == ROBOT or segment.emulated:
                 panel.axvspan(segment.first - 0.5, segment.last + 0.5, color=ORANGE, alpha=0.15)
     for curve in curves:
         for segment in curve:
-            panel, marker = panels[segment.label], "." if len(segment.generations) < 8 else ""
+            panel, marker = panels[labels[segment.label, segment.scale]], "." if len(segment.generations) < 8 else ""
             if len(curves) == 1:
                 panel.plot(segment.generations, segment.best, color=GREY, linewidth=0.8, marker=marker)
             alpha = 1 if len(curves) == 1 else 0.35
@@ -44,14 +46,17 @@ def fitness(curves: Sequence[Sequence[CurveSegment]]) -> Figure:
 
 
 def reality_gap(trials: Sequence[RobotTrial]) -> Figure:
-    """Plot each robot trial's score against the same genome's simulated score."""
-    figure = new_figure(5.5, 4.4)
-    panel = figure.subplots()
-    simulated, on_robot, generations = np.array([(each.simulated, each.fitness, each.generation) for each in trials]).T
-    dots = panel.scatter(simulated, on_robot, c=generations, s=18)
-    figure.colorbar(dots, label="generation", format="%d", ticks=MaxNLocator(integer=True))
-    world = world_label(ROBOT, any(each.emulated for each in trials))
-    panel.set(xlabel="score in sim", ylabel=f"score on the {world}")
+    """Plot each robot trial's score against what simulation expected of it, with a panel for each scale."""
+    labels = numbered(((each.scale, each.emulated), world_label(ROBOT, each.emulated, each.scale)) for each in trials)
+    figure = new_figure(5.5, 0.4 + 4 * len(labels))
+    for (key, label), panel in zip(labels.items(), figure.subplots(len(labels), squeeze=False)[:, 0], strict=True):
+        rows = [
+            (each.simulated, each.fitness, each.generation) for each in trials if (each.scale, each.emulated) == key
+        ]
+        simulated, on_robot, generations = np.array(rows).T
+        dots = panel.scatter(simulated, on_robot, c=generations, s=18)
+        figure.colorbar(dots, label="generation", format="%d", ticks=MaxNLocator(integer=True, min_n_ticks=1))
+        panel.set(xlabel="score in sim", ylabel=f"score on the {label}")
     return figure
 
 

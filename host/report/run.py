@@ -8,6 +8,7 @@ from host.controller import BEST, Controller, load_controller
 from host.errors import GapwalkError
 from host.evolution.evaluation import robot_of
 from host.evolution.history import History
+from host.evolution.result import describe
 from host.report import plots
 from host.report.animation import animate
 from host.report.sections import Section, as_toml, versions_section
@@ -16,26 +17,33 @@ from host.robots.drawing import Drawable
 from host.robots.loaded import LoadedRobot
 from host.study.curve import fitness_curve, world_label
 from host.worlds.closed_loop import ClosedLoopWorld
+from host.worlds.scales import measure_of
 
 _PATH_TICKS, _ANIMATED_TICKS = 1200, 300
 
 
 def of_run(history: History) -> Iterator[Section]:
     """Yield the sections of a run's report."""
-    best = load_controller(history.folder) if (history.folder / BEST).is_file() else None
+    # A run of format 1 that was extended and stopped still has the best.json from before.
+    is_finished = (history.folder / BEST).is_file() and history.completed == len(history.experiment.plan)
+    best = load_controller(history.folder) if is_finished else None
     if best and (origin := best.origin):
         world = world_label(origin.world, origin.emulated)
-        yield Section(
-            "Result", f"After {history.completed:,} generations the best scores {origin.fitness:.5g} in {world}."
-        )
+        text = f"After {history.completed:,} generations the best scores {origin.fitness:.5g} in {world}."
+        yield Section("Result", text, points=list(describe(origin)))
     else:
         yield Section("Result", f"{history.completed:,} generations are done. `gapwalk resume` finishes the run.")
+    kind = robot_class(history.experiment.robot.get("kind"))
     if curve := fitness_curve(history):
-        note = robot_class(history.experiment.robot.get("kind")).fitness_note
-        text = f"Robot epochs are shaded. Each world has a scale of its own. {note}".rstrip()
+        text = f"Robot epochs are shaded. Each world has a scale of its own. {kind.fitness_note}".rstrip()
         yield Section("Fitness by generation", text, figure=plots.fitness([curve]))
     if trials := [trial for trial in history.trials() if trial.fitness is not None]:
-        text = "Each dot is one robot trial, against the same genome's score on fresh simulated trials."
+        alike = all(measure_of(trial.scale) in kind.forecast_measures for trial in trials)
+        text = "Each dot is one robot trial, against the same genome's score on fresh simulated trials. " + (
+            "Those are as long as the robot's, and summed up in the same way."
+            if alike
+            else "Those may differ in length and in how they are summed up, so compare only the dots' order."
+        )
         yield Section("The reality gap", text, figure=plots.reality_gap(trials))
     if best:
         try:

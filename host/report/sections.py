@@ -15,6 +15,7 @@ class Section:
 
     title: str
     text: str = ""
+    points: Sequence[str] = ()  # a list of sentences
     tables: Sequence[list[list[str]]] = ()  # the first row of each is its header
     figure: Figure | None = None
     animation: str = ""  # SVG with no user's text in it

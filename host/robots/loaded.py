@@ -3,6 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+import numpy as np
+
+from host.camera.track import Track
 from host.errors import BadInput
 from host.robot import Conditions, Parameters, Plant, Robot, Scores
 from host.worlds.base import CLOSED_LOOP, ROBOT
@@ -20,6 +23,10 @@ class LoadedRobot(Robot):
     """
 
     fitness_note = ""  # what a reader of its fitness curve should know
+    counters_see_motion = True  # False if its counters only reckon from its own commands how far it went
+    weak_below: Mapping[str, float] = {}  # by world or measure: a scenario that scores less is called weak
+    forecast_measures: Sequence[str] = ()  # those on whose scale its simulation's `forecast` is
+    cautions: Sequence[str] = ()  # what every result should say about this robot
 
     def __init__(self, builders: Mapping[str, Callable[[], SimulatedWorld]]) -> None:
         self._builders = dict(builders)
@@ -51,9 +58,21 @@ class LoadedRobot(Robot):
     def measure(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
         return self.world(conditions.world).measure(parameters, conditions)
 
+    def controls(self, parameters: Parameters) -> dict[str, Parameters]:
+        """Return, by name, the controllers that this one must beat if it is any good."""
+        return {"unevolved": np.array([self.network.parameters_near_zero], np.int16)}
+
+    def score_track(self, track: Track, ticks: int) -> dict[str, float]:
+        """Score the path that a camera saw in a trial, by scenario. Usually that is the forward speed in cm/s."""
+        return {"forward_cm_s": 100 * track.headway_m(step_seconds=0.25) / track.duration}
+
     def charts(self, parameters: Sequence[int]) -> Iterator["Chart"]:
         """Draw what is particular to this robot about one controller, for the report."""
         return iter(())
+
+    def trial_plant(self, seed: int, physics: bool = False) -> Plant | None:
+        """Make the plant for trials on an emulated board, which may be set up otherwise than for roaming."""
+        return self.plant(seed, physics)
 
     def plant_to_draw(self) -> tuple[Plant | None, str]:
         """Return the plant in which a report shows the robot moving, and a caption that says which it is."""

@@ -138,3 +138,9 @@ class _UserPlant:
     def put_back(self) -> None:
         with user_code_errors(self._reference):
             self._plant.put_back()
+
+    @property
+    def pose(self) -> Sequence[float]:
+        """Where the plant is, for the emulated camera. Like the user's plant, this one may lack it."""
+        pose = self._plant.pose  # type: ignore[attr-defined]
+        return require_numbers(pose, (3,), f"{type(self._plant).__name__}.pose").tolist()

@@ -4,16 +4,18 @@ from itertools import groupby
 
 import numpy as np
 
+from host.evolution.best import spends_trials
 from host.evolution.history import History
 from host.evolution.records import Generation
 from host.files import Model
+from host.worlds.scales import COUNTERS, UNKNOWN, measure_of
 
 TOP = 10
 _POINTS = 300
 
 
 class CurveSegment(Model):
-    """Consecutive generations in one world. A point is the mean over a few of them."""
+    """Consecutive generations in one world and on one scale. A point is the mean over a few of them."""
 
     world: str
     emulated: bool
@@ -22,15 +24,17 @@ class CurveSegment(Model):
     generations: tuple[float, ...]
     best: tuple[float, ...]
     top: tuple[float, ...]
+    scale: str = UNKNOWN  # of scores from the robot or its stand-in
 
     @property
     def label(self) -> str:
-        return world_label(self.world, self.emulated)
+        return world_label(self.world, self.emulated, self.scale)
 
 
-def world_label(world: str, emulated: bool) -> str:
-    """Name a world for a reader, saying so if it was emulated."""
-    return f"{world} (emulated)" if emulated and world != "emulated" else world
+def world_label(world: str, emulated: bool, scale: str = UNKNOWN) -> str:
+    """Name a world for a reader, saying so if it was emulated or not scored by counters."""
+    name = f"{world} (emulated)" if emulated and world != "emulated" else world
+    return name if measure_of(scale) in ("", COUNTERS) else f"{name}, {measure_of(scale)}"
 
 
 def top_mean(generation: Generation, count: int) -> float:
@@ -43,7 +47,7 @@ def fitness_curve(history: History) -> list[CurveSegment]:
     """Return a run's fitness by generation, with a segment for each stretch in one world."""
     width = max(1, history.completed // _POINTS)
     segments = []
-    for (world, emulated), generations in groupby(history.generations(), lambda each: (each.world, each.emulated)):
+    for (world, emulated, scale), generations in groupby(history.generations(), _kind):
         rows = np.array([(each.number, top_mean(each, 1), top_mean(each, TOP)) for each in generations])
         scored = rows[~np.isnan(rows[:, 1])]
         # A short epoch keeps all its generations.
@@ -53,7 +57,18 @@ def fitness_curve(history: History) -> list[CurveSegment]:
         first, last = int(rows[0, 0]), int(rows[-1, 0])
         segments.append(
             CurveSegment(
-                world=world, emulated=emulated, first=first, last=last, generations=numbers, best=best, top=top
+                world=world,
+                emulated=emulated,
+                first=first,
+                last=last,
+                generations=numbers,
+                best=best,
+                top=top,
+                scale=scale,
             )
         )
     return segments
+
+
+def _kind(generation: Generation) -> tuple[str, bool, str]:
+    return generation.world, generation.emulated, generation.scale if spends_trials(generation) else UNKNOWN

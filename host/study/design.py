@@ -8,6 +8,7 @@ from pydantic import Field, StrictInt, field_validator, model_validator
 from host.errors import BadInput
 from host.evolution.experiment import MAX_SEED, Experiment, build_experiment, load_experiment, merged
 from host.files import Model, check_format, read_toml, validate
+from host.robots.catalog import presets
 from host.study.curve import TOP
 
 FORMAT = 1
@@ -98,6 +99,8 @@ def load_study(source: str) -> tuple[StudyFile, dict[str, Experiment]]:
     if study.target and (path.parent / study.target).is_dir():
         study = study.model_copy(update={"target": str((path.parent / study.target).resolve())})
     base = load_experiment(study.experiment, path.parent).model_dump()
+    if study.experiment.lower() in presets():
+        base["search"]["tries"] = 1  # a study shows how often a search fails, unless a condition asks for more
     experiments = {
         name: build_experiment(merged(base, changes), f"{path}, condition {name!r}", path.parent)
         for name, changes in study.conditions.items()

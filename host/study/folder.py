@@ -10,7 +10,7 @@ from host.files import Model, check_format, read_json, validate, write_text
 from host.study.design import Measure
 from host.study.replicate import Outcome, Result
 
-FORMAT = 1
+FORMAT = 2
 LOCK = "study.lock"
 _PLAN, _RESULT, _FAILURE = "study.json", "result.json", "failure.txt"
 
@@ -25,7 +25,7 @@ class Condition(Model):
 class StudyPlan(Model):
     """A study file with its experiments filled in."""
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     name: str
     seeds: tuple[int, ...]
     conditions: dict[str, Condition]

@@ -18,8 +18,11 @@ from host.robot import Conditions, Parameters
 from host.robots.catalog import load_robot
 from host.study.curve import CurveSegment, fitness_curve, top_mean
 from host.study.design import WORST, Measure
-from host.usercode import is_reference, split
+from host.usercode import is_reference, sources, split
 from host.worlds.simulated import SimulatedWorld
+
+# For each table and key that names a user's Python: that file and the modules that it imports, by their paths.
+Sources = dict[tuple[str, str], dict[str, bytes]]
 
 
 class Job(NamedTuple):
@@ -29,13 +32,13 @@ class Job(NamedTuple):
     experiment: Experiment  # with its seed
     measures: dict[str, Measure]
     target: str | None
-    sources: dict[tuple[str, str], bytes]  # the user's Python file for each table and key that names one
+    sources: Sources
 
 
 class Result(Model):
     """What is kept of one run: each measure's value, the fitness curve and the software's versions."""
 
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2
     values: dict[str, float | None]  # None: the measure does not apply to this run
     curve: tuple[CurveSegment, ...]
     versions: dict[str, str]
@@ -49,11 +52,11 @@ class Success(NamedTuple):
 Outcome = Success | str  # a string says why the run failed
 
 
-def user_sources(experiment: Experiment) -> dict[tuple[str, str], bytes]:
+def user_sources(experiment: Experiment) -> Sources:
     """Read the user's Python files that an experiment names, by the table and key that name each."""
     tables = {name: table for name, table in experiment.model_dump().items() if isinstance(table, dict)}
     return {
-        (name, key): split(value)[0].read_bytes()
+        (name, key): sources(value)
         for name, table in tables.items()
         for key, value in table.items()
         if is_reference(value)
@@ -110,10 +113,12 @@ def _run(job: Job, scratch: Path) -> Success:
 def _unpack(job: Job, scratch: Path) -> Experiment:
     """Point the experiment at copies of the user's files, unless this machine has the same ones."""
     experiment = job.experiment
-    for (table, key), source in job.sources.items():
-        file, name = split(experiment.model_dump()[table][key])
-        if not (file.is_file() and file.read_bytes() == source):
-            (scratch / file.name).write_bytes(source)
+    for (table, key), files in job.sources.items():
+        file, name = split(reference := experiment.model_dump()[table][key])
+        if not (file.is_file() and sources(reference) == files):
+            for path, source in files.items():
+                (scratch / path).parent.mkdir(parents=True, exist_ok=True)
+                (scratch / path).write_bytes(source)
             settings = experiment.model_dump()
             settings[table][key] = f"{scratch / file.name}:{name}"
             experiment = Experiment(**settings)

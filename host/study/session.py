@@ -16,11 +16,12 @@ from host.evolution.store import locked
 from host.robots.loaded import LoadedRobot
 from host.study.cluster import run_on_cluster
 from host.study.design import StudyFile, load_study
-from host.study.folder import LOCK, Condition, StudyFolder, StudyPlan, require_usable
+from host.study.folder import LOCK, Condition, StudyFolder, StudyPlan, is_study, require_usable
 from host.study.local import run_locally
 from host.study.replicate import Job, needs_by_world, read_values, user_sources
 from host.target import load_target
 from host.worlds.base import ROBOT
+from host.worlds.robot.settings import TrialSettings
 
 Progress = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
 
@@ -35,6 +36,7 @@ def run_study(
     folder = StudyFolder(out, _plan(study, experiments))
     out.mkdir(parents=True, exist_ok=True)
     with locked(out / LOCK):
+        _tell_changes(folder, say)
         folder.save_plan()
         done = {name: folder.results(name).keys() for name in experiments}
         sources = {name: user_sources(experiment) for name, experiment in experiments.items()}
@@ -57,6 +59,16 @@ def run_study(
                     say(f"{job.condition}, seed {job.experiment.seed}, failed: {outcome}")
                 report(count, total)
     return folder
+
+
+def _tell_changes(folder: StudyFolder, say: Callable[[str], None]) -> None:
+    before = StudyFolder.open(folder.path).plan.conditions if is_study(folder.path) else {}
+    for name, condition in folder.plan.conditions.items():
+        if name in before and before[name].folder != condition.folder:
+            say(
+                f"The settings, measures or Python of {name!r} have changed, so its earlier runs do not count. "
+                f"They stay in {folder.path / before[name].folder}."
+            )
 
 
 def _plan(study: StudyFile, experiments: dict[str, Experiment]) -> StudyPlan:
@@ -107,7 +119,9 @@ def _check_worlds(study: StudyFile, experiment: Experiment, robot: LoadedRobot) 
 def _robot_trials(experiment: Experiment, robot: LoadedRobot, population: int) -> int:
     on_robot = experiment.plan.count(lambda world: world == ROBOT)
     standing_in = experiment.plan.count(lambda world: _stands_in(robot, world))
-    return on_robot * min(experiment.trials.best or population, population) + standing_in * population
+    last = experiment.plan.epochs[-1].world
+    fresh = experiment.trials.fresh if last == ROBOT or _stands_in(robot, last) else 0
+    return on_robot * min(experiment.trials.best or population, population) + standing_in * population + fresh
 
 
 def _stands_in(robot: LoadedRobot, world: str) -> bool:
@@ -127,9 +141,16 @@ def _budget_notes(budgets: dict[str, int]) -> tuple[str, ...]:
 
 def _folder_name(name: str, experiment: Experiment, study: StudyFile) -> str:
     settings, sources = experiment.model_dump(exclude={"name", "seed"}), user_sources(experiment)
+    # A condition that uses nothing newer than format 1 keeps the name that it had in that format.
+    settings["format"] = 1
+    if experiment.search.tries == 1:
+        del settings["search"]
+    if experiment.trials.fresh == TrialSettings().fresh:
+        del settings["trials"]["fresh"]
+    code = {key: files if len(files) > 1 else next(iter(files.values())) for key, files in sources.items()}
     for table, key in sources:
         # A user's file counts by what it holds, so that the study can be moved.
         settings[table][key] = settings[table][key].rpartition(":")[2]
-    decisive = (name, settings, sources, study.measures, study.target and Path(study.target).name)
+    decisive = (name, settings, code, study.measures, study.target and Path(study.target).name)
     digest = hashlib.sha256(repr(decisive).encode()).hexdigest()[:8]
     return f"{re.sub('[^a-z0-9]+', '-', name.lower()).strip('-')[:40] or 'condition'}-{digest}"

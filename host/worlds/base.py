@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from host.operator import Operator
 from host.robot import Conditions, Genomes, Parameters, Scores
+from host.worlds.scales import make_scale
 
 SIM, CLOSED_LOOP, ROBOT = "sim", "closed_loop", "robot"  # the worlds that every robot has
 
@@ -44,10 +45,15 @@ class World(ABC):
     name: str
     emulated: bool  # it stands in for the robot, so its scores are labelled "emulated"
     simulated: bool  # a generation can be run again from the seed, and so need not be saved at once
+    scored_by = ""  # the measure, if it is one that trials on the robot can have
 
     @abstractmethod
     def score(self, population: Population, conditions: Conditions) -> Scored:
         """Run one generation's trials."""
+
+    def scale(self, robot_digest: str) -> str:
+        """Return the scale of its scores, given a hash of the robot's rules and code."""
+        return make_scale(self.scored_by, robot_digest)
 
     def show_progress(self, operator: Operator) -> AbstractContextManager[Callable[[int, int], None]]:
         """Open the display for an epoch in this world. Its context yields a function to call with (done, total)."""

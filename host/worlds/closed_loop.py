@@ -1,4 +1,4 @@
-"""The world that runs plant, rules and network together, as a board does, but with no board."""
+"""The world that runs plant, rules and network together, as a board that runs by itself does."""
 
 from collections.abc import Callable, Sequence
 
@@ -9,6 +9,7 @@ from host.errors import BadInput
 from host.network.arithmetic import ONE
 from host.robot import Conditions, Parameters, Plant, Robot, Scores
 from host.worlds.base import CLOSED_LOOP
+from host.worlds.scales import COUNTERS
 from host.worlds.simulated import SimulatedWorld
 
 EVALUATION_TRIALS = 4
@@ -16,6 +17,8 @@ EVALUATION_TRIALS = 4
 
 class ClosedLoopWorld(SimulatedWorld):
     """Each individual drives a plant of its own, and is scored from its counters like a trial on the robot."""
+
+    scored_by = COUNTERS
 
     def __init__(self, robot: Robot) -> None:
         super().__init__(CLOSED_LOOP, robot.robot_ticks, emulated=True)

@@ -28,6 +28,10 @@ class SimulatedWorld(World):
         """Return figures in physical units, if this world has any. They are for people, and steer nothing."""
         return {}
 
+    def forecast(self, parameters: Parameters, conditions: Conditions) -> Scores | None:
+        """Score trials as long as the robot's, and summed up as those are. None if this world cannot."""
+        return None
+
     def worst_scores(self, parameters: Parameters, conditions: Conditions) -> Scores:
         """Return each individual's score in its worst scenario, on fresh trials."""
         worst: Scores = np.min(list(self.evaluate(parameters, conditions).values()), axis=0)

@@ -22,7 +22,7 @@ def clean_wire(data: bytes) -> bytes:
 
 @dataclass
 class EmulatedRobot:
-    """The robot that an emulated board is built into. The wires may be replaced while it runs."""
+    """The robot that an emulated board is built into. The wires and the plant may be replaced while it runs."""
 
     devices: Devices
     plant: Plant

@@ -46,7 +46,11 @@ class RoverPlant:
     def scenery(self) -> Sequence[Line]:
         return [(segment[:2], segment[2:]) for segment in self._floor.arena.segments]
 
-    def sketch(self) -> Sketch:
+    @property
+    def pose(self) -> tuple[float, float, float]:
         read = self._fleet.item
-        x, y, heading = read(motion.X), read(motion.Y), math.atan2(read(motion.SIN), read(motion.COS))
+        return read(motion.X), read(motion.Y), math.atan2(read(motion.SIN), read(motion.COS))
+
+    def sketch(self) -> Sketch:
+        x, y, heading = self.pose
         return Sketch((x, y), circle(x, y, RADIUS), [placed([(0, 0), (RADIUS, 0)], x, y, heading)])

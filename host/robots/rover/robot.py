@@ -16,6 +16,7 @@ from host.robots.rover.arena import RADIUS, Arena, Floor
 from host.robots.rover.body import BODY, COUNTERS, fitness
 from host.robots.rover.chassis import FLAWLESS, STEP_MS, Flaws, build_chassis
 from host.robots.rover.network import GENE_LIMIT, GENES, build_network
+from host.worlds import scales
 from host.worlds.base import SIM
 from host.worlds.simulated import SimulatedWorld
 
@@ -39,6 +40,7 @@ class RoverSettings(Model):
 
 class Rover(LoadedRobot):
     emulated_worlds = (EMULATED,)
+    forecast_measures = (scales.COUNTERS,)
     body = BODY
 
     def __init__(self, **settings: Any) -> None:
@@ -68,6 +70,12 @@ class Rover(LoadedRobot):
     def fitness(self, counters: Mapping[str, int]) -> float:
         return float(fitness(*(counters[name] for name in COUNTERS)))
 
+    def controls(self, parameters: Parameters) -> dict[str, Parameters]:
+        """The same controller with an input gain of 0, so that it sees white everywhere."""
+        blindfolded = parameters.copy()
+        blindfolded[:, -1] = 0
+        return {"blindfolded": blindfolded}
+
     def plant(self, seed: int, physics: bool = False) -> Plant:
         from host.robots.rover.plant import RoverPlant
 
@@ -78,12 +86,13 @@ class Rover(LoadedRobot):
     def _build_flawless(self) -> SimulatedWorld:
         from host.robots.rover.world import RoverWorld
 
-        return RoverWorld(SIM, self.sim_ticks, self.network, self._floor, self._terrain(FLAWLESS, 1))
+        return RoverWorld(SIM, self.sim_ticks, self.robot_ticks, self.network, self._floor, self._terrain(FLAWLESS, 1))
 
     def _build_flawed(self) -> SimulatedWorld:
         from host.robots.rover.world import RoverWorld
 
-        return RoverWorld(EMULATED, self.robot_ticks, self.network, self._floor, self._flawed_terrain(), emulated=True)
+        ticks = self.robot_ticks
+        return RoverWorld(EMULATED, ticks, ticks, self.network, self._floor, self._flawed_terrain(), emulated=True)
 
     def _flawed_terrain(self) -> "Terrain":
         return self._terrain(self.settings.emulated, self._steps)

@@ -16,9 +16,18 @@ JUDGING_TRIALS = 32
 
 class RoverWorld(SimulatedWorld):
     def __init__(
-        self, name: str, ticks: int, network: Network, floor: Floor, terrain: Terrain, *, emulated: bool = False
+        self,
+        name: str,
+        ticks: int,
+        robot_ticks: int,
+        network: Network,
+        floor: Floor,
+        terrain: Terrain,
+        *,
+        emulated: bool = False,
     ) -> None:
         super().__init__(name, ticks, emulated=emulated)
+        self._robot_ticks = robot_ticks
         self._wiring, self._floor, self._terrain = kernel.wire(network), floor, terrain
 
     def simulate(self, parameters: Parameters, conditions: Conditions) -> Scores:
@@ -27,16 +36,23 @@ class RoverWorld(SimulatedWorld):
         In the flawless world all start from one place. In the emulated one each starts elsewhere, as when an operator
         puts it down.
         """
-        return self._trials(parameters, conditions, len(parameters) if self.emulated else 1)
+        return self._trials(parameters, conditions, len(parameters) if self.emulated else 1, self.ticks)
 
     def evaluate(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
-        return {"fitness": np.mean([self._trials(parameters, conditions, 1) for _ in range(JUDGING_TRIALS)], axis=0)}
+        return {"fitness": self._mean(parameters, conditions, self.ticks)}
 
-    def _trials(self, parameters: Parameters, conditions: Conditions, places: int) -> Scores:
+    def forecast(self, parameters: Parameters, conditions: Conditions) -> Scores:
+        return self._mean(parameters, conditions, self._robot_ticks)
+
+    def _mean(self, parameters: Parameters, conditions: Conditions, ticks: int) -> Scores:
+        mean: Scores = np.mean([self._trials(parameters, conditions, 1, ticks) for _ in range(JUDGING_TRIALS)], axis=0)
+        return mean
+
+    def _trials(self, parameters: Parameters, conditions: Conditions, places: int, ticks: int) -> Scores:
         parameters = np.ascontiguousarray(parameters, np.int16)
         starts = draw_starts(self._floor, conditions.rng, places)
         counters = np.empty((len(COUNTERS), len(parameters)), np.int32)
-        trial = (self._terrain, starts, self.ticks)
+        trial = (self._terrain, starts, ticks)
         kernel.run_parallel(run_trials, len(parameters), conditions.workers, self._wiring, parameters, *trial, counters)
         scores: Scores = fitness(*counters)
         return scores

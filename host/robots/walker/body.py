@@ -4,22 +4,22 @@ from host.body.description import Actuator, Body, Sensor, Variable
 from host.network.arithmetic import MAX_TICKS, ONE
 from host.robots.walker.model import IR_LEVELS, SCENARIOS, TOP_SPEED
 from host.robots.walker.network import leg_names
+from host.robots.walker.settings import WalkerSettings
 
 DISTANCE_SENSORS = ("ir_front_left", "ir_side_left", "ir_front_right", "ir_side_right")
 SWITCHES = ("bumper_left", "whisker_left", "bumper_right", "whisker_right")
 STROKE = 256  # the progress of one leg that goes from front to back while fully down
 
 
-def build_body(legs: int, near: float, back_ticks: int, turn_ticks: int) -> Body:
-    """Build the body of a walker with this many legs. The other arguments tune its obstacle reflex."""
-    names = leg_names(legs)
+def build_body(settings: WalkerSettings) -> Body:
+    names = leg_names(settings.legs)
     return Body(
         sensors=(
             *(Sensor(name=name, kind="distance") for name in DISTANCE_SENSORS),
             *(Sensor(name=name, kind="switch") for name in SWITCHES),
         ),
         actuators=tuple(Actuator(name=f"{leg}_{joint}", kind="servo") for leg in names for joint in ("swing", "lift")),
-        before=_reflex(round(near * ONE), back_ticks, turn_ticks),
+        before=_reflex(settings),
         after=(*_odometer(names), *_totals()),
         counters=(
             *(f"{scenario}_{what}" for scenario in SCENARIOS for what in ("progress", "ticks")),
@@ -38,32 +38,43 @@ def _variable(name: str, rule: str, low: int = 0, high: int = ONE, start: int = 
     return Variable(name=name, rule=rule, low=low, high=high, start=start)
 
 
-def _reflex(near: int, back_ticks: int, turn_ticks: int) -> tuple[Variable, ...]:
+def _reflex(settings: WalkerSettings) -> tuple[Variable, ...]:
     """Make the rules that turn the sensors into the network's three inputs.
 
     They give one situation at a time, and one way of turning until the path is clear, or the robot would dither in
-    corners.
+    corners. In a scripted trial, the script gives the situation instead.
     """
-    escape = back_ticks + turn_ticks
-    level = f"max(nearest, {round(IR_LEVELS[0] * ONE)})"
+    near, escape = round(settings.near * ONE), settings.back_ticks + settings.turn_ticks
+    side = (
+        f"touch if touch else side if escape or (side and nearest > {near * 3 // 4}) "
+        f"else 0 if nearest <= {near} else 1 if left == nearest else -1"
+    )
+    backing, level = f"escape > {settings.turn_ticks}", f"max(nearest, {round(IR_LEVELS[0] * ONE)})"
+    if settings.scripted_trials:
+        side = f"(-1 if part == 2 else part > 2) if part else {side}"
+        backing = f"(part == 4 if part else {backing})"
+        level = f"({round(sum(IR_LEVELS) / 2 * ONE)} if part else {level})"
     return (
+        *(_script() if settings.scripted_trials else ()),
         _variable("left", "max(ir_front_left, ir_side_left)"),
         _variable("nearest", "max(left, ir_front_right, ir_side_right)"),
         # A side is 1 for left, -1 for right and 0 for neither.
         _variable("touch", "1 if bumper_left or whisker_left else -(bumper_right or whisker_right)", -1, 1),
         _variable("bumps", f"bumps + (touch and escape < {escape})", high=MAX_TICKS),
         _variable("escape", f"{escape} if touch else escape - 1", high=escape),
-        _variable(
-            "side",
-            f"touch if touch else side if escape or (side and nearest > {near * 3 // 4}) "
-            f"else 0 if nearest <= {near} else 1 if left == nearest else -1",
-            -1,
-            1,
-        ),
+        _variable("side", side, -1, 1),
         _variable("near_ticks", f"near_ticks + (nearest > {near})", high=MAX_TICKS),
-        _variable("bumper", f"ONE if escape > {turn_ticks} else 0"),
+        _variable("bumper", f"ONE if {backing} else 0"),
         _variable("ir_left", f"{level} if side > 0 and not bumper else 0"),
         _variable("ir_right", f"{level} if side < 0 and not bumper else 0"),
+    )
+
+
+def _script() -> tuple[Variable, ...]:
+    """Make the rules that divide a trial into equal parts. Parts 1 to 4 are the SCENARIOS; 0 is outside a trial."""
+    return (
+        _variable("part", "part + (trial_ticks and not part_ticks_left)", high=len(SCENARIOS)),
+        _variable("part_ticks_left", "(part_ticks_left if part_ticks_left else trial_ticks >> 2) - 1", high=MAX_TICKS),
     )
 
 

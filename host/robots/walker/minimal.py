@@ -42,6 +42,7 @@ class MinimalWorld(SimulatedWorld):
     def __init__(self, network: Network, genes: Genes, settings: WalkerSettings) -> None:
         super().__init__(SIM, settings.sim_ticks)
         self._noise, self._shaped = settings.noise, settings.stride_shaping
+        self._robot_ticks = max(settings.robot_ticks, 4 * len(model.SCENARIOS))  # so that no scenario is empty
         self._wiring = kernel.wire(network)
         self._neurons = len(network.neurons)
         self._gene_range = (genes.low, genes.high)
@@ -62,6 +63,11 @@ class MinimalWorld(SimulatedWorld):
     def evaluate(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
         trials = [self._run(parameters, conditions, 4 * model.JUDGING_TICKS) for _ in range(model.JUDGING_TRIALS)]
         return dict(zip(model.SCENARIOS, np.mean(trials, axis=0)[PROGRESS], strict=True))
+
+    def forecast(self, parameters: Parameters, conditions: Conditions) -> Scores:
+        trials = [self._run(parameters, conditions, self._robot_ticks) for _ in range(model.JUDGING_TRIALS)]
+        mean_scenario: Scores = np.mean(trials, axis=0)[PROGRESS].mean(axis=0)
+        return mean_scenario
 
     def trace(self, parameters: Parameters, seed: int, ticks: int) -> GaitRecord:
         """Record the first individual in the four scenarios in order, for `ticks` each, with no noise."""

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from host.camera.track import Track
+from host.errors import BadInput
 from host.files import validate
 from host.robot import Genomes, Parameters, Plant
 from host.robots.loaded import LoadedRobot
@@ -16,16 +18,26 @@ from host.robots.walker.model import SCENARIOS
 from host.robots.walker.network import build_network
 from host.robots.walker.settings import PHYSICS, WalkerSettings
 from host.robots.walker.simple_plant import SimplePlant
+from host.robots.walker.situations import score_scripted_trial
 from host.worlds.base import SIM
+from host.worlds.scales import CAMERA, COUNTERS
 from host.worlds.simulated import SimulatedWorld
 
 if TYPE_CHECKING:
     from host.plotting import Chart
     from host.robots.walker.minimal import GaitRecord, MinimalWorld
 
+_FOUR_LEGS = (
+    "A walker with four legs cannot stand on half of them, which its simulation does not know. In physics its belly "
+    "is down for about a quarter of the time. Use six legs or more, or check `gapwalk evaluate --world physics`."
+)
+
 
 class Walker(LoadedRobot):
     fitness_note = "With stride shaping, simulated fitness falls as the early reward for long strides fades."
+    counters_see_motion = False
+    forecast_measures = (COUNTERS, CAMERA)
+    weak_below = {SIM: 0.3, PHYSICS: 0.2, CAMERA: 0.2}  # 0.2 is 4 cm or 15 degrees a second
 
     def __init__(self, **settings: Any) -> None:
         super().__init__({SIM: lambda: self._minimal, PHYSICS: self._build_physics})
@@ -33,7 +45,8 @@ class Walker(LoadedRobot):
         self.legs = chosen.legs
         self.sim_ticks, self.robot_ticks = chosen.sim_ticks, chosen.robot_ticks
         self.network = build_network(chosen.legs)
-        self.body = build_body(chosen.legs, chosen.near, chosen.back_ticks, chosen.turn_ticks)
+        self.body = build_body(chosen)
+        self.cautions = [_FOUR_LEGS] if chosen.legs == 4 else []
 
     def decode(self, genomes: Genomes) -> Parameters:
         return self._minimal.decode(genomes)
@@ -44,12 +57,23 @@ class Walker(LoadedRobot):
         ideal = ideal_progress(self.legs) * max(counters["ticks"], 1)
         return progress / ideal - self.settings.bump_penalty * counters["bumps"]
 
-    def plant(self, seed: int, physics: bool = False) -> Plant:
-        if not physics:
-            return SimplePlant(self.legs, seed)
-        from host.robots.walker.physics.plant import PhysicsPlant, build_model
+    def controls(self, parameters: Parameters) -> dict[str, Parameters]:
+        """None is needed: standing still scores 0, and the ideal gait 1."""
+        return {}
 
-        return PhysicsPlant(build_model(self.legs, self.settings.physics, in_arena=True), seed)
+    def score_track(self, track: Track, ticks: int) -> dict[str, float]:
+        if not self.settings.scripted_trials:
+            raise BadInput("The camera cannot tell which way a walker should go unless robot.scripted_trials is true.")
+        if ticks < len(SCENARIOS):
+            raise BadInput(f"A filmed walker needs a tick for each situation. Give it {len(SCENARIOS)} ticks or more.")
+        return score_scripted_trial(track, ticks)
+
+    def plant(self, seed: int, physics: bool = False) -> Plant:
+        return self._plant(seed, physics, in_arena=True)
+
+    def trial_plant(self, seed: int, physics: bool = False) -> Plant:
+        """Put the walker on an open floor if its trials are scripted, since it then ignores obstacles."""
+        return self._plant(seed, physics, in_arena=not self.settings.scripted_trials)
 
     def plant_to_draw(self) -> tuple[Plant | None, str]:
         if importlib.util.find_spec("mujoco") is None:
@@ -64,6 +88,13 @@ class Walker(LoadedRobot):
         from host.robots.walker.charts import gait_charts
 
         return gait_charts(self.trace(parameters), self.network.tick_ms / 1000)
+
+    def _plant(self, seed: int, physics: bool, in_arena: bool) -> Plant:
+        if not physics:
+            return SimplePlant(self.legs, seed, in_arena)
+        from host.robots.walker.physics.plant import PhysicsPlant, build_model
+
+        return PhysicsPlant(build_model(self.legs, self.settings.physics, in_arena), seed)
 
     @cached_property
     def _minimal(self) -> "MinimalWorld":

@@ -19,8 +19,8 @@ _OUTLINE = ((-0.13, -0.05), (0.12, -0.05), (RADIUS, 0.0), (0.12, 0.05), (-0.13, 
 
 
 class SimplePlant:
-    def __init__(self, legs: int, seed: int) -> None:
-        self._rng = random.Random(seed)
+    def __init__(self, legs: int, seed: int, in_arena: bool = True) -> None:
+        self._rng, self._in_arena = random.Random(seed), in_arena
         self._joints = [0.5] * (2 * legs)  # each leg's swing, then its lift
         self.put_back()
 
@@ -43,6 +43,8 @@ class SimplePlant:
         self._travel(scale * sum(pushes[:per_side]), scale * sum(pushes[per_side:]))
 
     def sense(self) -> Sequence[float]:
+        if not self._in_arena:
+            return [0.0] * 8
         levels = [max(0.0, 1 - (self._ray_distance(bearing) - RADIUS) / IR_RANGE) for bearing in IR_BEARINGS]
         switches = [0.0] * 4  # left bumper and whisker, then right
         for gap, direction in self._surfaces(self.pose.x, self.pose.y):
@@ -52,7 +54,7 @@ class SimplePlant:
         return [*(min(level, 1.0) for level in levels), *switches]
 
     def scenery(self) -> Sequence[Line]:
-        return arena.scenery()
+        return arena.scenery() if self._in_arena else []
 
     def sketch(self) -> Sketch:
         per_side = len(self._joints) // 4
@@ -68,7 +70,7 @@ class SimplePlant:
         x, y, heading = self.pose
         heading += (right - left) / TRACK
         x, y = x + math.cos(heading) * (left + right) / 2, y + math.sin(heading) * (left + right) / 2
-        for gap, direction in self._surfaces(x, y):
+        for gap, direction in self._surfaces(x, y) if self._in_arena else ():
             if gap < 0:
                 x, y = x + gap * math.cos(direction), y + gap * math.sin(direction)
         self.pose = Pose(x, y, heading)

@@ -23,6 +23,7 @@ class VoidReason(Enum):
     POWER_DIP = "the servo driver lost power. Check the servos' supply"
     HOST_GONE = "the robot stopped because it heard nothing from this computer. Check the cable"
     BUTTON = "the robot was stopped"
+    MARKER_LOST = "the camera lost the robot's marker. It must stay in view and uncovered for the whole trial"
 
 
 _VOID_STATES = {

@@ -4,19 +4,22 @@ from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
 from host.robot import Genomes
+from host.worlds.scales import UNKNOWN
 
 
 class RobotTrial(NamedTuple):
     """One trial on the robot."""
 
     generation: int
-    individual: int
+    individual: int  # -1, -2 and so on for the winner's fresh trials
     fitness: float | None  # None: the operator skipped it
     simulated: float  # the same genome on fresh simulated trials
     emulated: bool
     target: str
     counters: dict[str, int]
     genome: Genomes
+    scale: str = UNKNOWN
+    scenarios: dict[str, float] = {}  # the scores that `fitness` is the mean of, if the measure tells them apart
 
 
 class StartRecord(NamedTuple):
@@ -32,6 +35,8 @@ class TrialLog(Protocol):
     """Permanent storage for trials. A run's store is one."""
 
     def trials(self, generations: range) -> Iterator[RobotTrial]: ...
+
+    def fresh_trials(self, generation: int) -> list[RobotTrial]: ...
 
     def add_trial(self, trial: RobotTrial) -> None: ...
 

@@ -1,11 +1,14 @@
 """A trial's score: from its counters, typed in, or from the user's function."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from host.operator import Operator, OperatorCommand
 from host.usercode import load_object, require_numbers, split, user_code_errors
-from host.worlds.robot.settings import TYPED
+from host.worlds.robot.monitor import VoidReason
+from host.worlds.scales import TYPED
 
 _COMMANDS = {"r": OperatorCommand.REPEAT, "s": OperatorCommand.SKIP}
 
@@ -22,23 +25,46 @@ class FinishedTrial:
     ended: float
 
 
+class Measurement(NamedTuple):
+    """The score of one trial."""
+
+    score: float
+    scenarios: dict[str, float] = {}  # the scores that it is the mean of, if there are several
+
+
+Outcome = Measurement | OperatorCommand | VoidReason
+
+
 class Scorer:
+    """Scores trials. `source` is the experiment's `measure`."""
+
     """Scores finished trials as `[trials] measure` says. The operator or the function may ask for a repeat instead."""
 
     def __init__(self, source: str | None, operator: Operator) -> None:
         self._source, self._operator = source, operator
         self._function = None if source in (None, TYPED) else load_object(str(source))
 
-    def __call__(self, trial: FinishedTrial) -> float | OperatorCommand:
+    def prepare(self) -> None:
+        """Get ready for a trial, which may take a while."""
+
+    def note_start(self) -> None:
+        """Note that START is about to be sent."""
+
+    def note_progress(self, counters: Mapping[str, int]) -> None:
+        """Note a running trial's latest counters."""
+
+    def __call__(self, trial: FinishedTrial) -> Outcome:
         if self._source is None:
-            return trial.fitness
+            return Measurement(trial.fitness)
         if self._function is None:
             return self._typed()
         with user_code_errors(self._source):
             score = self._function(trial)
-        return OperatorCommand.REPEAT if score is None else float(require_numbers(score, (), split(self._source)[1]))
+        if score is None:
+            return OperatorCommand.REPEAT
+        return Measurement(float(require_numbers(score, (), split(self._source)[1])))
 
-    def _typed(self) -> float | OperatorCommand:
+    def _typed(self) -> Outcome:
         while True:
             text = self._operator.answer("Type the measured score (r repeats the trial, s skips it):").lower()
             if text in _COMMANDS:
@@ -48,5 +74,5 @@ class Scorer:
             except ValueError:
                 score = math.nan
             if math.isfinite(score):
-                return score
+                return Measurement(score)
             self._operator.tell(f"{text!r} is not a number. Write it like 12.5, with no unit.")

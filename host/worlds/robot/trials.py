@@ -13,7 +13,7 @@ from host.operator import OperatorCommand
 from host.robot import Robot
 from host.worlds.robot.monitor import TrialMonitor, VoidReason, new_token, watch_seconds
 from host.worlds.robot.records import StartRecord
-from host.worlds.robot.scoring import FinishedTrial, Scorer
+from host.worlds.robot.scoring import FinishedTrial, Measurement, Outcome, Scorer
 from host.worlds.robot.settings import TrialSettings
 
 _LOAD_ATTEMPTS = 10
@@ -25,7 +25,7 @@ class PendingTrials:
 
     generation: int
     sets: dict[int, ParameterSet]  # by individual
-    record: Callable[[int, float | None, Mapping[str, int]], None]  # individual, fitness (None: skipped), counters
+    record: Callable[[int, Measurement | None, Mapping[str, int]], None]  # individual, score (None: skipped), counters
     remember: Callable[[StartRecord], None]
     last_start: StartRecord | None = None
     done_before: int = 0
@@ -36,11 +36,13 @@ class PendingTrials:
 
     def label(self, individual: int) -> str:
         number = self._total - len(self.sets) + 1
+        if individual < 0:
+            return f"The winner, fresh trial {number} of {self._total}"
         return f"Generation {self.generation}, trial {number} of {self._total} (individual {individual})"
 
-    def finish(self, individual: int, fitness: float | None, counters: Mapping[str, int]) -> None:
+    def finish(self, individual: int, score: Measurement | None, counters: Mapping[str, int]) -> None:
         """Record a trial's result, and take it off the list."""
-        self.record(individual, fitness, counters)
+        self.record(individual, score, counters)
         del self.sets[individual]
 
 
@@ -75,6 +77,7 @@ class TrialRunner:
             count = self._runner.greeting.slots if self._settings.untethered else 1
             individuals = list(pending.sets)[:count]
             if self._wait_for_operator(pending, individuals[0]):
+                self._scorer.prepare()
                 self._collect(pending, self._start(pending, individuals), inherited=False)
 
     def _wait_for_operator(self, pending: PendingTrials, individual: int) -> bool:
@@ -103,6 +106,7 @@ class TrialRunner:
             pending.remember(start)
             checksum = protocol.checksum(pending.sets[individual] for individual in ordered)
             slots = range(min(places), max(places) + 1)
+            self._scorer.note_start()
             if runner.start(token, slots, self._robot.robot_ticks, checksum, watch_seconds(self._board), pause):
                 self._token = token
                 return start
@@ -118,6 +122,7 @@ class TrialRunner:
                 continue
 
             def watcher(counters: Mapping[str, int], left: float, individual: int = individual) -> OperatorCommand:
+                self._scorer.note_progress(counters)
                 to_come = (len(pending.sets) - 1) * seconds
                 command = self._operator.watch(pending.label(individual), counters, left + to_come)
                 self._paused |= command is OperatorCommand.PAUSE
@@ -141,18 +146,21 @@ class TrialRunner:
     ) -> bool:
         """Score a trial, or void or skip it. Return whether later slots of the same START can still finish."""
         label = pending.label(individual)
-        if isinstance(outcome, VoidReason):
-            self._void(pending, individual, outcome)
-            return False
-        score: float | OperatorCommand = outcome if isinstance(outcome, OperatorCommand) else 0.0
+        score: Outcome
         if isinstance(outcome, dict):
             fitness = self._robot.fitness(outcome)
             score = self._scorer(FinishedTrial(pending.generation, individual, outcome, fitness, started, time.time()))
-            if not isinstance(score, OperatorCommand):
+            if isinstance(score, Measurement):
                 pending.finish(individual, score, outcome)
-                counters = ", ".join(f"{name} {value}" for name, value in outcome.items())
-                self._operator.tell(f"{label}: {score:.5g}{' (emulated)' if self.emulated else ''}; {counters}")
+                details = [f"{name} {value:.3g}" for name, value in score.scenarios.items()]
+                listed = ", ".join(details or (f"{name} {value}" for name, value in outcome.items()))
+                self._operator.tell(f"{label}: {score.score:.5g}{' (emulated)' if self.emulated else ''}; {listed}")
                 return True
+        else:
+            score = outcome
+        if isinstance(score, VoidReason):
+            self._void(pending, individual, score)
+            return False
         if score is OperatorCommand.SKIP:
             pending.finish(individual, None, {})
         self._operator.tell(f"{label}: {'skipped' if score is OperatorCommand.SKIP else 'to be repeated'}")

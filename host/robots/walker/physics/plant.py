@@ -36,8 +36,11 @@ def build_model(legs: int, build: Build, in_arena: bool) -> Any:
 
 
 class PhysicsPlant:
+    """The walker in MuJoCo. Its model says whether it is in the arena or on an open floor."""
+
     def __init__(self, model: Any, seed: int) -> None:
         self.model, self.data = model, mujoco.MjData(model)
+        self._in_arena = np.count_nonzero(model.geom_bodyid == 0) > 1  # more than the floor is fixed to the world
         self._rng = random.Random(seed)
         self._legs = leg_names(model.nu // 2)
         self._floor, self._trunk = model.geom("floor").id, model.geom("trunk").id
@@ -77,14 +80,14 @@ class PhysicsPlant:
             self._step()
 
     def sense(self) -> Sequence[float]:
-        """Read the infrared sensors and the switches. A switch is closed if it touched anything in the last move."""
+        """Read the infrared sensors and the switches. A switch is closed if it met an obstacle in the last move."""
         return [
             *map(self._infrared, self._infrared_sites),
             *(float(switch in self._touched) for switch in self._switches),
         ]
 
     def scenery(self) -> Sequence[Line]:
-        return arena.scenery()
+        return arena.scenery() if self._in_arena else []
 
     def sketch(self) -> Sketch:
         def above(place: Any) -> Point:
@@ -104,7 +107,7 @@ class PhysicsPlant:
         contacts = self.data.contact.geom.tolist()
         if [self._floor, self._trunk] in contacts:
             self.belly_seconds += self.model.opt.timestep
-        self._touched.update(*contacts)
+        self._touched.update(*(pair for pair in contacts if self._floor not in pair))  # the floor is no obstacle
 
     def _infrared(self, site_id: int) -> float:
         start, direction = self.data.site_xpos[site_id], self.data.site_xmat[site_id, 2::3].copy()

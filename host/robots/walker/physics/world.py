@@ -2,7 +2,6 @@
 
 import math
 from concurrent.futures import ThreadPoolExecutor
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,37 +12,10 @@ from host.network.kernel import Batch
 from host.robot import Conditions, Parameters, Scores
 from host.robots.walker.physics.plant import PhysicsPlant, build_model
 from host.robots.walker.settings import PHYSICS, WalkerSettings
+from host.robots.walker.situations import HEADWAY_SECONDS, SITUATIONS, Situation
 from host.worlds.simulated import SimulatedWorld
 
 JUDGING_TICKS = 300  # of each situation
-_WINDOW_TICKS = 50  # headway is measured along the heading at the start of each window, so veering costs
-
-
-class Situation(NamedTuple):
-    """What the walker senses in one part of a trial, and which way it should then move or turn."""
-
-    name: str
-    sensed: tuple[int, int, int]  # ir_left, ir_right, bumper
-    is_turn: bool
-    sign: int
-
-    @property
-    def figure(self) -> str:
-        """The name under which `measure` reports this situation's speed."""
-        return f"{self.name}_{'deg_s' if self.is_turn else 'cm_s'}"
-
-    @property
-    def full_marks(self) -> float:
-        """The degrees or centimetres a second that score 1."""
-        return 75.0 if self.is_turn else 20.0
-
-
-SITUATIONS = (
-    Situation("forward", (0, 0, 0), is_turn=False, sign=1),
-    Situation("turn_left", (0, 1, 0), is_turn=True, sign=1),
-    Situation("turn_right", (1, 0, 0), is_turn=True, sign=-1),
-    Situation("backward", (0, 0, 1), is_turn=False, sign=-1),
-)
 
 
 class PhysicsWorld(SimulatedWorld):
@@ -94,7 +66,8 @@ class PhysicsWorld(SimulatedWorld):
         if situation.is_turn:
             progress = math.degrees(np.unwrap(heading)[-1] - heading[0])
         else:
-            ahead = heading[np.arange(len(commands)) // _WINDOW_TICKS * _WINDOW_TICKS]
+            stretch = round(HEADWAY_SECONDS / tick_seconds)
+            ahead = heading[np.arange(len(commands)) // stretch * stretch]
             progress = 100 * np.sum(np.diff(x) * np.cos(ahead) + np.diff(y) * np.sin(ahead))
         seconds = len(commands) * tick_seconds
         return situation.sign * progress / seconds, (plant.belly_seconds - belly_before) / seconds

@@ -1,0 +1,57 @@
+"""Showing a user what the camera sees."""
+
+from pathlib import Path
+
+import numpy as np
+
+from host.camera.floor import ENOUGH_FLOOR_MARKERS
+from host.camera.markers import Finder, Frame, Sighting, cv2
+from host.camera.settings import CameraSettings
+from host.camera.video import watching
+from host.errors import BadInput, GapwalkError
+
+_SETTLING_SECONDS = 1.5  # a webcam's first frames are dark
+_FEWEST_PIXELS = 24  # along a marker's side
+_GREEN, _ORANGE = (60, 200, 0), (0, 140, 255)
+
+
+def check_camera(settings: CameraSettings, picture: Path) -> str:
+    """Save a frame with the markers outlined, and describe it. Raise GapwalkError if trials could not be measured."""
+    if picture.suffix.lower() not in (".png", ".jpg", ".jpeg"):
+        raise BadInput(f"--picture is {picture}. Give a name that ends in .png or .jpg.")
+    with watching(settings) as camera:
+        camera.wait_until(camera.now() + _SETTLING_SECONDS)
+        camera.sees_robot()
+    if camera.newest is None:
+        raise GapwalkError("It opens but gives no picture. Check that no other program uses it.")
+    frame = camera.newest[0]
+    seen = Finder().look(frame, 0)
+    picture.write_bytes(cv2.imencode(picture.suffix, _outlined(frame, seen))[1].tobytes())
+    saved = f"{picture} shows what it sees, at {seen.size[0]} by {seen.size[1]}."
+    if seen.robot is None:
+        raise GapwalkError(
+            f"{saved} The robot's marker is not found. It must be whole, sharp, free of glare and not mirrored, "
+            "with a white margin. `gapwalk marker` makes one."
+        )
+    pixels = np.linalg.norm(seen.robot - np.roll(seen.robot, 1, axis=0), axis=1).min()
+    if pixels < _FEWEST_PIXELS:
+        raise GapwalkError(
+            f"{saved} The marker is only {pixels:.0f} pixels wide, and needs {_FEWEST_PIXELS}. "
+            "Bring the camera closer, or print a larger marker."
+        )
+    floor = (
+        f"{len(seen.floor)} floor markers correct for its angle."
+        if len(seen.floor) >= ENOUGH_FLOOR_MARKERS
+        else f"If it does not look straight down, lay out {ENOUGH_FLOOR_MARKERS} or more floor markers."
+    )
+    return f"{saved} The marker is {pixels:.0f} pixels wide; its arrow must point to the robot's front. {floor}"
+
+
+def _outlined(frame: Frame, seen: Sighting) -> Frame:
+    picture = frame.copy()
+    cv2.polylines(picture, [corners.round().astype(np.int32) for corners in seen.floor.values()], True, _ORANGE, 2)
+    if seen.robot is not None:
+        cv2.polylines(picture, [seen.robot.round().astype(np.int32)], True, _GREEN, 2)
+        centre, front = seen.robot.mean(axis=0), seen.robot[:2].mean(axis=0)
+        cv2.arrowedLine(picture, centre.astype(int), (3 * front - 2 * centre).astype(int), _GREEN, 3, tipLength=0.3)
+    return picture
