@@ -1,9 +1,11 @@
+import os
 import signal
 
+import filelock
 import pytest
 from hypothesis import settings
 
-from tests.support import gapwalk
+from tests.support import gapwalk_in_process
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")
@@ -19,16 +21,21 @@ def private_cache(tmp_path_factory):
         yield
 
 
+def default_run(preset, tmp_path_factory):
+    """The preset's run, made by the first worker that needs it. Tests must not change it."""
+    folder = tmp_path_factory.getbasetemp()
+    run = (folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder) / f"default-{preset}"
+    with filelock.FileLock(run.with_suffix(".lock")):
+        if not run.exists():
+            gapwalk_in_process("evolve", preset, "--out", run, "--workers", 1)
+    return run
+
+
 @pytest.fixture(scope="session")
 def octopod_run(tmp_path_factory):
-    """The default run. Tests must not change it."""
-    run = tmp_path_factory.mktemp("octopod") / "run"
-    gapwalk("evolve", "octopod", "--out", run, "--workers", 1)
-    return run
+    return default_run("octopod", tmp_path_factory)
 
 
 @pytest.fixture(scope="session")
 def rover_run(tmp_path_factory):
-    run = tmp_path_factory.mktemp("rover") / "run"
-    gapwalk("evolve", "rover", "--out", run)
-    return run
+    return default_run("rover", tmp_path_factory)

@@ -40,9 +40,11 @@ def main():
     parser.add_argument("out", type=Path, help="a folder for the runs; those already in it are used again")
     parser.add_argument("--seeds", type=int, default=20)
     parser.add_argument("--first-seed", type=int, default=1)
+    parser.add_argument("--usual-only", action="store_true", help="leave out the five other bodies")
     options = parser.parse_args()
+    bodies = {"usual": {}} if options.usual_only else BODIES
 
-    print("seed  sim   " + "".join(f"{name:<18}" for name in BODIES) + "(cm/s, deg/s, % belly down)")
+    print("seed  sim   " + "".join(f"{name:<18}" for name in bodies) + "(cm/s, deg/s, % belly down)")
     worst_scores, results = [], []
     for seed in range(options.first_seed, options.first_seed + options.seeds):
         run = options.out / f"seed-{seed}"
@@ -50,20 +52,19 @@ def main():
             session.evolve(load_experiment(options.experiment, seed=seed), run, workers=1)
         controller = load_controller(run)
         worst_scores.append(min(score(controller, load_robot(controller.robot).world("sim"), seed).values()))
-        results.append([in_physics(controller, build) for build in BODIES.values()])
+        results.append([in_physics(controller, build) for build in bodies.values()])
         cells = "".join("{:4.1f} {:4.1f} {:4.1f}    ".format(*figures) for figures in results[-1])
         print(f"{seed:4}  {worst_scores[-1]:.3f} {cells}", flush=True)
 
     walk, turn, belly = np.array(results).T
     passed = (walk >= LEAST_CM_S) & (turn >= LEAST_DEG_S) & (belly == 0)
-    for least in (0.25, 0.3):
-        print(f"worst scenario in sim {least} or more: {np.sum(np.array(worst_scores) >= least)} of {options.seeds}")
-    for number, name in enumerate(BODIES):
+    print(f"worst scenario in sim 0.3 or more: {np.sum(np.array(worst_scores) >= 0.3)} of {options.seeds}")
+    for number, name in enumerate(bodies):
         print(
             f"{name}: {passed[number].sum()} of {options.seeds} transfer; "
             f"median {np.median(walk[number]):.1f} cm/s, {np.median(turn[number]):.1f} deg/s"
         )
-    print(f"all six bodies: {passed.all(axis=0).sum()} of {options.seeds} transfer")
+    print(f"all bodies: {passed.all(axis=0).sum()} of {options.seeds} transfer")
 
 
 if __name__ == "__main__":

@@ -44,6 +44,11 @@ class Table:
         return b"!!!" not in b"!!" + (pack_int16(values) if self._wide else bytes(values)) + b"!!"
 
 
+def storage_bits(span: tuple[int, int]) -> int:
+    """Return the width of the smallest signed integer that holds a variable."""
+    return next(bits for bits in (8, 16, 32) if max(map(abs, span)) < 1 << bits - 1)
+
+
 def slot_bytes(controller: Controller) -> int:
     """The least memory that a parameter set and its result take."""
     return 2 * len(controller.parameters) + 4 * len(controller.body.counters) + _RESULT_BYTES

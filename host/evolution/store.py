@@ -45,13 +45,13 @@ PRAGMA user_version = 2;
 
 
 class Store(History):
+    """Read and write access to a run's database."""
+
     def upgrade(self) -> None:
         """Bring a run of an older format up to date. Reading needs no upgrade; writing does."""
         if self._rows("PRAGMA user_version")[0][0] == 1:
             with explained(self.folder):
                 self._database.executescript(f"BEGIN; {_FROM_FORMAT_1} COMMIT;")
-
-    """Read and write access to a run's database."""
 
     def set_facts(self, facts: Mapping[str, Any]) -> None:
         with self._transaction() as database:

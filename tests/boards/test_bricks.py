@@ -24,7 +24,8 @@ from host.worlds.robot.single import run_baked_in
 from tests.boards.rcx.link_meter import measure
 from tests.codegen.c_support import controller_of, modular_network
 from tests.probe import Probe, Treadmill, probe_controller
-from tests.support import flashed, gapwalk, parameter_sets, random_controller, served, wait_until
+from tests.support import flashed, parameter_sets, random_controller, served, wait_until
+from tests.support import gapwalk_in_process as gapwalk
 
 BRICKS = ["rcx-lejos", "nxt-lejos", "rcx-brickos", "nxt-nxc"]
 TICKS = 260

@@ -22,7 +22,8 @@ from host.robots.walker.robot import Walker
 from host.target import load_target
 from tests.boards.brick_support import RCX_LEJOS, Parrot, RcxParrot, bare_robot, connect, repeats
 from tests.codegen.c_support import controller_of
-from tests.support import Log, gapwalk, random_controller
+from tests.support import Log, random_controller
+from tests.support import gapwalk_in_process as gapwalk
 
 
 class Deaf(Parrot):

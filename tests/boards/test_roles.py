@@ -5,7 +5,8 @@ import pytest
 from host.boards.catalog import emulator_of, flasher_of, link_of, toolchain_of
 from host.errors import BadInput
 from host.target import load_target
-from tests.support import ROOT, gapwalk
+from tests.support import ROOT
+from tests.support import gapwalk_in_process as gapwalk
 
 RUN = ROOT / "tests" / "stored" / "run-1"
 ROLES = {"toolchain": toolchain_of, "flash": flasher_of, "link": link_of, "emulator": emulator_of}

@@ -9,7 +9,7 @@ import pytest
 from host.calibration import load_calibration
 from host.errors import BadInput
 from host.evolution.experiment import load_experiment
-from tests.support import ROOT, gapwalk
+from tests.support import ROOT, gapwalk, gapwalk_in_process
 
 STORED = ROOT / "tests" / "stored"
 ROVER = 'format = 1\nname = "café"\n[robot]\nkind = "rover"\n'
@@ -31,7 +31,7 @@ ROVER = 'format = 1\nname = "café"\n[robot]\nkind = "rover"\n'
 )
 def test_a_wrong_experiment_is_refused_by_name_and_leaves_no_run(tmp_path, text, named):
     (tmp_path / "e.toml").write_text(text, "utf-8")
-    assert named in gapwalk("evolve", tmp_path / "e.toml", "--out", tmp_path / "run", expect=2).stderr
+    assert named in gapwalk_in_process("evolve", tmp_path / "e.toml", "--out", tmp_path / "run", expect=2).stderr
     assert not (tmp_path / "run").exists()
 
 
@@ -59,7 +59,7 @@ def test_an_empty_calibration_file_is_not_taken_for_the_defaults(tmp_path):
 
 def test_replay_does_not_take_a_spreadsheet_error_for_a_comment(tmp_path):
     (tmp_path / "in.csv").write_text("dark_left,dark_right\n# a comment\n#DIV/0!,0\n")
-    assert "line 3" in gapwalk("replay", STORED / "run-1", "--inputs", tmp_path / "in.csv", expect=2).stderr
+    assert "line 3" in gapwalk_in_process("replay", STORED / "run-1", "--inputs", tmp_path / "in.csv", expect=2).stderr
 
 
 def test_replay_reads_what_a_spreadsheet_saves(tmp_path):
@@ -67,7 +67,7 @@ def test_replay_reads_what_a_spreadsheet_saves(tmp_path):
     (tmp_path / "in.csv").write_text(
         "My inputs;\n" + text.upper().replace(",", ";") + ";\n", "utf-8-sig", newline="\r\n"
     )
-    replayed = gapwalk("replay", STORED / "run-1", "--inputs", tmp_path / "in.csv")
+    replayed = gapwalk_in_process("replay", STORED / "run-1", "--inputs", tmp_path / "in.csv")
     assert replayed.stdout == (STORED / "outputs.csv").read_text()
 
 
@@ -91,7 +91,7 @@ def test_a_damaged_controller_a_missing_compiler_and_a_missing_port(tmp_path):
 def test_a_pin_used_twice_is_refused(tmp_path):
     (tmp_path / "pins.toml").write_text('format = 1\n[actuators]\nleft.pin = "A"\nright.pin = "a"\n')
     options = ("--target", "nxt-nxc", "--calibration", tmp_path / "pins.toml", "--out", tmp_path / "out")
-    refusal = gapwalk("generate", STORED / "run-1", *options, expect=2).stderr
+    refusal = gapwalk_in_process("generate", STORED / "run-1", *options, expect=2).stderr
     assert "left" in refusal
     assert "right" in refusal
 
@@ -121,6 +121,6 @@ def test_a_missing_extra_names_its_install_command(tmp_path):
 
 
 def test_a_run_without_out_gets_a_folder_and_names_it(tmp_path):
-    said = gapwalk("evolve", "rover", "--generations", 1, cwd=tmp_path).stdout
+    said = gapwalk_in_process("evolve", "rover", "--generations", 1, cwd=tmp_path).stdout
     (best,) = tmp_path.glob("runs/rover-*/best.json")
     assert str(best.relative_to(tmp_path)) in said

@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from host.api import BadInput, evolve
-from tests.support import ROOT, gapwalk
+from tests.support import ROOT, gapwalk, gapwalk_in_process
 
 PAGE = (ROOT / "docs" / "own-robot.md").read_text("utf-8")
 (ROBOT,), (EXPERIMENT, TARGET), (COMMANDS,) = (
@@ -67,10 +67,10 @@ def test_a_folder_is_a_target_and_overrides_one_template(tmp_path):
     (board / "target.toml").write_text(TARGET)
     (board / "avr" / "uart.c.j2").write_text("/* mine */\n" + (ROOT / "firmware_templates/avr/uart.c.j2").read_text())
     run = ROOT / "tests" / "stored" / "run-1"
-    gapwalk("generate", run, "--target", board, "--out", tmp_path / "out")
+    gapwalk_in_process("generate", run, "--target", board, "--out", tmp_path / "out")
     assert (tmp_path / "out" / "uart.c").read_text().startswith("/* mine */")
     assert re.search(r"A3 +light_left", (tmp_path / "out" / "main.c").read_text())
-    gapwalk("verify", run, "--target", board, "--port", "emulated", "--steps", 10)
+    gapwalk_in_process("verify", run, "--target", board, "--port", "emulated", "--steps", 10)
 
 
 def test_more_servos_than_pins_are_refused(tmp_path):

@@ -3,7 +3,7 @@ import json
 from host.boards.ports import claimed
 from host.calibration import load_calibration
 from tests.boards.brick_support import NXT_MAILBOX
-from tests.support import ROOT, gapwalk, served
+from tests.support import ROOT, gapwalk, gapwalk_in_process, served
 
 
 def test_calibrating_one_servo_keeps_the_rest_of_the_file(tmp_path):
@@ -11,7 +11,7 @@ def test_calibrating_one_servo_keeps_the_rest_of_the_file(tmp_path):
     path.write_text("format = 1\n# the bent one\n[actuators.left2_lift]\ncentre_us = 1400\n")
     answers = ["+20", "far", "", "r", "1270", "", "", ""]
     options = ("--target", "mega2560", "--port", "emulated", "--out", path, "--only", "left1_swing")
-    gapwalk("calibrate", *options, input="\n".join(answers))
+    gapwalk_in_process("calibrate", *options, input="\n".join(answers))
     servos = load_calibration(path).actuators
     assert (servos["left1_swing"].centre_us, servos["left1_swing"].range_us) == (1520, 250)
     assert servos["left1_swing"].reversed
@@ -21,7 +21,7 @@ def test_calibrating_one_servo_keeps_the_rest_of_the_file(tmp_path):
 
 def test_calibrating_a_bricks_motor(tmp_path):
     options = ("--target", "nxt-nxc", "--port", "emulated", "--out", tmp_path / "c.toml", "--only", "left")
-    gapwalk("calibrate", *options, input="r\n\n")
+    gapwalk_in_process("calibrate", *options, input="r\n\n")
     assert load_calibration(tmp_path / "c.toml").actuators["left"].reversed
 
 

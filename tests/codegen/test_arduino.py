@@ -8,7 +8,8 @@ from host.network.arithmetic import ONE
 from host.network.reference import Reference
 from host.robots.catalog import preset_robot
 from tests.codegen.c_support import serial_lines
-from tests.support import gapwalk, random_controller
+from tests.support import gapwalk_in_process as gapwalk
+from tests.support import random_controller
 
 BUILDER = ["arduino-builder", "-hardware", "/usr/share/arduino/hardware", "-hardware", "/usr/share/arduino-builder"]
 # Without this, Debian 12's core fails to compile, whatever the sketch.

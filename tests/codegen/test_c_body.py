@@ -65,7 +65,7 @@ def lamp():
 
 def random_body(seed):
     rng = random.Random(seed)
-    ranges = [(-1, 1), (0, ONE), (-32_767, 32_767), (-32_768, 32_768), (-(2**30), 2**30), (1 - 2**31, 2**31 - 1)]
+    ranges = [(-1, 1), (-127, 127), (0, 128), (0, ONE), (-32_767, 32_767), (-32_768, 32_768), (-(2**30), 2**30), (1 - 2**31, 2**31 - 1)]
     held = {name: rng.choice(ranges) for name in AWKWARD + [f"x{number}" for number in range(60)]}
     spans = held | {"eye": (0, ONE), "ear": (0, ONE), "lamp": lamp().output_range}
 

@@ -17,7 +17,8 @@ from host.robots.catalog import preset_robot
 from host.target import load_target
 from tests.codegen.c_support import SOURCES, compile_for_host, controller_of, modular_network, output_of, run_on_avr
 from tests.network.test_kernel import random_network
-from tests.support import gapwalk, parameter_sets, random_controller
+from tests.support import gapwalk_in_process as gapwalk
+from tests.support import parameter_sets, random_controller
 
 
 @pytest.fixture(scope="module")

@@ -21,7 +21,8 @@ def other_sets(board, count):
 
 def counted(board, parameters, ticks, readings=None):
     controller = board.firmware.controller
-    tally, reference = BodyReference(controller.network, controller.body), Reference(controller.network, parameters)
+    tally = BodyReference(controller.network, controller.body, trial_ticks=ticks)
+    reference = Reference(controller.network, parameters)
     for _ in range(ticks):
         tally.count(reference.step(tally.sense(readings or [0] * len(controller.body.sensors))))
     return {name: tally.values[name] for name in controller.body.counters}

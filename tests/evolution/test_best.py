@@ -5,8 +5,9 @@ import pytest
 
 from host.api import evolve
 from host.controller import load_controller
-from host.evolution.best import best_in_simulation, best_on_robot
+from host.evolution.best import best_in_simulation, best_in_stand_in, best_on_robot
 from host.evolution.history import open_history
+from host.evolution.records import Generation
 from host.robot import Conditions
 from host.worlds.robot.records import RobotTrial
 from tests.worlds.fakes import WrittenScores
@@ -30,15 +31,15 @@ def on_robot(*trials):
 
 def test_the_best_of_a_large_population_wins_in_simulation():
     scores = np.random.default_rng(0).permutation(100)
-    assert in_simulation(scores[:, None]) == (scores.argmax(), 99)
+    assert in_simulation(scores[:, None]) == scores.argmax()
 
 
 def test_an_individual_is_as_good_as_its_worst_scenario():
-    assert in_simulation([[99, 1], [5, 4], [3, 3]]) == (1, 4)
+    assert in_simulation([[99, 1], [5, 4], [3, 3]]) == 1
 
 
-def test_one_lucky_round_neither_wins_nor_raises_the_score():
-    assert in_simulation([[1], [5], [3]], luck=[50, 2, 0]) == (1, 5)
+def test_one_lucky_round_does_not_win():
+    assert in_simulation([[1], [5], [3]], luck=[50, 2, 0]) == 1
 
 
 def test_the_highest_score_wins_on_the_robot_whatever_simulation_says():
@@ -69,6 +70,14 @@ def test_a_score_of_zero_counts_and_a_skipped_trial_does_not():
 @pytest.mark.parametrize("trials", [[], [(0, A, None)]])
 def test_without_a_score_nobody_wins_on_the_robot(trials):
     assert on_robot(*trials) is None
+
+
+def test_a_stand_in_chooses_from_the_scores_that_it_has():
+    def generation(number, scores):
+        fitness = np.array(list(scores.values()), float)
+        return Generation(number, "emulated", True, fitness, fitness, None, "", tuple(scores))
+
+    assert best_in_stand_in([generation(0, {A: 0, B: 7}), generation(1, {A: 10, B: 9})]) == (1, 8)
 
 
 def test_a_run_that_ends_on_the_robot_saves_the_robots_winner(tmp_path):

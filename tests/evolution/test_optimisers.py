@@ -7,6 +7,8 @@ from host.errors import BadInput
 from host.evolution import session
 from host.evolution.experiment import load_experiment
 from host.evolution.history import open_history
+from host.evolution.optimisers import build_optimiser
+from tests.evolution.hill import Hill
 from tests.evolution.kills import outcome
 
 CLIMBER = """
@@ -69,6 +71,16 @@ def test_a_resumed_run_equals_an_unbroken_one(evolve):
     broken = evolve("broken", 4)
     session.resume(broken, generations=9)
     assert outcome(broken) == outcome(evolve("unbroken", 9))
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_cmaes_stays_at_a_top_where_all_scores_tie(seed):
+    robot = Hill()
+    optimiser = build_optimiser({"kind": "cmaes", "population": 20}, robot.genes, np.random.default_rng(seed))
+    for _ in range(600):
+        parameters = robot.decode(optimiser.ask())
+        optimiser.tell(robot.simulate(parameters, None))
+    assert np.median(parameters, axis=0).tolist() == [128] * 3
 
 
 def test_an_optimiser_that_asks_otherwise_is_not_given_the_old_scores(tmp_path):

@@ -18,7 +18,7 @@ from host.evolution import session
 from host.evolution.history import is_run, open_history
 from host.evolution.store import open_store
 from tests.evolution.kills import kill_and_resume, outcome
-from tests.support import ROOT, gapwalk, served, wait_until
+from tests.support import ROOT, gapwalk, gapwalk_in_process, served, wait_until
 
 STORED = ROOT / "tests" / "stored"
 SHORT_TRIALS = 'format = 1\n[robot]\nkind = "rover"\nrobot_ticks = 60\n[optimiser]\nkind = "truncation"\n'
@@ -31,7 +31,7 @@ def trials_of(run):
 
 def test_an_existing_run_is_never_overwritten(rover_run):
     before = outcome(rover_run)
-    assert "resume" in gapwalk("evolve", "rover", "--out", rover_run, expect=2).stderr
+    assert "resume" in gapwalk_in_process("evolve", "rover", "--out", rover_run, expect=2).stderr
     assert outcome(rover_run) == before
 
 
@@ -62,7 +62,7 @@ def test_a_robot_generation_goes_on_at_the_next_trial_on_another_brick(tmp_path,
             process.send_signal(how)
     kept = trials_of(run)
     assert len(kept) < 40
-    gapwalk("resume", run, "--target", "rcx-brickos", "--port", "emulated")
+    gapwalk_in_process("resume", run, "--target", "rcx-brickos", "--port", "emulated")
     trials = trials_of(run)
     assert trials[: len(kept)] == kept
     assert [trial[:2] for trial in trials] == [(generation, i) for generation in (2, 3) for i in range(20)]
@@ -78,7 +78,7 @@ def test_a_measured_score_replaces_the_counters_and_only_the_best_are_tried(tmp_
     (tmp_path / "camera.py").write_text("def metres(trial):\n    return trial.individual + trial.counters['ticks']\n")
     (tmp_path / "short.toml").write_text(SHORT_TRIALS + '[trials]\nbest = 3\nmeasure = "camera.py:metres"\n')
     evolve(tmp_path / "short.toml", tmp_path / "run", schedule="1sim,1robot", target="nxt-nxc", port="emulated")
-    rows = [row for row in csv.DictReader(io.StringIO(gapwalk("export", tmp_path / "run").stdout))]
+    rows = [row for row in csv.DictReader(io.StringIO(gapwalk_in_process("export", tmp_path / "run").stdout))]
     assert [row["world"] for row in rows] == ["sim"] * 20 + ["robot"] * 3
     assert all(float(row["fitness"]) == int(row["individual"]) + 60 for row in rows[20:])
 
@@ -92,10 +92,10 @@ def test_typed_scores_and_a_pause_before_each_trial(tmp_path):
 
 def test_a_run_and_a_controller_of_format_1_open_whole(tmp_path):
     run = shutil.copytree(STORED / "run-1", tmp_path / "run")
-    assert gapwalk("export", run).stdout == (STORED / "run-1.csv").read_text()
-    replayed = gapwalk("replay", run / "best.json", "--inputs", STORED / "inputs.csv")
+    assert gapwalk_in_process("export", run).stdout == (STORED / "run-1.csv").read_text()
+    replayed = gapwalk_in_process("replay", run / "best.json", "--inputs", STORED / "inputs.csv")
     assert replayed.stdout == (STORED / "outputs.csv").read_text()
-    gapwalk(
+    gapwalk_in_process(
         "generate", run, "--target", "nxt-nxc", "--calibration", STORED / "calibration-1.toml", "--out", tmp_path / "c"
     )
     assert "OnFwd(OUT_B" in (tmp_path / "c" / "brick.nxc").read_text()
@@ -104,9 +104,9 @@ def test_a_run_and_a_controller_of_format_1_open_whole(tmp_path):
 
 def test_a_newer_format_is_refused_by_name(tmp_path):
     run = shutil.copytree(STORED / "run-1", tmp_path / "run")
-    (run / "best.json").write_text(json.dumps(json.loads((run / "best.json").read_text()) | {"format": 2}))
-    assert "format 2" in gapwalk("evaluate", run, expect=2).stderr
+    (run / "best.json").write_text(json.dumps(json.loads((run / "best.json").read_text()) | {"format": 3}))
+    assert "format 3" in gapwalk_in_process("evaluate", run, expect=2).stderr
     with sqlite3.connect(run / "run.sqlite") as database:
-        database.execute("PRAGMA user_version = 2")
-    with pytest.raises(GapwalkError, match="format 2"):
+        database.execute("PRAGMA user_version = 3")
+    with pytest.raises(GapwalkError, match="format 3"):
         session.resume(run)

@@ -26,8 +26,9 @@ TICK_MS = 150
 WHEEL, ARM = 0, 1
 SERVO_US_PER_S = 250
 POWER_LEVEL_US = 500 / 8 + 1  # leJOS on the RCX has eight
-# Both biases, the weight from the eye, and the rate. The baked-in set drives forward at full power.
-FORWARD, BACKWARD, WAVERING = (512, 512, 0, ONE), (-512, -512, 0, ONE), (-100, 50, 900, 2000)
+# Both biases, the weight from the eye, and the rate. The baked-in set drives forward at full power in the dark.
+FORWARD, BACKWARD, WAVERING = (512, 512, -2048, ONE), (-512, -512, 0, ONE), (-100, 50, 900, 2000)
+DAZZLED_TICKS = 7  # in a trial of this length, a rule tells the network of full light
 SUMS = [f"sum{number}" for number in range(12)]  # more counters than any reply holds
 CALIBRATION = Calibration(
     actuators={"arm": {"speed_us_per_s": SERVO_US_PER_S}},
@@ -36,12 +37,12 @@ CALIBRATION = Calibration(
 
 
 def conformance_controller():
-    net = NetworkBuilder(["eye"], tick_ms=TICK_MS)
+    net = NetworkBuilder(["seen"], tick_ms=TICK_MS)
     biases = [net.bias(f"{name}_bias", -4, 4) for name in ("wheel", "arm")]
     weight, rate = net.weight("from_eye", -4, 4), net.rate("rate", 0.1, 1)
     for name, bias in zip(("wheel", "arm"), biases, strict=True):
         net.neuron(f"{name}_cell", bias, rate)
-        net.connect("eye", f"{name}_cell", weight)
+        net.connect("seen", f"{name}_cell", weight)
         net.output(name, f"{name}_cell")
     sums = [Variable(name=name, rule=f"{name} + {i - 6} * wheel") for i, name in enumerate(SUMS)]
     body = Body(
@@ -51,6 +52,7 @@ def conformance_controller():
             Sensor(name="bump", kind="switch"),
         ],
         actuators=[Actuator(name="wheel", kind="motor"), Actuator(name="arm", kind="servo")],
+        before=[Variable(name="seen", rule=f"ONE if trial_ticks == {DAZZLED_TICKS} else eye", low=0, high=ONE)],
         after=[*sums, Variable(name="near", rule="range"), Variable(name="bumps", rule="bumps + (bump > 0)")],
         counters=[*SUMS, "near", "bumps"],
     )
@@ -152,6 +154,16 @@ def test_a_trial_takes_its_time_and_counts_as_the_reference(brick):
     assert brick.driven == {}
     assert brick.fetch(1) == (77, State.DONE, 20, 0, 6100, counted(brick, WAVERING, 20, (ONE // 2, ONE // 4, 0)))
     assert brick.history[-1][0] - brick.history[0][0] == pytest.approx(20 * TICK_MS, abs=TICK_MS)
+
+
+def test_rules_know_a_trials_length_and_that_the_button_starts_no_trial(brick):
+    brick.start(ticks=DAZZLED_TICKS)
+    brick.wait(3 * TICK_MS)
+    assert brick.driven[WHEEL] < 1800
+    brick.wait(DAZZLED_TICKS * TICK_MS)
+    brick.press_button()
+    brick.wait(3 * TICK_MS)
+    assert brick.driven[WHEEL] > 1990
 
 
 def test_a_touch_between_two_ticks_counts_and_one_before_the_trial_does_not(brick):

@@ -1,7 +1,7 @@
 import re
 from xml.etree import ElementTree
 
-from tests.support import gapwalk
+from tests.support import gapwalk_in_process as gapwalk
 
 
 def test_a_walkers_report_is_self_contained_and_its_name_stays_text(tmp_path):

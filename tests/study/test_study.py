@@ -8,8 +8,9 @@ from distributed import LocalCluster
 from scipy import stats
 
 from host.study.design import load_study
-from tests.support import gapwalk
+from tests.support import ROOT, gapwalk, gapwalk_in_process
 
+HILL = (ROOT / "tests/evolution/hill.py").read_text()
 # The first worker to meet a file named `kill` dies; while `fail` is there, the faulty condition fails.
 ROBOT = """
 import os, pathlib, signal
@@ -89,12 +90,12 @@ def test_the_run_is_the_unit_and_unequal_budgets_get_a_note(local):
     assert [row[0] for row in rows] == ["short"] * 4 + ["'=long $x$"] * 4
     short, long = np.array([float(row[2]) for row in rows]).reshape(2, 4)
     assert f"{stats.ttest_rel(long, short).pvalue:.2g}" in table.split()
-    assert f"{(long - short).mean():.0f}" in table.split()
+    assert f"{(long - short).mean():.3g}" in table.split()
     assert "budgets are unequal" in table
 
 
 def test_the_report_of_a_study(local):
-    page = json.loads(gapwalk("report", local[1] / "out", "--json").stdout)["report"]
+    page = json.loads(gapwalk_in_process("report", local[1] / "out", "--json").stdout)["report"]
     text = (local[1] / page).read_text()
     assert "<h1>&lt;b&gt;x&lt;/b&gt;</h1>" in text
     assert [html.unescape(each) for each in re.findall('<img alt="(.*?)"', text)] == [
@@ -104,8 +105,20 @@ def test_the_report_of_a_study(local):
     ]
 
 
+def test_runs_from_before_an_imported_module_was_edited_are_not_pooled_with_later_ones(tmp_path):
+    (tmp_path / "mine.py").write_text("from hill import Hill")
+    (tmp_path / "e.toml").write_text('format = 1\nschedule = "1sim"\n[robot]\nkind = "mine.py:Hill"\n')
+    for seeds, lift in ((1, ""), (2, "1000 ")):
+        (tmp_path / "hill.py").write_text(HILL.replace("return -((", f"return {lift}-(("))
+        (tmp_path / "s.toml").write_text(f'format = 1\nexperiment = "e.toml"\nseeds = {seeds}\n[conditions.only]\n')
+        gapwalk("study", tmp_path / "s.toml", "--out", tmp_path / "out", "--workers", 1)
+    scores = [float(row.split(",")[2]) for row in (tmp_path / "out/runs.csv").read_text().splitlines()[1:]]
+    assert scores == pytest.approx([1000, 1000], abs=10)
+
+
 @pytest.mark.parametrize("name", ["jakobi", "goosen"])
 def test_the_shipped_studies_load(name):
     study, experiments = load_study(name)
     assert len(study.seeds) >= 20
+    assert {experiment.search.tries for experiment in experiments.values()} == {1}
     assert len({experiment.model_dump_json() for experiment in experiments.values()}) == len(experiments) >= 4

@@ -5,6 +5,7 @@ import pytest
 
 from host.robot import Conditions
 from host.worlds.base import GenomesChanged, Population, best_first
+from host.worlds.robot.scoring import Measurement
 from host.worlds.robot.world import RobotWorld, ranks
 from tests.worlds.fakes import WrittenScores
 
@@ -25,7 +26,8 @@ class Bench:
         for individual, parameters in list(pending.sets.items()):
             assert list(parameters) == SIMULATED[individual].tolist()
             self.tried.append(individual)
-            pending.finish(individual, self.scores[individual], {"ticks": 10})
+            score = self.scores[individual]
+            pending.finish(individual, None if score is None else Measurement(score), {"ticks": 10})
 
     def trials(self, generations):
         return (trial for trial in self.stored if trial.generation in generations)

@@ -36,8 +36,6 @@ Outcome = Measurement | OperatorCommand | VoidReason
 
 
 class Scorer:
-    """Scores trials. `source` is the experiment's `measure`."""
-
     """Scores finished trials as `[trials] measure` says. The operator or the function may ask for a repeat instead."""
 
     def __init__(self, source: str | None, operator: Operator) -> None:

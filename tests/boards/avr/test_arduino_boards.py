@@ -17,7 +17,9 @@ from host.network.arithmetic import ONE
 from host.network.reference import Reference
 from host.robots.walker.robot import Walker
 from host.worlds.robot.single import run_baked_in
-from tests.support import flashed, gapwalk, parameter_sets, random_controller, served, wait_until
+from tests.robots.walker.wander import unscripted
+from tests.support import flashed, parameter_sets, random_controller, served, wait_until
+from tests.support import gapwalk_in_process as gapwalk
 
 BOARDS = ["mega2560", "uno-pca9685"]
 
@@ -81,7 +83,7 @@ def test_sixteen_pulses_follow_the_outputs_within_each_calibrated_range(target):
 
 
 def test_an_obstacle_changes_the_gait_and_the_counters(octopod_run):
-    controller, scene = load_controller(octopod_run), Scene()
+    controller, scene = unscripted(load_controller(octopod_run)), Scene()
     with flashed(controller, "mega2560", scene) as board:
         verify(board, controller, 50)
         trials = []

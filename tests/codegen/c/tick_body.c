@@ -7,6 +7,7 @@ static const uint16_t readings[][BOARD_SENSORS] = {
 #include "readings.h"
 };
 static unsigned tick;
+trial_order trial_last_order; /* of no ticks, so the body runs by itself */
 
 uint16_t board_read_sensor(uint8_t sensor)
 {

@@ -6,6 +6,7 @@ from host.evolution.evaluation import figures, score
 from host.network.arithmetic import ONE, SCALES, STATE_ONE
 from host.network.reference import Reference
 from host.robot import Conditions
+from host.robots.walker.body import SWITCHES
 from host.robots.walker.robot import Walker
 from tests.robots.walker.wander import wander
 from tests.support import parameter_sets
@@ -67,6 +68,17 @@ def test_in_physics_raised_legs_drop_the_belly_and_lowered_ones_do_not():
         plant = Walker().plant(0, physics=True)
         plant.move([0.5, low] * 8, 1)
         assert (plant.belly_seconds > 0.5) == is_down
+
+
+def test_in_physics_a_feeler_on_the_floor_is_no_bump():
+    plant, on_floor = Walker().trial_plant(0, physics=True), 0
+    feelers = [plant.model.geom(name).id for name in SWITCHES]
+    plant.data.qpos[2:7] = 0.25, np.cos(0.5), 0, np.sin(0.5), 0  # it falls on its nose
+    for _ in range(100):
+        plant.move([0.5] * 16, 0.005)
+        on_floor += np.isin(plant.data.contact.geom, feelers).any()
+        assert not any(plant.sense()[-4:])
+    assert on_floor
 
 
 def test_the_real_image_walks_the_physics_body_and_counts_its_contacts(octopod_run):

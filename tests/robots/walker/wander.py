@@ -30,7 +30,13 @@ class Witness:
                 self.touching.append(self.seconds)
 
 
+def unscripted(controller):
+    """The same walker, whose trials follow its sensors."""
+    return controller.model_copy(update={"body": load_robot(controller.robot | {"scripted_trials": False}).body})
+
+
 def wander(controller, seconds, seed):
+    controller = unscripted(controller)
     target, tick_seconds = load_target("mega2560"), controller.network.tick_ms / 1000
     witness = Witness(load_robot(controller.robot).plant(seed, physics=True))
     emulated = emulated_robot(target, controller.body, Calibration(), witness)
