@@ -66,10 +66,10 @@ class Probe(Robot):
 
     def expected(self, parameters):
         """The counters that a trial must give."""
-        reference, tally = Reference(self.network, parameters), BodyReference(self.network, self.body)
+        reference, body_rules = Reference(self.network, parameters), BodyReference(self.network, self.body)
         for _ in range(self.robot_ticks):
-            tally.count(reference.step(tally.sense([0])))
-        return tally.counters
+            body_rules.count(reference.step(body_rules.sense([0])))
+        return body_rules.counters
 
 
 @contextmanager

@@ -44,9 +44,10 @@ class Table:
         return b"!!!" not in b"!!" + (pack_int16(values) if self._wide else bytes(values)) + b"!!"
 
 
-def storage_bits(span: tuple[int, int]) -> int:
-    """Return the width of the smallest signed integer that holds a variable."""
-    return next(bits for bits in (8, 16, 32) if max(map(abs, span)) < 1 << bits - 1)
+def smallest_type(span: tuple[int, int]) -> str:
+    """Return the smallest signed type that holds a variable. brickOS has no int8_t."""
+    largest = max(map(abs, span))
+    return "signed char" if largest <= 0x7F else "int16_t" if largest <= INT16_MAX else "int32_t"
 
 
 def slot_bytes(controller: Controller) -> int:

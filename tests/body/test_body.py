@@ -46,7 +46,7 @@ def test_other_python_is_no_rule(rule):
         rules.parse(rule)
 
 
-def test_a_tally_runs_its_rules_in_order_and_saturates():
+def test_the_reference_runs_its_rules_in_order_and_saturates():
     counted = body(
         Variable(name="flashes", rule="flashes + (seen > was)"),
         Variable(name="was", rule="seen"),
@@ -54,13 +54,13 @@ def test_a_tally_runs_its_rules_in_order_and_saturates():
         counters=["flashes", "glow"],
     )
     counted.check(lamp())
-    tally = BodyReference(lamp(), counted)
+    body_rules = BodyReference(lamp(), counted)
     inputs = []
     for eye in (0, 200, 200, 0, 200):
-        inputs += tally.sense([eye])
-        tally.count([10])
+        inputs += body_rules.sense([eye])
+        body_rules.count([10])
     assert inputs == [0, ONE, ONE, 0, ONE]
-    assert tally.counters == {"ticks": 5, "flashes": 2, "glow": 25}
+    assert body_rules.counters == {"ticks": 5, "flashes": 2, "glow": 25}
 
 
 @pytest.mark.parametrize(

@@ -39,18 +39,21 @@ def counters_on(platform, controller, readings, folder, calibration=None):
     return list(map(int, platform(folder, "controller.c", "body.c", SOURCES / "tick_body.c").split()))
 
 
-def assert_same_as_tally(platform, controller, folder, ticks):
+def assert_same_as_reference(platform, controller, folder, ticks):
     rng, body = random.Random(0), controller.body
     readings = []
     while len(readings) < ticks:
         analog = [0, 0, 0, 1023, rng.randrange(1024)]
         row = [rng.choice([0] * 15 + [1023] if s.kind == "switch" else analog) for s in body.sensors]
         readings += [row] * rng.randint(1, 1 + ticks // 20)
-    tally, reference = BodyReference(controller.network, body), Reference(controller.network, controller.parameters)
+    body_rules, reference = (
+        BodyReference(controller.network, body),
+        Reference(controller.network, controller.parameters),
+    )
     expected = []
     for row in readings:
-        tally.count(reference.step(tally.sense([min(raw * 16_401 >> 10, ONE) for raw in row])))
-        expected += [tally.values[name] for name in body.counters]
+        body_rules.count(reference.step(body_rules.sense([min(raw * 16_401 >> 10, ONE) for raw in row])))
+        expected += [body_rules.values[name] for name in body.counters]
     assert len(set(expected)) > 20
     assert counters_on(platform, controller, readings, folder, Calibration()) == expected
 
@@ -65,7 +68,16 @@ def lamp():
 
 def random_body(seed):
     rng = random.Random(seed)
-    ranges = [(-1, 1), (-127, 127), (0, 128), (0, ONE), (-32_767, 32_767), (-32_768, 32_768), (-(2**30), 2**30), (1 - 2**31, 2**31 - 1)]
+    ranges = [
+        (-1, 1),
+        (-127, 127),
+        (0, 128),
+        (0, ONE),
+        (-32_767, 32_767),
+        (-32_768, 32_768),
+        (-(2**30), 2**30),
+        (1 - 2**31, 2**31 - 1),
+    ]
     held = {name: rng.choice(ranges) for name in AWKWARD + [f"x{number}" for number in range(60)]}
     spans = held | {"eye": (0, ONE), "ear": (0, ONE), "lamp": lamp().output_range}
 
@@ -89,14 +101,14 @@ def random_body(seed):
 
 @pytest.mark.parametrize("platform", [on_host, run_on_avr])
 @pytest.mark.parametrize("preset", ["octopod", "hexapod", "rover"])
-def test_built_in_bodies_count_as_tally_does(preset, platform, tmp_path):
-    assert_same_as_tally(platform, random_controller(preset_robot(preset), preset), tmp_path, 200)
+def test_built_in_bodies_count_as_the_reference_does(preset, platform, tmp_path):
+    assert_same_as_reference(platform, random_controller(preset_robot(preset), preset), tmp_path, 200)
 
 
 @pytest.mark.parametrize("platform", [on_host, run_on_avr])
 @pytest.mark.parametrize("seed", range(4))
-def test_random_rules_count_as_tally_does(seed, platform, tmp_path):
-    assert_same_as_tally(platform, controller_of(lamp(), random_body(seed)), tmp_path, 25)
+def test_random_rules_count_as_the_reference_does(seed, platform, tmp_path):
+    assert_same_as_reference(platform, controller_of(lamp(), random_body(seed)), tmp_path, 25)
 
 
 @pytest.mark.parametrize(("zero", "full"), [(0, 1023), (900, 300), (500, 516)])

@@ -21,11 +21,11 @@ def other_sets(board, count):
 
 def counted(board, parameters, ticks, readings=None):
     controller = board.firmware.controller
-    tally = BodyReference(controller.network, controller.body, trial_ticks=ticks)
+    body_rules = BodyReference(controller.network, controller.body, trial_ticks=ticks)
     reference = Reference(controller.network, parameters)
     for _ in range(ticks):
-        tally.count(reference.step(tally.sense(readings or [0] * len(controller.body.sensors))))
-    return {name: tally.values[name] for name in controller.body.counters}
+        body_rules.count(reference.step(body_rules.sense(readings or [0] * len(controller.body.sensors))))
+    return {name: body_rules.values[name] for name in controller.body.counters}
 
 
 def test_the_greeting_describes_the_build(walker):

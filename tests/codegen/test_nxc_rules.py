@@ -59,9 +59,12 @@ def counting_controller(body):
     return controller_of(lamp().model_copy(update={"tick_ms": TICK_MS}), body)
 
 
-def assert_same_as_tally(brick, controller, ticks):
+def assert_same_as_reference(brick, controller, ticks):
     rng, body = random.Random(0), controller.body
-    tally, reference = BodyReference(controller.network, body), Reference(controller.network, controller.parameters)
+    body_rules, reference = (
+        BodyReference(controller.network, body),
+        Reference(controller.network, controller.parameters),
+    )
     for tick in range(ticks):
         readings = [rng.choice([0, 1023, rng.randrange(1024), rng.randrange(1024)]) for _ in body.sensors]
         brick.levels[EYE_PORT], brick.levels[EAR_PORT] = (1023 - reading for reading in readings)
@@ -69,21 +72,21 @@ def assert_same_as_tally(brick, controller, ticks):
             start(brick, controller, ticks)
             start_ms = brick.ms
         brick.wait(start_ms + tick * TICK_MS - brick.ms)
-        tally.count(reference.step(tally.sense([min(reading * 16_401 >> 10, ONE) for reading in readings])))
+        body_rules.count(reference.step(body_rules.sense([min(reading * 16_401 >> 10, ONE) for reading in readings])))
         _, counted_ticks, counters = fetch(brick, controller)
-        assert {"ticks": counted_ticks} | dict(zip(body.counters, counters, strict=True)) == tally.counters
+        assert {"ticks": counted_ticks} | dict(zip(body.counters, counters, strict=True)) == body_rules.counters
 
 
-def test_ordinary_extreme_and_awkwardly_named_rules_count_as_tally_does(tmp_path):
+def test_ordinary_extreme_and_awkwardly_named_rules_count_as_the_reference_does(tmp_path):
     awkward = {name: f"max({before}, ear) - eye" for before, name in zip(["lamp", *AWKWARD], AWKWARD, strict=False)}
     controller = counting_controller(body_of(ORDINARY | EXTREME | awkward))
-    assert_same_as_tally(brick_with(controller, tmp_path), controller, 20)
+    assert_same_as_reference(brick_with(controller, tmp_path), controller, 20)
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_random_rules_count_as_tally_does(seed, tmp_path):
+def test_random_rules_count_as_the_reference_does(seed, tmp_path):
     controller = counting_controller(random_body(seed))
-    assert_same_as_tally(brick_with(controller, tmp_path), controller, 12)
+    assert_same_as_reference(brick_with(controller, tmp_path), controller, 12)
 
 
 def test_gates_and_leaks_equal_the_reference(tmp_path):

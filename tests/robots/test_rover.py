@@ -37,12 +37,12 @@ def test_the_kernel_scores_the_emulated_rover_as_a_board_would(rover_run):
     """Both place the rover by the first draw of the same seed."""
     robot, controller = Rover(), load_controller(rover_run)
     for seed in range(3):
-        plant, tally = robot.plant(seed), BodyReference(robot.network, robot.body)
+        plant, body_rules = robot.plant(seed), BodyReference(robot.network, robot.body)
         reference = Reference(robot.network, controller.parameters)
         for _ in range(robot.robot_ticks):
-            outputs = reference.step(tally.sense([int(level * ONE) for level in plant.sense()]))
-            tally.count(outputs)
+            outputs = reference.step(body_rules.sense([int(level * ONE) for level in plant.sense()]))
+            body_rules.count(outputs)
             plant.move([0.5 + int(16 * output / ONE + np.copysign(0.5, output)) / 16 for output in outputs], 0.15)
         conditions = Conditions(np.random.default_rng(seed), "emulated")
         kernel = robot.simulate(np.array([controller.parameters], np.int16), conditions)[0]
-        assert robot.fitness(tally.counters) == pytest.approx(kernel, rel=1e-9)
+        assert robot.fitness(body_rules.counters) == pytest.approx(kernel, rel=1e-9)

@@ -77,10 +77,13 @@ def brick(built):
 
 def counted(brick, parameters, ticks, readings=(0, ONE, 0)):
     controller = brick.firmware.controller
-    tally, reference = BodyReference(controller.network, controller.body), Reference(controller.network, parameters)
+    body_rules, reference = (
+        BodyReference(controller.network, controller.body),
+        Reference(controller.network, parameters),
+    )
     for _ in range(ticks):
-        tally.count(reference.step(tally.sense(readings)))
-    return {name: tally.values[name] for name in controller.body.counters}
+        body_rules.count(reference.step(body_rules.sense(readings)))
+    return {name: body_rules.values[name] for name in controller.body.counters}
 
 
 def states(brick):

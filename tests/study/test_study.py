@@ -116,9 +116,9 @@ def test_runs_from_before_an_imported_module_was_edited_are_not_pooled_with_late
     assert scores == pytest.approx([1000, 1000], abs=10)
 
 
-@pytest.mark.parametrize("name", ["jakobi", "goosen"])
-def test_the_shipped_studies_load(name):
+@pytest.mark.parametrize(("name", "tries"), [("jakobi", 1), ("goosen", 1), ("camera", 8)])
+def test_the_shipped_studies_load(name, tries):
     study, experiments = load_study(name)
     assert len(study.seeds) >= 20
-    assert {experiment.search.tries for experiment in experiments.values()} == {1}
-    assert len({experiment.model_dump_json() for experiment in experiments.values()}) == len(experiments) >= 4
+    assert {experiment.search.tries for experiment in experiments.values()} == {tries}
+    assert len({experiment.model_dump_json() for experiment in experiments.values()}) == len(experiments) >= 2

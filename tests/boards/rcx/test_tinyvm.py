@@ -132,13 +132,16 @@ def test_rules_count_on_the_rcx_as_in_the_reference(body, tmp_path):
     controller = controller_of(lamp(), body)
     levels = Calibration(sensors={sensor.name: {"zero": 0, "full": 1023} for sensor in body.sensors})
     firmware = generate(controller, load_target("rcx-lejos"), levels)
-    tally, reference = BodyReference(controller.network, body), Reference(controller.network, controller.parameters)
+    body_rules, reference = (
+        BodyReference(controller.network, body),
+        Reference(controller.network, controller.parameters),
+    )
     for _ in range(5):
-        tally.count(reference.step(tally.sense([0] * len(body.sensors))))
+        body_rules.count(reference.step(body_rules.sense([0] * len(body.sensors))))
     with SteppedBrick(firmware, build(firmware, tmp_path, emulated=True).path) as brick:
         brick.start(ticks=5)
         brick.wait(5000)
-        assert brick.fetch().counters == {name: tally.values[name] for name in body.counters}
+        assert brick.fetch().counters == {name: body_rules.values[name] for name in body.counters}
 
 
 def test_a_body_with_more_constants_than_the_linker_takes_is_refused(tmp_path):
