@@ -1,23 +1,56 @@
-"""The real ATmega2560 image walks the MuJoCo body round its arena, through the emulated pins.
+"""Let octopods wander the physics arena in closed loop, and count those that avoid its obstacles.
 
-python -m tools.wander RUN [--seconds 300] [--seeds 5]
+python -m tools.wander RUN... [--seconds 300]. Each is also tried with its sensors covered.
 """
 
 import argparse
 from pathlib import Path
 
+import numpy as np
+
 from host.controller import load_controller
-from tests.robots.walker.wander import wander
+from host.robots.catalog import load_robot
+from host.worlds.closed_loop import ClosedLoopWorld
+
+WINDOW_SECONDS, LEAST_REACH_M, MOST_TOUCHING = 20, 0.25, 0.05
+
+
+def wander(controller, seconds, blindfolded):
+    """Metres walked, the least reach in any window, the share of ticks with any part on an obstacle, and bumps."""
+    robot, path, touching = load_robot(controller.robot), [], []
+    plant = robot.plant(controller.origin.seed, physics=True)
+    if blindfolded:
+        plant.sense = lambda: [0.0] * len(controller.body.sensors)
+    obstacles = np.flatnonzero(plant.model.geom_bodyid == 0)[1:]  # all that is fixed, but the floor
+
+    def note():
+        path.append(plant.pose[:2])
+        touching.append(np.isin(plant.data.contact.geom, obstacles).any())
+
+    ticks = seconds * 1000 // controller.network.tick_ms
+    [counters] = ClosedLoopWorld(robot).drive([plant], np.array([controller.parameters], np.int16), ticks, note)
+    windows = np.array_split(np.array(path), seconds // WINDOW_SECONDS)
+    reach = min(np.linalg.norm(window - window[0], axis=1).max() for window in windows)
+    return np.linalg.norm(np.diff(path[::10], axis=0), axis=1).sum(), reach, np.mean(touching), counters["bumps"]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("run", type=Path)
+    parser.add_argument("runs", type=Path, nargs="+")
     parser.add_argument("--seconds", type=int, default=300)
-    parser.add_argument("--seeds", type=int, default=5)
     options = parser.parse_args()
-    for seed in range(1, options.seeds + 1):
-        print(seed, wander(load_controller(options.run), options.seconds, seed), flush=True)
+    for name, blindfolded in (("with sensors", False), ("blindfolded", True)):
+        rows = []
+        for run in options.runs:
+            rows.append(wander(load_controller(run), options.seconds, blindfolded))
+            print("{} {}: {:.1f} m, least reach {:.2f} m, touching {:.1%}, {} bumps".format(run.name, name, *rows[-1]))
+        metres, reach, touching, bumps = np.array(rows).T
+        avoid = (reach >= LEAST_REACH_M) & (touching <= MOST_TOUCHING)
+        print(
+            f"{name}: {avoid.sum()} of {len(rows)} avoid obstacles; medians {np.median(metres):.1f} m, "
+            f"touching {np.median(touching):.1%}, {np.median(bumps):.0f} bumps",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":
