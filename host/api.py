@@ -1,7 +1,9 @@
 """The public Python API. Everything else in `host` may change between releases. See docs/own-robot.md."""
 
+from collections.abc import Callable
 from pathlib import Path
 
+from host.adaptation import session as adaptation
 from host.boards.base import Emulator, Flasher, Image, Link, Toolchain
 from host.body.batch import BodyBatch
 from host.body.description import Actuator, Body, Sensor, Variable
@@ -38,6 +40,7 @@ __all__ = [
     "Sensor",
     "Toolchain",
     "Variable",
+    "adapt",
     "evolve",
     "load_controller",
 ]
@@ -63,3 +66,33 @@ def evolve(
         board_settings=BoardSettings(target, port, str(calibration) if calibration else None),
         start_from=Path(start_from) if start_from else None,
     ).best
+
+
+def adapt(
+    run: str | Path,
+    trials: int = 10,
+    score: Callable[[Controller], float] | None = None,
+    *,
+    out: str | Path | None = None,
+    restart: bool = False,
+    workers: int | None = None,
+    target: str | None = None,
+    port: str | None = None,
+    calibration: str | Path | None = None,
+    measure: str | None = None,
+) -> Controller:
+    """`gapwalk adapt`, with no output and no operator. Returns the controller that suits the robot.
+
+    `score` runs one trial of a controller and returns its score, in any unit; higher is better. Without it, the trials
+    run on the board.
+    """
+    return adaptation.adapt(
+        Path(run),
+        trials,
+        score=score,
+        board_settings=BoardSettings(target, port, str(calibration) if calibration else None),
+        measure=measure,
+        out=Path(out) if out else None,
+        restart=restart,
+        workers=workers,
+    ).controller

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -96,6 +96,10 @@ class Robot(ABC):
 
     def check_world(self, world: str) -> None:
         """Raise GapwalkError if one of `worlds` cannot run here, so that a run fails at its start."""
+        return None
+
+    def vary(self, rng: np.random.Generator) -> Mapping[str, Any] | None:
+        """Draw a body that the real robot might have, as keywords for the constructor. `gapwalk adapt` needs this."""
         return None
 
     def plant(self, seed: int, physics: bool = False) -> Plant | None:

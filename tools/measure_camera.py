@@ -4,6 +4,7 @@ python -m tools.measure_camera RUN [--controllers 30]
 """
 
 import argparse
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from host.calibration import Calibration
 from host.camera.settings import CameraSettings
 from host.codegen.firmware import generate
 from host.controller import load_controller
+from host.errors import GapwalkError
 from host.evolution.measures import open_scorer
 from host.operator import Operator
 from host.robots.catalog import load_robot
@@ -23,7 +25,7 @@ from host.target import load_target
 from host.worlds.robot.single import measure_baked_in, run_baked_in
 
 TICKS, SECONDS = 200, 20
-MOST_MUTATED = 0.15  # of the genes
+MOST_MUTATED = 0.3  # of the genes
 
 
 class Witness:
@@ -82,14 +84,18 @@ def main():
     best, rng, rows = load_controller(options.run), np.random.default_rng(0), []
     print("counters  camera  true")
     for seed, share in enumerate(np.linspace(0, MOST_MUTATED, options.controllers)):
-        counted, measured, moved = trial(mutant(best, share, rng), seed, Calibration())
+        for _ in range(5):
+            with suppress(GapwalkError):  # one that keeps walking out of view is replaced
+                counted, measured, moved = trial(mutant(best, share, rng), seed, Calibration())
+                break
+        else:
+            raise SystemExit("No trial could be measured.")
         true = np.mean(np.array(moved) / (SECONDS / 4) / (0.2, 75, 75, 0.2))
         rows.append((counted, measured.score, true, *measured.scenarios.values(), *moved))
         print("{:8.3f} {:7.3f} {:6.3f}".format(*rows[-1]), flush=True)
     counted, filmed, true, *parts = np.array(rows).T
-    print(
-        f"rank correlation with MuJoCo: camera {spearmanr(filmed, true)[0]:.3f}, counters {spearmanr(counted, true)[0]:.3f}"
-    )
+    for name, scores in (("camera", filmed), ("counters", counted)):
+        print(f"rank correlation of the {name} with MuJoCo: {spearmanr(scores, true)[0]:.3f}")
     print("by situation:", [round(float(spearmanr(parts[i], parts[i + 4])[0]), 3) for i in range(4)])
     stuck = Calibration(actuators={servo.name: {"range_us": 0} for servo in best.body.actuators})
     counted_stuck, filmed_stuck, _ = trial(best, 0, stuck)

@@ -80,7 +80,7 @@ class Body(Model):
     `before` variable of its name. Only `after` sees the outputs.
     """
 
-    sensors: tuple[Sensor, ...] = Field(min_length=1, max_length=_MAX_ITEMS)
+    sensors: tuple[Sensor, ...] = Field(default=(), max_length=_MAX_ITEMS)
     actuators: tuple[Actuator, ...] = Field(max_length=_MAX_ITEMS)
     before: tuple[Variable, ...] = Field(default=(), max_length=_MAX_ITEMS)
     after: tuple[Variable, ...] = Field(default=(), max_length=_MAX_ITEMS)

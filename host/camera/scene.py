@@ -11,8 +11,8 @@ from host.camera.track import Floats
 
 Pose = tuple[float, float, float]  # x and y in metres, and the heading in radians
 
-WIDTH, HEIGHT = 1280, 720
-_FOCAL_PIXELS = 1000
+_USUAL_SIZE, _FULL_HD, _WIDEST_USUAL_VIEW_M = (1280, 720), (1920, 1080), 2.5
+_FOCAL_LENGTH = 1000 / 720  # in heights of the picture
 _FLOOR_GREY, _INK, _PAPER, _NOISE = 120, 35, 215, 4
 _PIXELS_A_CELL = 16
 _OVERSAMPLING = 3
@@ -29,14 +29,14 @@ class Scene:
         tilt_degrees: float = 5,
         floor_markers: Mapping[int, Pose] = {},
     ) -> None:
-        self._marker_m, distance = marker_mm / 1000, view_m * _FOCAL_PIXELS / HEIGHT
-        tilt = math.radians(tilt_degrees)
-        lens = np.array([[_FOCAL_PIXELS, 0, WIDTH / 2], [0, _FOCAL_PIXELS, HEIGHT / 2], [0, 0, 1]])
+        self._marker_m, distance, tilt = marker_mm / 1000, view_m * _FOCAL_LENGTH, math.radians(tilt_degrees)
+        width, height = self._size = _USUAL_SIZE if view_m <= _WIDEST_USUAL_VIEW_M else _FULL_HD
+        lens = np.array([[_FOCAL_LENGTH * height, 0, width / 2], [0, _FOCAL_LENGTH * height, height / 2], [0, 0, 1]])
         view = np.array([[1, 0, 0], [0, -math.cos(tilt), 0], [0, math.sin(tilt), distance]])
         self._floor_to_pixels = lens @ view @ _placing((-centre[0], -centre[1], 0))
         self._prints = {marker_id: _printed(marker_id) for marker_id in (ROBOT_ID, *floor_markers)}
         self._rng = np.random.default_rng(0)
-        floors = [self._noisy(np.full((HEIGHT, WIDTH), _FLOOR_GREY)) for _ in range(3)]
+        floors = [self._noisy(np.full((height, width), _FLOOR_GREY)) for _ in range(3)]
         for floor in floors:
             for marker_id, pose in floor_markers.items():
                 self._draw(floor, marker_id, pose)
@@ -59,8 +59,8 @@ class Scene:
         if corners[2].min() <= 0:
             return
         outline = (corners[:2] / corners[2]).T
-        left, top = np.clip(outline.min(axis=0) - 3, 0, (WIDTH, HEIGHT)).astype(int)
-        right, bottom = np.clip(outline.max(axis=0) + 3, 0, (WIDTH, HEIGHT)).astype(int)
+        left, top = np.clip(outline.min(axis=0) - 3, 0, self._size).astype(int)
+        right, bottom = np.clip(outline.max(axis=0) + 3, 0, self._size).astype(int)
         if left == right or top == bottom:
             return
         # Drawn large and then shrunk, so that each pixel is the mean of what falls on it.

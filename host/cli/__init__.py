@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import typer
 
-from host.cli import board, camera, controllers, results, runs, setup, sources, trial
+from host.cli import adapt, board, camera, controllers, results, runs, setup, sources, trial
 from host.errors import GapwalkError
 
 INTERRUPTED = 130
@@ -48,7 +48,7 @@ def run(app: typer.Typer) -> None:
 
 
 def main() -> None:
-    modules = (runs, controllers, sources, board, trial, camera, results, setup)
+    modules = (runs, adapt, controllers, sources, board, trial, camera, results, setup)
     commands = [command for module in modules for command in module.COMMANDS]
     run(
         make_app(

@@ -31,6 +31,9 @@ MarkerOption = Annotated[
 CameraDelayOption = Annotated[
     float | None, typer.Option("--camera-delay", help="The seconds by which the camera's picture lags. Default: 0.1.")
 ]
+SchedulerOption = Annotated[
+    str | None, typer.Option("--scheduler", help="A Dask scheduler's address, for a model robot's simulation.")
+]
 PhysicsOption = Annotated[bool, typer.Option("--physics", help="An emulated board drives the physics model.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 TraceOption = Annotated[bool, typer.Option("--trace", help="Log the bytes on the wire to standard error.")]

@@ -19,10 +19,11 @@ def evaluate(
 ) -> None:
     """Score a controller on fresh trials."""
     from host.controller import load_controller
-    from host.evolution.evaluation import assessment, figures, robot_of
+    from host.evolution.evaluation import assessment, figures, robot_of, with_flaws_of_run
 
-    loaded = load_controller(controller)
-    robot = robot_of(loaded, controller if controller.is_dir() else controller.parent)
+    folder = controller if controller.is_dir() else controller.parent
+    loaded = with_flaws_of_run(load_controller(controller), folder, world)
+    robot = robot_of(loaded, folder)
     chosen = robot.world(world)
     scores, controls, warnings = assessment(loaded, robot, chosen, seed)
     measured, emulated = figures(loaded, chosen, seed), chosen.emulated

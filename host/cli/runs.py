@@ -18,6 +18,7 @@ from host.cli.common import (
     MarkerOption,
     MeasureOption,
     PortOption,
+    SchedulerOption,
     TraceOption,
     show,
 )
@@ -40,16 +41,35 @@ RobotTargetOption = Annotated[str | None, typer.Option("--target", help="The boa
 
 
 def init(
-    preset: Annotated[str, typer.Argument(metavar="PRESET", help="A built-in experiment, such as octopod.")],
+    preset: Annotated[
+        str, typer.Argument(metavar="PRESET|MODEL", help="A preset such as octopod, or a URDF or MJCF file.")
+    ],
+    torque_nm: Annotated[float | None, typer.Option(help="A model's servos: their stall torque.")] = None,
+    speed_deg_s: Annotated[float | None, typer.Option(help="Their speed with no load.")] = None,
+    travel_deg: Annotated[float | None, typer.Option(help="How far a joint may go to either side of rest.")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Print a commented experiment file."""
     from host.files import read_text
     from host.robots.catalog import presets
 
-    if preset.lower() not in presets():
-        raise BadInput(f"There is no preset {preset!r}. Choose one of {', '.join(presets())}.")
-    text = read_text(presets()[preset.lower()])
+    figures = {"torque_nm": torque_nm, "speed_deg_s": speed_deg_s, "travel_deg": travel_deg}
+    servo = {name: value for name, value in figures.items() if value is not None}
+    if preset.lower() in presets():
+        if servo:
+            raise BadInput("A preset has its own servos. Leave their options out, and edit the file that is printed.")
+        text = read_text(presets()[preset.lower()])
+    elif not Path(preset).is_file():
+        raise BadInput(f"There is no preset or model file {preset!r}. Choose one of {', '.join(presets())}.")
+    elif servo != figures:
+        raise BadInput(
+            "A model needs its servos' figures, from their data sheet. For example: "
+            "--torque-nm 0.2 --speed-deg-s 500 --travel-deg 30"
+        )
+    else:
+        from host.robots.model.starter import experiment_for
+
+        text = experiment_for(Path(preset), servo, lambda warning: print(f"Warning: {warning}", file=sys.stderr))
     show(as_json, {"experiment": text}, text.rstrip())
 
 
@@ -68,6 +88,7 @@ def evolve(
     camera: CameraOption = None,
     marker_mm: MarkerOption = None,
     camera_delay: CameraDelayOption = None,
+    scheduler: SchedulerOption = None,
     trace: TraceOption = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -78,15 +99,16 @@ def evolve(
     settings = (
         load_experiment(experiment, seed=seed, schedule=schedule).with_generations(generations).with_measure(measure)
     )
-    board_settings = _board_settings(target, port, calibration, camera, marker_mm, camera_delay)
-    out = out or Path("runs", f"{Path(experiment).stem}-{time.strftime('%Y%m%d-%H%M%S')}")
-    with _resumable(out):
+    board_settings = board_settings_of(target, port, calibration, camera, marker_mm, camera_delay)
+    out = out or dated_folder(Path(experiment))
+    with resumable(out):
         outcome = session.evolve(
             settings,
             out,
             workers=workers,
             board_settings=board_settings,
             start_from=start_from,
+            scheduler=scheduler,
             operator=Terminal(trace),
         )
     _show(outcome, out, as_json)
@@ -106,13 +128,14 @@ def resume(
     camera: CameraOption = None,
     marker_mm: MarkerOption = None,
     camera_delay: CameraDelayOption = None,
+    scheduler: SchedulerOption = None,
     trace: TraceOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Continue or extend a run. It remembers its target, port, calibration and camera until you give others."""
     from host.evolution import session
 
-    with _resumable(run):
+    with resumable(run):
         outcome = session.resume(
             run,
             generations=generations,
@@ -121,7 +144,8 @@ def resume(
             seed=seed,
             measure=measure,
             workers=workers,
-            board_settings=_board_settings(target, port, calibration, camera, marker_mm, camera_delay),
+            board_settings=board_settings_of(target, port, calibration, camera, marker_mm, camera_delay),
+            scheduler=scheduler,
             operator=Terminal(trace),
         )
     _show(outcome, run, as_json)
@@ -136,7 +160,11 @@ def export(run: RunArgument) -> None:
         write_csv(history, sys.stdout)
 
 
-def _board_settings(
+def dated_folder(experiment: Path) -> Path:
+    return Path("runs", f"{experiment.stem}-{time.strftime('%Y%m%d-%H%M%S')}")
+
+
+def board_settings_of(
     target: str | None,
     port: str | None,
     calibration: Path | None,
@@ -150,7 +178,7 @@ def _board_settings(
 
 
 @contextmanager
-def _resumable(run: Path) -> Iterator[None]:
+def resumable(run: Path, command: str = "resume") -> Iterator[None]:
     """On Ctrl-C, say how to resume the run."""
     from host.evolution.history import is_run
 
@@ -158,7 +186,7 @@ def _resumable(run: Path) -> Iterator[None]:
         yield
     except KeyboardInterrupt:
         if is_run(run):
-            print(f'Interrupted. To go on: gapwalk resume "{run}"', file=sys.stderr)
+            print(f'Interrupted. To go on: gapwalk {command} "{run}"', file=sys.stderr)
         raise
 
 

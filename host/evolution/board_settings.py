@@ -78,7 +78,7 @@ def connect_robot(
     """Open the measure, build and flash if the board needs it, and open the link."""
     if board_settings.target is None:
         raise BadInput(
-            "The schedule has robot generations, so name the board with --target (see `gapwalk targets`). "
+            "Trials on the robot are due, so name the board with --target (see `gapwalk targets`). "
             "To try it without a robot, add --port emulated."
         )
     check_trial_length(robot)
@@ -109,7 +109,7 @@ def _scale(
         split(measure)[1] + "()" if is_reference(measure) else measure,
         code_of(measure) if is_reference(measure) else None,
         board_settings.camera_settings.marker_mm if measure == CAMERA else None,
-        robot_digest(experiment, robot),
+        robot_digest(experiment, robot, robot.flaws_table if emulated else None),
         json.dumps(calibration.model_dump(include={"actuators", "sensors"}, serialize_as_any=True), sort_keys=True),
         emulated,
         emulated and experiment.trials.emulated_physics,

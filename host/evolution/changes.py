@@ -1,5 +1,6 @@
 """A run's experiment.toml, and which of its settings may change before a resume."""
 
+import json
 import zlib
 from pathlib import Path
 from typing import Any
@@ -11,15 +12,20 @@ from host.evolution.experiment import Experiment, load_experiment
 from host.evolution.history import History
 from host.files import write_text
 from host.robot import Robot
+from host.robots.catalog import robot_class
+from host.robots.loaded import LoadedRobot
 from host.usercode import code_of, is_reference, split
 from host.worlds.scales import make_scale
 
 SETTINGS = "experiment.toml"
-CHANGEABLE = "name, the generations of the schedule that have not begun, [trials], and the path to a Python file"
+CHANGEABLE = (
+    "name, the generations of the schedule that have not begun, [trials], the emulated robot's flaws, "
+    "and the path to a Python file"
+)
 
 
 def write_settings(folder: Path, experiment: Experiment) -> None:
-    comment = f"# `gapwalk resume` reads this file. These may change:\n# {CHANGEABLE}.\n"
+    comment = f"# `gapwalk resume` and `gapwalk adapt` read this file. These may change:\n# {CHANGEABLE}.\n"
     write_text(folder / SETTINGS, comment + tomlkit.dumps(experiment.model_dump(mode="json", exclude_none=True)))
 
 
@@ -32,10 +38,11 @@ def read_settings(history: History) -> Experiment:
 def check_changes(history: History, wanted: Experiment) -> None:
     """Raise BadInput if `wanted` changes a setting that a run must keep, or generations that have begun."""
     stored = history.experiment
+    free = ("name", "schedule", f"robot.{robot_class(stored.robot.get('kind')).flaws_table}")
     refused = [
-        f"{key} ({old!r} to {new!r})"
+        f"{key} ({old!r:.80} to {new!r:.80})"
         for key, (old, new) in stored.differences(wanted).items()
-        if key not in ("name", "schedule") and not key.startswith("trials.") and not _moved(old, new)
+        if key not in free and not key.startswith("trials.") and not _moved(old, new)
     ]
     if refused:
         raise BadInput(
@@ -59,10 +66,17 @@ def fingerprint(robot: Robot) -> int:
     return zlib.crc32(repr(parts).encode())
 
 
-def robot_digest(experiment: Experiment, robot: Robot) -> str:
-    """A hash of the rules and the Python that score a robot. They may change, but later scores are on a new scale."""
-    kind = experiment.robot["kind"]
-    return make_scale("", robot.body.model_dump_json(), code_of(kind) if is_reference(kind) else kind)
+def robot_digest(experiment: Experiment, robot: LoadedRobot, world: str | None = None) -> str:
+    """A hash of the rules and the Python that score a robot, and of its flaws in a world that has them.
+
+    They may change, but later scores are on a new scale.
+    """
+    kind, flaws = (
+        experiment.robot["kind"],
+        experiment.robot.get(world) if world and world == robot.flaws_table else None,
+    )
+    code = code_of(kind) if is_reference(kind) else kind
+    return make_scale("", robot.body.model_dump_json(), code, *([json.dumps(flaws, sort_keys=True)] if flaws else []))
 
 
 def _moved(old: Any, new: Any) -> bool:

@@ -18,15 +18,15 @@ def begin_epoch(store: Store, robot: LoadedRobot, world: World, operator: Operat
     """Tell the operator what this world's scores cannot do, and keep the best genome safe from blind ones."""
     if world.simulated and not world.emulated:
         return
-    scale, last = world.scale(robot_digest(store.experiment, robot)), store.last_generation()
+    scale, last = world.scale(robot_digest(store.experiment, robot, world.name)), store.last_generation()
     unfinished = list(store.trials(range(store.completed, store.completed + 1)))
     earlier = [each.scale for each in ([last] if last and last.world == world.name else [])]
     earlier += [trial.scale for trial in unfinished if world.name == ROBOT]
     if earlier and scale not in earlier:
         again = " The unfinished generation's are tried again." if unfinished else ""
         operator.tell(
-            "The measure, the calibration, the robot's code or whether it is emulated may have changed. Earlier "
-            f"trials stay in the run, but are on another scale and are not compared with new ones.{again}"
+            "The measure, the calibration, the robot's code or flaws, or whether it is emulated may have changed. "
+            f"Earlier trials stay in the run, but are on another scale and are not compared with new ones.{again}"
         )
     if is_blind(scale, robot):
         operator.tell(f"Warning: {BLIND}")

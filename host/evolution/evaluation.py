@@ -8,9 +8,11 @@ import numpy as np
 from host.controller import Controller
 from host.errors import BadInput
 from host.evolution.assessment import Assessment, assess
+from host.evolution.changes import read_settings
+from host.evolution.history import is_run, open_history
 from host.evolution.seeding import Purpose, generator
 from host.robot import Conditions, Parameters, Scores
-from host.robots.catalog import load_robot
+from host.robots.catalog import load_robot, robot_class
 from host.robots.loaded import LoadedRobot
 from host.usercode import anchor
 from host.worlds.simulated import SimulatedWorld
@@ -26,6 +28,17 @@ def robot_of(controller: Controller, folder: Path) -> LoadedRobot:
             "it. Use the robot's code as it was when the controller was evolved."
         )
     return robot
+
+
+def with_flaws_of_run(controller: Controller, folder: Path, world: str) -> Controller:
+    """Give a controller's robot the flaws that the run's experiment.toml has now, if they are this world's."""
+    kind = controller.robot.get("kind")
+    if world != robot_class(kind).flaws_table or not is_run(folder):
+        return controller
+    with open_history(folder) as history:
+        now = read_settings(history).robot
+    table = {**controller.robot, world: now.get(world, {})} if now["kind"] == kind else controller.robot
+    return controller.model_copy(update={"robot": table})
 
 
 def score(controller: Controller, world: SimulatedWorld, seed: int) -> dict[str, float]:

@@ -10,7 +10,7 @@ from host.errors import BadInput
 from host.evolution.optimisers import complete_settings
 from host.evolution.schedule import MAX_GENERATIONS, Schedule
 from host.files import Model, check_format, read_toml, validate
-from host.robots.catalog import presets
+from host.robots.catalog import presets, robot_class
 from host.robots.loaded import LoadedRobot
 from host.usercode import anchor, is_reference
 from host.worlds.base import ROBOT
@@ -119,7 +119,8 @@ def build_experiment(data: Mapping[str, Any], source: object, folder: Path) -> E
             built_in = isinstance(choice, str) and not is_reference(choice)
             data[table] = {**data[table], key: choice.lower() if built_in else anchor(choice, folder)}
     experiment = validate(Experiment, data, source)
-    return experiment.model_copy(update={"optimiser": complete_settings(experiment.optimiser, source)})
+    robot = robot_class(experiment.robot.get("kind")).completed(experiment.robot, folder)
+    return experiment.model_copy(update={"robot": robot, "optimiser": complete_settings(experiment.optimiser, source)})
 
 
 def merged(data: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from host.evolution.records import Checkpoint, Generation
 from host.evolution.seeding import Purpose, generator, seed_of_try
 from host.evolution.store import Store
 from host.robot import Conditions, Genomes, Robot
+from host.robots.loaded import LoadedRobot
 from host.worlds.base import GenomesChanged, Population, World
 
 SAVE_SECONDS = 1.0
@@ -26,11 +27,10 @@ def new_optimiser(experiment: Experiment, robot: Robot, start: Genomes | None, s
 class Loop:
     """Runs the generations that the store does not hold yet. It brings a new optimiser up to date first."""
 
-    def __init__(self, experiment: Experiment, robot: Robot, store: Store, workers: int) -> None:
+    def __init__(self, experiment: Experiment, robot: LoadedRobot, store: Store, workers: int) -> None:
         self._experiment, self._robot, self._store, self._workers = experiment, robot, store, workers
         self._seed = seed_of_try(experiment.seed, store.fact("try") or 0)
         self._optimiser = new_optimiser(experiment, robot, store.start(), self._seed)
-        self._robot_digest = robot_digest(experiment, robot)
         self._unsaved: list[Generation] = []
         self._shaping_generations: int = store.fact("shaping_generations")
         self._simulated_generations = experiment.plan.simulated(store.completed)
@@ -46,7 +46,8 @@ class Loop:
 
     def _run_epoch(self, world: World, generations: range, report: Callable[[int], None]) -> None:
         next_save, next_report = time.monotonic() + SAVE_SECONDS, 0.0
-        scale, stands_in = world.scale(self._robot_digest), world.simulated and world.emulated
+        scale = world.scale(robot_digest(self._experiment, self._robot, world.name))
+        stands_in = world.simulated and world.emulated
         for number in generations:
             genomes = self._optimiser.ask()
             self._simulated_generations += world.simulated

@@ -46,7 +46,7 @@ def open_scorer(
         from host.camera.scene import Scene
 
         emulated.plant = filming = EmulatedCamera(
-            camera, emulated.plant, Scene(camera.marker_mm, *_view(emulated.plant))
+            camera, emulated.plant, Scene(camera.marker_mm, *_view(emulated.plant, robot.camera_view_m))
         )
         yield CameraScorer(filming, robot.score_track, tick_seconds, None)
     elif board.emulated:
@@ -58,11 +58,11 @@ def open_scorer(
             yield CameraScorer(live, robot.score_track, tick_seconds, board.operator)
 
 
-def _view(plant: Plant) -> tuple[tuple[float, float], float]:
-    """Return the middle and the height in metres of a view of the whole arena, or of a usual patch of open floor."""
+def _view(plant: Plant, open_floor_m: float) -> tuple[tuple[float, float], float]:
+    """Return the middle and the height in metres of a view of the whole arena, or of a patch of open floor."""
     lines = plant.scenery() if isinstance(plant, Drawable) else []
     if not lines:
-        return (0, 0), 2.0
+        return (0, 0), open_floor_m
     points = np.concatenate(lines)
     (x, y), (width, height) = (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0)
     return (x, y), _VIEW_MARGIN * max(height, width * 9 / 16)

@@ -19,7 +19,6 @@ from host.evolution.history import History, is_run
 from host.evolution.loop import Loop
 from host.evolution.seeding import Purpose, generator
 from host.evolution.store import Store, create_store, open_store
-from host.network.lanes import LANES
 from host.operator import Operator
 from host.robot import Conditions
 from host.robots.loaded import LoadedRobot
@@ -30,6 +29,7 @@ from host.worlds.base import ROBOT
 SEARCH_LENGTH, SCORES, KEPT = "search_generations", "search_scores", "try"
 _SCRATCH = "tries"
 _JUDGING_ROUNDS = 6
+_POPULATION_A_CORE = 128  # a smaller share is done before a second core has woken
 _MOST_SPARE_CORES = 2  # a third try in the background would seldom be needed
 
 
@@ -92,11 +92,14 @@ class Search:
     def _tries(self) -> Generator[Try, None, None]:
         """Yield each try's outcome in turn. Spare cores work ahead."""
         spare, later = self._spare_cores(), range(1, self._experiment.search.tries)
-        with ThreadPoolExecutor(max(spare, 1)) as threads:
+        first_is_over = threading.Event()
+        with ThreadPoolExecutor(spare + 1) as threads:
+            threads.submit(first_is_over.wait)  # one thread stays free until the first try gives up its core
             ahead = {number: threads.submit(self._scratch_try, number, 1, self._check) for number in later if spare}
             try:
                 with self._operator.progress(f"Evolving in {self._world}") as report:
                     first = self._try(self._store, self._workers - spare, report)
+                first_is_over.set()
                 yield first
                 for number in later:
                     with self._operator.progress(f"Evolving in {self._world}, try {number + 1}") as report:
@@ -104,6 +107,7 @@ class Search:
                     yield outcome
             finally:
                 self._over.set()
+                first_is_over.set()
                 threads.shutdown(cancel_futures=True)
 
     def _spare_cores(self) -> int:
@@ -111,7 +115,7 @@ class Search:
         experiment = self._experiment
         if is_reference(experiment.robot["kind"]) or is_reference(experiment.optimiser["kind"]):
             return 0
-        busy = -(-experiment.optimiser["population"] // LANES)
+        busy = -(-experiment.optimiser["population"] // _POPULATION_A_CORE)
         return min(max(self._workers - busy, 0), _MOST_SPARE_CORES)
 
     def _check(self, done: int, total: int) -> None:

@@ -13,6 +13,9 @@ class Purpose(IntEnum):
     CHOICE = 3  # choosing the best controller
     EVALUATION = 4  # evaluating a finished controller
     SEARCH = 5  # judging whether a try was good enough
+    REPERTOIRE = 6
+    BODY = 7  # of a study's robot
+    ADAPTATION = 8  # a study's trials on that body
 
 
 def seed_of_try(seed: int, number: int) -> int:

@@ -20,9 +20,9 @@ from host.evolution.search import SEARCH_LENGTH, Search, search_length
 from host.evolution.start import starting_genomes
 from host.evolution.store import Store, create_store, open_store, require_unused
 from host.operator import Operator
+from host.parallel import on_cluster
 from host.robots.catalog import load_robot
 from host.robots.loaded import LoadedRobot
-from host.robots.user import UserRobot
 from host.worlds.base import ROBOT, SIM
 from host.worlds.robot.world import RobotWorld
 
@@ -47,6 +47,7 @@ def evolve(
     workers: int | None = None,
     board_settings: BoardSettings = _NO_BOARD,
     start_from: Path | None = None,
+    scheduler: str | None = None,
     operator: Operator = _NO_OPERATOR,
 ) -> RunSummary:
     """Create a run in `folder`, run its whole schedule, and choose the best controller."""
@@ -67,6 +68,7 @@ def evolve(
     }
     needs_robot = any(epoch.world == ROBOT for epoch in experiment.plan.epochs)
     with (
+        cluster_for(robot, scheduler, operator),
         _connection(experiment, needs_robot, robot, board_settings, operator) as link,
         create_store(folder, facts, start) as store,
     ):
@@ -82,6 +84,7 @@ def resume(
     extend: str | None = None,
     seed: int | None = None,
     measure: str | None = None,
+    scheduler: str | None = None,
     workers: int | None = None,
     board_settings: BoardSettings = _NO_BOARD,
     operator: Operator = _NO_OPERATOR,
@@ -97,16 +100,13 @@ def resume(
         experiment = experiment.with_measure(measure)
         if extend is not None:
             experiment = experiment.changed(schedule=f"{experiment.schedule},{extend}")
-        changes.check_changes(store, experiment)
+        robot = reopen_robot(store, experiment)
         board_settings = BoardSettings(**store.fact("hookup")).updated(board_settings.checked())
-        robot = prepare_robot(experiment)
-        if changes.fingerprint(robot) != store.fact("fingerprint"):
-            raise BadInput(
-                f"The network, genes or counters of {experiment.robot['kind']} have changed since {folder} began. "
-                "Undo that, or begin a new run with --start-from."
-            )
         loop = Loop(experiment, robot, store, workers)
-        with _connection(experiment, _needs_robot(store, experiment), robot, board_settings, operator) as link:
+        with (
+            cluster_for(robot, scheduler, operator),
+            _connection(experiment, _needs_robot(store, experiment), robot, board_settings, operator) as link,
+        ):
             store.upgrade()
             if link is not None:
                 adopt_unfinished_trials(store, experiment, link)
@@ -119,12 +119,30 @@ def resume(
 
 
 def prepare_robot(experiment: Experiment) -> LoadedRobot:
-    """Load the experiment's robot and check its worlds. A user's robot also gets a dry run."""
+    """Load the experiment's robot, check its worlds, and give it a dry run."""
     robot = load_robot(experiment.robot)
     experiment.check_worlds(robot)
-    if isinstance(robot, UserRobot):
-        robot.rehearse()
+    robot.rehearse()
     return robot
+
+
+def reopen_robot(store: Store, experiment: Experiment) -> LoadedRobot:
+    """As `prepare_robot`, once it is checked that the run can go on with these settings and this robot."""
+    changes.check_changes(store, experiment)
+    robot = prepare_robot(experiment)
+    if changes.fingerprint(robot) != store.fact("fingerprint"):
+        raise BadInput(
+            f"The network, genes or counters of {experiment.robot['kind']} have changed since {store.folder} began. "
+            "Undo that, or begin a new run with --start-from."
+        )
+    return robot
+
+
+def cluster_for(robot: LoadedRobot, scheduler: str | None, operator: Operator) -> AbstractContextManager[object]:
+    """Open the Dask cluster that the robot's simulation is to run on, if one is named."""
+    if scheduler and not robot.uses_cluster:
+        raise BadInput("Only a model robot's trials can be shared out over a cluster. Leave --scheduler out.")
+    return on_cluster(scheduler, operator.tell) if scheduler else nullcontext()
 
 
 def all_cores() -> int:

@@ -79,7 +79,7 @@ class Network(Model):
 
     tick_ms: int = Field(ge=10, le=1000)
     centred: bool = False  # neuron outputs run from -ONE/2 to ONE/2 in place of 0 to ONE
-    inputs: tuple[Name, ...] = Field(min_length=1, max_length=MAX_NEURONS)
+    inputs: tuple[Name, ...] = Field(max_length=MAX_NEURONS)
     outputs: tuple[Output, ...] = Field(min_length=1, max_length=MAX_NEURONS)
     parameters: tuple[Parameter, ...] = Field(max_length=MAX_PARAMETERS)
     gates: tuple[Gate, ...] = ()

@@ -41,4 +41,5 @@ def robot_class(kind: object) -> type[LoadedRobot]:
 
 
 def preset_robot(name: str) -> LoadedRobot:
-    return load_robot(read_toml(presets()[name])["robot"])
+    table = read_toml(presets()[name])["robot"]
+    return load_robot(robot_class(table["kind"]).completed(table, _FOLDER))

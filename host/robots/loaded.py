@@ -1,7 +1,8 @@
 """A robot as the rest of gapwalk meets it, whether it is built in or a user's."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -13,6 +14,17 @@ from host.worlds.simulated import SimulatedWorld
 
 if TYPE_CHECKING:
     from host.plotting import Chart
+
+
+class Effort(NamedTuple):
+    """How much simulation goes into a repertoire."""
+
+    variants: int  # bodies on which controllers are evolved
+    generations: int  # on each
+    population: int
+    keep: int  # controllers from each
+    bodies: int  # further ones, on which the whole repertoire is scored
+    repeats: int  # trials that make one score
 
 
 class LoadedRobot(Robot):
@@ -27,12 +39,24 @@ class LoadedRobot(Robot):
     weak_below: Mapping[str, float] = {}  # by world or measure: a scenario that scores less is called weak
     forecast_measures: Sequence[str] = ()  # those on whose scale its simulation's `forecast` is
     cautions: Sequence[str] = ()  # what every result should say about this robot
+    flaws_table: str | None = None  # the settings of its stand-in, which `vary` draws, and the world that has them
+    effort = Effort(variants=16, generations=15, population=32, keep=3, bodies=48, repeats=3)
+    uses_cluster = False  # whether its trials are jobs for `host.parallel`
+    camera_view_m = 2.0  # of open floor, that the emulated camera takes in
 
     def __init__(self, builders: Mapping[str, Callable[[], SimulatedWorld]]) -> None:
         self._builders = dict(builders)
         self._builders.setdefault(CLOSED_LOOP, self._closed_loop)
         self._built: dict[str, SimulatedWorld] = {}
         self.worlds = tuple(self._builders)
+
+    @classmethod
+    def completed(cls, table: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+        """Return an experiment's [robot] table with whatever it needs from files in `folder`."""
+        return dict(table)
+
+    def rehearse(self) -> None:
+        """Raise BadInput for a mistake that should show before anything is stored or flashed."""
 
     def world(self, name: str) -> SimulatedWorld:
         """Return the simulated world of that name. Raise GapwalkError if it cannot run on this computer."""

@@ -60,13 +60,20 @@ class UserRobot(LoadedRobot):
             score = self._robot.fitness(counters)
         return float(require_numbers(score, (), f"{self._name}.fitness"))
 
+    def vary(self, rng: np.random.Generator) -> Mapping[str, Any] | None:
+        with user_code_errors(self._reference):
+            changes = self._robot.vary(rng)
+        if not isinstance(changes, Mapping | None):
+            raise BadInput(f"{self._name}.vary returned {changes!r:.60}. It must return a dict of keywords.")
+        return changes
+
     def plant(self, seed: int, physics: bool = False) -> Plant | None:
         with user_code_errors(self._reference):
             plant = self._robot.plant(seed, physics)
         return None if plant is None else _UserPlant(plant, self._reference, self.body)
 
     def rehearse(self) -> None:
-        """Call everything that a run will call, so that a mistake shows before anything is stored or flashed."""
+        """Call everything that a run will call."""
         rng = np.random.default_rng(0)
         parameters = self.decode(
             rng.uniform(self.genes.low, self.genes.high, (_REHEARSAL_POPULATION, self.genes.count))

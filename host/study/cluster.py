@@ -3,10 +3,9 @@
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import CancelledError
 
-from host.errors import BadInput, GapwalkError, import_extra
+from host.errors import GapwalkError, import_extra
+from host.parallel import on_cluster
 from host.study.replicate import Job, Outcome, run_replicate
-
-_CONNECT_SECONDS = 10
 
 
 def run_on_cluster(
@@ -14,17 +13,7 @@ def run_on_cluster(
 ) -> Generator[tuple[Job, Outcome], None, None]:
     """Run the jobs on the cluster at this address, and yield each with its outcome as it ends."""
     distributed = import_extra("distributed", "cluster")
-    try:
-        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except ValueError as error:
-        raise BadInput(f"--scheduler {address} is no address: {error}. Write it like tcp://host:8786.") from error
-    except OSError as error:
-        raise GapwalkError(
-            f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, or leave --scheduler out."
-        ) from error
-    with client:
-        if not client.nthreads():
-            say(f"The cluster has no worker yet. Waiting; start one with: dask worker {address}")
+    with on_cluster(address, say) as client:
         futures = {client.submit(run_replicate, job, pure=False): job for job in jobs}
         for future in distributed.as_completed(futures, loop=client.loop):
             try:

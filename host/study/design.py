@@ -5,15 +5,17 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StrictInt, field_validator, model_validator
 
+from host.adaptation.session import MAX_TRIALS
 from host.errors import BadInput
 from host.evolution.experiment import MAX_SEED, Experiment, build_experiment, load_experiment, merged
 from host.files import Model, check_format, read_toml, validate
 from host.robots.catalog import presets
 from host.study.curve import TOP
 
-FORMAT = 1
+FORMAT = 2
 MAX_SEEDS = 10_000
 WORST = "worst"
+_ADAPT = "adapt"
 
 Label = Annotated[str, Field(min_length=1, max_length=100)]
 
@@ -46,12 +48,20 @@ class Measure(Model):
         return self
 
 
+class Adapting(Model):
+    """A condition's `adapt` table: trials on the robot's stand-in, once the run has ended."""
+
+    trials: int = Field(default=10, ge=0, le=MAX_TRIALS)
+    method: Literal["repertoire", "shortlist"] = "repertoire"  # or the best in simulation, tried in turn
+
+
 class StudyFile(Model):
-    format: Literal[1] = 1
+    format: Literal[1, 2] = 2  # 2 adds varied_bodies and adapt
     name: str = Field(max_length=255)
     experiment: str
     target: str | None = None  # for robot generations, which a study always emulates
     seeds: tuple[Annotated[StrictInt, Field(ge=0, le=MAX_SEED)], ...] = Field(min_length=1, max_length=MAX_SEEDS)
+    varied_bodies: bool = False  # each seed's stand-in has flaws of its own
     conditions: dict[Label, dict[str, Any]] = Field(min_length=1, max_length=100)
     measures: dict[Label, Measure] = Field(default={"sim score": Measure()}, min_length=1, max_length=100)
     compare: tuple[tuple[str, str], ...] = ()
@@ -61,6 +71,10 @@ class StudyFile(Model):
         """The conditions to compare: those in `compare`, or else each of the others against the first."""
         first, *others = self.conditions
         return self.compare or tuple((other, first) for other in others)
+
+    def adapting(self, condition: str) -> Adapting | None:
+        table = self.conditions[condition].get(_ADAPT)
+        return None if table is None else validate(Adapting, table, f"Condition {condition!r}", within=_ADAPT)
 
     @field_validator("seeds", mode="before")
     @classmethod
@@ -102,7 +116,7 @@ def load_study(source: str) -> tuple[StudyFile, dict[str, Experiment]]:
     if study.experiment.lower() in presets():
         base["search"]["tries"] = 1  # a study shows how often a search fails, unless a condition asks for more
     experiments = {
-        name: build_experiment(merged(base, changes), f"{path}, condition {name!r}", path.parent)
+        name: build_experiment(merged(base, changes | {_ADAPT: None}), f"{path}, condition {name!r}", path.parent)
         for name, changes in study.conditions.items()
     }
     return study, experiments

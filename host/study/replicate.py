@@ -16,8 +16,9 @@ from host.evolution.seeding import Purpose, generator
 from host.files import Model
 from host.robot import Conditions, Parameters
 from host.robots.catalog import load_robot
+from host.study.adapting import adapted, with_varied_body
 from host.study.curve import CurveSegment, fitness_curve, top_mean
-from host.study.design import WORST, Measure
+from host.study.design import WORST, Adapting, Measure
 from host.usercode import is_reference, sources, split
 from host.worlds.simulated import SimulatedWorld
 
@@ -33,6 +34,8 @@ class Job(NamedTuple):
     measures: dict[str, Measure]
     target: str | None
     sources: Sources
+    varied_body: bool = False
+    adapting: Adapting | None = None
 
 
 class Result(Model):
@@ -96,9 +99,13 @@ def needs_by_world(measures: dict[str, Measure]) -> dict[str, set[str]]:
 
 def _run(job: Job, scratch: Path) -> Success:
     experiment, run = _unpack(job, scratch), scratch / "run"
+    experiment = with_varied_body(experiment) if job.varied_body else experiment
     best = session.evolve(
         experiment, run, workers=1, board_settings=BoardSettings(job.target, "emulated" if job.target else None)
     ).best
+    if job.adapting:
+        with open_history(run) as history:
+            best = adapted(history, best, job.adapting)
     robot, parameters = load_robot(experiment.robot), np.array([best.parameters], np.int16)
     judged = {
         world: read_values(robot.world(world), parameters, experiment.seed, names)
@@ -107,7 +114,7 @@ def _run(job: Job, scratch: Path) -> Success:
     with open_history(run) as history:
         values = {name: _value(measure, judged, history) for name, measure in job.measures.items()}
         result = Result(values=values, curve=tuple(fitness_curve(history)), versions=history.versions)
-    return Success(result, best.model_copy(update={"robot": job.experiment.robot}))
+    return Success(result, best.model_copy(update={"robot": experiment.robot | {"kind": job.experiment.robot["kind"]}}))
 
 
 def _unpack(job: Job, scratch: Path) -> Experiment:

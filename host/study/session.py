@@ -42,7 +42,15 @@ def run_study(
         sources = {name: user_sources(experiment) for name, experiment in experiments.items()}
         # Seed by seed, so that an unfinished study is balanced.
         jobs = [
-            Job(name, experiment.model_copy(update={"seed": seed}), study.measures, study.target, sources[name])
+            Job(
+                name,
+                experiment.model_copy(update={"seed": seed}),
+                study.measures,
+                study.target,
+                sources[name],
+                study.varied_bodies,
+                study.adapting(name),
+            )
             for seed in study.seeds
             for name, experiment in experiments.items()
             if seed not in done[name]
@@ -80,6 +88,8 @@ def _plan(study: StudyFile, experiments: dict[str, Experiment]) -> StudyPlan:
         try:
             robot = prepare_robot(experiment)
             _check_worlds(study, experiment, robot)
+            if (study.varied_bodies or study.adapting(name)) and robot.flaws_table is None:
+                raise BadInput("varied_bodies and adapt need a built-in robot, whose stand-in evolution never sees.")
             genomes = build_optimiser(experiment.optimiser, robot.genes, np.random.default_rng(0)).ask()
             if experiment.robot["kind"] not in rehearsed:
                 for world, needs in needs_by_world(study.measures).items():
@@ -88,7 +98,8 @@ def _plan(study: StudyFile, experiments: dict[str, Experiment]) -> StudyPlan:
             raise BadInput(f"Condition {name!r}: {error}") from error
         rehearsed.add(experiment.robot["kind"])
         emulated.update(each.world for each in study.measures.values() if _stands_in(robot, each.world))
-        budgets[name] = _robot_trials(experiment, robot, len(genomes))
+        adapting = study.adapting(name)
+        budgets[name] = _robot_trials(experiment, robot, len(genomes)) + (adapting.trials if adapting else 0)
     return StudyPlan(
         name=study.name,
         seeds=study.seeds,
@@ -152,5 +163,6 @@ def _folder_name(name: str, experiment: Experiment, study: StudyFile) -> str:
         # A user's file counts by what it holds, so that the study can be moved.
         settings[table][key] = settings[table][key].rpartition(":")[2]
     decisive = (name, settings, code, study.measures, study.target and Path(study.target).name)
-    digest = hashlib.sha256(repr(decisive).encode()).hexdigest()[:8]
+    newer = (study.varied_bodies, study.adapting(name))
+    digest = hashlib.sha256(repr((*decisive, *newer) if any(newer) else decisive).encode()).hexdigest()[:8]
     return f"{re.sub('[^a-z0-9]+', '-', name.lower()).strip('-')[:40] or 'condition'}-{digest}"

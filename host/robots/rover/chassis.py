@@ -42,6 +42,20 @@ FLAWLESS = Flaws(
 )
 
 
+def draw_flaws(rng: np.random.Generator) -> Flaws:
+    """Draw a rover that someone might have built."""
+    return Flaws(
+        right_motor=rng.uniform(0.7, 1.2),
+        motor_lag_s=rng.uniform(0, 0.3),
+        slip=rng.uniform(0, 0.3),
+        turn_slip=rng.uniform(0, 0.6),
+        light_offset_left=rng.uniform(-0.3, 0.3),
+        light_offset_right=rng.uniform(-0.3, 0.3),
+        light_lag_s=rng.uniform(0, 0.3),
+        battery_sag=rng.uniform(0, 0.4),
+    )
+
+
 class Chassis(NamedTuple):
     """A rover's flaws, converted to what compiled code needs for one step."""
 

@@ -11,10 +11,10 @@ from host.errors import BadInput
 from host.files import Model, validate
 from host.network.arithmetic import MAX_TICKS, SCALES
 from host.robot import Genes, Genomes, Parameters, Plant
-from host.robots.loaded import LoadedRobot
+from host.robots.loaded import Effort, LoadedRobot
 from host.robots.rover.arena import RADIUS, Arena, Floor
 from host.robots.rover.body import BODY, COUNTERS, fitness
-from host.robots.rover.chassis import FLAWLESS, STEP_MS, Flaws, build_chassis
+from host.robots.rover.chassis import FLAWLESS, STEP_MS, Flaws, build_chassis, draw_flaws
 from host.robots.rover.network import GENE_LIMIT, GENES, build_network
 from host.worlds import scales
 from host.worlds.base import SIM
@@ -41,6 +41,8 @@ class RoverSettings(Model):
 class Rover(LoadedRobot):
     emulated_worlds = (EMULATED,)
     forecast_measures = (scales.COUNTERS,)
+    flaws_table = EMULATED
+    effort = Effort(variants=24, generations=40, population=32, keep=2, bodies=80, repeats=6)
     body = BODY
 
     def __init__(self, **settings: Any) -> None:
@@ -75,6 +77,9 @@ class Rover(LoadedRobot):
         blindfolded = parameters.copy()
         blindfolded[:, -1] = 0
         return {"blindfolded": blindfolded}
+
+    def vary(self, rng: np.random.Generator) -> dict[str, Any]:
+        return {EMULATED: draw_flaws(rng).model_dump()}
 
     def plant(self, seed: int, physics: bool = False) -> Plant:
         from host.robots.rover.plant import RoverPlant

@@ -12,11 +12,11 @@ from host.camera.track import Track
 from host.errors import BadInput
 from host.files import validate
 from host.robot import Genomes, Parameters, Plant
-from host.robots.loaded import LoadedRobot
+from host.robots.loaded import Effort, LoadedRobot
 from host.robots.walker.body import build_body, ideal_progress
 from host.robots.walker.model import SCENARIOS
-from host.robots.walker.network import build_network
-from host.robots.walker.settings import PHYSICS, WalkerSettings
+from host.robots.walker.network import build_network, leg_names
+from host.robots.walker.settings import PHYSICS, Build, WalkerSettings
 from host.robots.walker.simple_plant import SimplePlant
 from host.robots.walker.situations import score_scripted_trial
 from host.worlds.base import SIM
@@ -38,6 +38,9 @@ class Walker(LoadedRobot):
     counters_see_motion = False
     forecast_measures = (COUNTERS, CAMERA)
     weak_below = {SIM: 0.3, PHYSICS: 0.2, CAMERA: 0.2}  # 0.2 is 4 cm or 15 degrees a second
+    camera_view_m = 3.0
+    flaws_table = PHYSICS
+    effort = Effort(variants=6, generations=8, population=16, keep=2, bodies=16, repeats=1)
 
     def __init__(self, **settings: Any) -> None:
         super().__init__({SIM: lambda: self._minimal, PHYSICS: self._build_physics})
@@ -47,6 +50,10 @@ class Walker(LoadedRobot):
         self.network = build_network(chosen.legs)
         self.body = build_body(chosen)
         self.cautions = [_FOUR_LEGS] if chosen.legs == 4 else []
+        for servo in set(chosen.physics.limp) - set(self.network.output_names):
+            raise BadInput(
+                f"robot.physics.limp names {servo!r}. The servos are {', '.join(self.network.output_names)}."
+            )
 
     def decode(self, genomes: Genomes) -> Parameters:
         return self._minimal.decode(genomes)
@@ -67,6 +74,13 @@ class Walker(LoadedRobot):
         if ticks < len(SCENARIOS):
             raise BadInput(f"A filmed walker needs a tick for each situation. Give it {len(SCENARIOS)} ticks or more.")
         return score_scripted_trial(track, ticks)
+
+    def vary(self, rng: np.random.Generator) -> dict[str, Any]:
+        """Draw a build, of which half have a limp leg."""
+        leg = rng.choice(leg_names(self.legs))
+        limp = (f"{leg}_swing", f"{leg}_lift") if rng.random() < 0.5 else ()
+        mass, friction, speed = rng.uniform((0.9, 0.6, 0.7), (1.5, 1.1, 1.3))
+        return {PHYSICS: Build(mass=mass, friction=friction, servo_speed=speed, limp=limp).model_dump(mode="json")}
 
     def plant(self, seed: int, physics: bool = False) -> Plant:
         return self._plant(seed, physics, in_arena=True)

@@ -14,6 +14,7 @@ class Build(Model):
     mass: float = Field(default=1.0, ge=0.25, le=10)  # times the usual mass
     friction: float = Field(default=0.8, ge=0.01, le=2)
     servo_speed: float = Field(default=1.0, ge=0.1, le=3)  # times the usual speed
+    limp: tuple[str, ...] = ()  # servos with no power, like "left2_lift"
 
 
 class WalkerSettings(Model):

@@ -29,6 +29,8 @@ class PendingTrials:
     remember: Callable[[StartRecord], None]
     last_start: StartRecord | None = None
     done_before: int = 0
+    title: str = ""  # in place of the usual label
+    command: str = "resume"  # that goes on after a failure
     voided: Counter[int] = field(default_factory=Counter)
 
     def __post_init__(self) -> None:
@@ -36,6 +38,8 @@ class PendingTrials:
 
     def label(self, individual: int) -> str:
         number = self._total - len(self.sets) + 1
+        if self.title:
+            return self.title
         if individual < 0:
             return f"The winner, fresh trial {number} of {self._total}"
         return f"Generation {self.generation}, trial {number} of {self._total} (individual {individual})"
@@ -174,11 +178,13 @@ class TrialRunner:
             self._paused = True  # whoever stopped it may have their hands on it
         else:
             pending.voided[individual] += 1
-        if pending.voided[individual] >= self._settings.attempts:
-            raise GapwalkError(
-                f"{message} That was attempt {pending.voided[individual]}. `gapwalk resume` goes on here."
-            )
-        self._operator.tell(f"{message} It will be repeated.")
+        if (attempt := pending.voided[individual]) < self._settings.attempts:
+            self._operator.tell(f"{message} It will be repeated.")
+        elif reason is VoidReason.MARKER_LOST:  # the camera saw each start, so it is this controller that runs off
+            pending.finish(individual, None, {})
+            self._operator.tell(f"{message} That was attempt {attempt}, so it is skipped.")
+        else:
+            raise GapwalkError(f"{message} That was attempt {attempt}. `gapwalk {pending.command}` goes on here.")
 
 
 def check_trial_length(robot: Robot) -> None:

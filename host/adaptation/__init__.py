@@ -1,0 +1,1 @@
+"""Finding, in a few trials, the controller that suits one real robot as it is today."""

@@ -1,0 +1,70 @@
+"""What adapting leaves in a run's folder: repertoire.json, and a file for each adaptation under adaptations/."""
+
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from host.adaptation.repertoire import FORMAT, Repertoire
+from host.files import Model, check_format, read_json, validate, write_text
+from host.worlds.robot.records import StartRecord
+
+REPERTOIRE, ADAPTATIONS, ADAPTED = "repertoire.json", "adaptations", "adapted.json"
+
+M = TypeVar("M", bound=Model)
+
+
+class AdaptationTrial(Model):
+    controller: int  # its number in the repertoire
+    genome: tuple[float, ...]
+    expected: float | None  # in the measure's units, which the first trial does not know yet
+    simulated: float  # its mean over the repertoire's bodies
+    score: float | None  # None: the operator skipped it
+    counters: dict[str, int] = {}
+    scenarios: dict[str, float] = {}
+
+
+class Adaptation(Model):
+    """The trials of one `gapwalk adapt`, however often it was interrupted."""
+
+    format: Literal[1] = 1
+    made_for: str  # as the repertoire's
+    scale: str
+    emulated: bool
+    trials: tuple[AdaptationTrial, ...] = ()
+    last_start: StartRecord | None = None
+    chosen: int | None = None  # the controller's number, once the adaptation has ended
+
+    @property
+    def scores(self) -> list[tuple[int, float | None]]:
+        return [(trial.controller, trial.score) for trial in self.trials]
+
+
+def read_repertoire(run: Path) -> Repertoire | None:
+    return _read(Repertoire, run / REPERTOIRE) if (run / REPERTOIRE).exists() else None
+
+
+def adaptation_files(run: Path) -> list[Path]:
+    """Return the files of a run's adaptations, the oldest first."""
+    return sorted((path for path in run.glob(f"{ADAPTATIONS}/*.json") if path.stem.isdecimal()), key=_number)
+
+
+def new_adaptation_file(run: Path) -> Path:
+    return run / ADAPTATIONS / f"{max(map(_number, adaptation_files(run)), default=0) + 1}.json"
+
+
+def read_adaptation(path: Path) -> Adaptation:
+    return _read(Adaptation, path)
+
+
+def save(record: Repertoire | Adaptation, path: Path) -> None:
+    path.parent.mkdir(exist_ok=True)
+    write_text(path, record.model_dump_json() + "\n")
+
+
+def _number(path: Path) -> int:
+    return int(path.stem)
+
+
+def _read(kind: type[M], path: Path) -> M:
+    data = read_json(path)
+    check_format(data.get("format") if isinstance(data, dict) else None, FORMAT, path)
+    return validate(kind, data, f"{path} is damaged, and can be deleted")

@@ -1,0 +1,1 @@
+"""Any walking robot, from its URDF or MJCF file."""

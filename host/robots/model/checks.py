@@ -1,0 +1,54 @@
+"""Trying a design before anything is evolved for it."""
+
+import math
+
+import numpy as np
+
+from host.errors import BadInput
+from host.robots.model.design import Design
+from host.robots.model.rig import build_rig, stand
+from host.robots.model.settings import Flaws
+from host.robots.model.walking import Walk, run_walk, up_of
+
+_TICKS = 50
+_MOST_TILT_DEG, _MOST_SAG_DEG = 25, 20
+
+
+class CannotStand(BadInput):
+    """The model is sound, but its rest pose or its servos do not hold it up."""
+
+
+def check_design(design: Design) -> None:
+    """Raise BadInput unless the robot stands at rest, and its simulation bears being moved."""
+    rig, file = build_rig(design, Flaws()), design.settings.file
+    standing, shape = stand(rig), (_TICKS, len(design.joints))
+    shaking = np.random.default_rng(0).integers(2, size=shape)[np.arange(_TICKS) // 10]
+    outcome = run_walk(Walk(rig, np.array([np.full(shape, 0.5), shaking]), np.zeros(0)))
+    if outcome.blew_up.any():
+        raise BadInput(
+            f"The simulation of {file} blows up. Check that its masses are in kilograms, that its inertias fit "
+            "them, and that the servo's torque is in N m."
+        )
+    model = standing.model
+    sag = np.abs(standing.state[1:][model.jnt_qposadr[model.actuator_trnid[:, 0]]] - rig.rest)
+    pose = "Set a pose in which it stands on its feet, in [robot.rest_deg]; the file's z axis must point up."
+    if outcome.fell[0] or up_of(standing, standing.state)[2] < math.cos(math.radians(_MOST_TILT_DEG)):
+        raise CannotStand(f"The robot of {file} cannot stand: it tips over. {pose}")
+    if sag.max() > math.radians(_MOST_SAG_DEG):
+        raise CannotStand(
+            f"The robot of {file} cannot stand: {list(design.rest)[sag.argmax()]} gives way under its "
+            f"{model.body_mass.sum():.3g} kg. Check the masses and torque_nm, or set a straighter [robot.rest_deg]."
+        )
+    if outcome.dragging[0] > 0.5:
+        raise CannotStand(f"The robot of {file} cannot stand: its trunk lies on the floor. {pose}")
+
+
+def cautions(design: Design) -> list[str]:
+    travel = math.radians(design.servo.travel_deg) - 0.01
+    tight = [
+        name
+        for name in design.joints
+        if not design.limits[name][0] + travel <= design.rest[name] <= design.limits[name][1] - travel
+    ]
+    advice = "A real servo would strain there, so lower travel_deg or move the rest angle."
+    return [f"The travel passes the file's limits of {', '.join(tight)}. {advice}"] if tight else []

@@ -1,0 +1,23 @@
+"""MuJoCo, with its complaints turned into messages."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from host.errors import BadInput, import_extra
+
+mujoco = import_extra("mujoco", "physics")
+rollout = import_extra("mujoco.rollout", "physics").rollout
+
+# It would print each warning and write a log into the user's folder. A trial that blows up is noticed by its clock.
+mujoco.set_mju_user_warning(lambda message: None)
+
+
+@contextmanager
+def compiling(file: object) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, mujoco.FatalError) as error:
+        reason = " ".join(str(error).removeprefix("Error:").split())
+        if "opening file" in reason:
+            raise BadInput(f"{file} needs a mesh or another file that is missing. Put it back. {reason}") from error
+        raise BadInput(f"MuJoCo cannot use {file}: {reason}. Correct that in the file.") from error

@@ -1,0 +1,58 @@
+"""A gait as a network: two neurons that make a clock, and one for each joint that mixes their two phases."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from host.network.arithmetic import ONE, STATE_ONE, WEIGHT_ONE
+from host.network.builder import NetworkBuilder
+from host.network.description import Network
+from host.robot import Genes, Genomes, Parameters
+
+TICK_MS = 20
+# No joint can change direction more than twice a cycle, so this top keeps every gait from shivering.
+LOWEST_HZ, HIGHEST_HZ = 0.5, 2.0
+_HERTZ = np.geomspace(LOWEST_HZ, HIGHEST_HZ, 50)
+_RATES = _HERTZ * (0.128 + 0.0068 * _HERTZ)  # of the clock's neurons, which give those frequencies; fitted by counting
+_COUPLING, _FIRST_STATE = 5, 2
+_MOST_WEIGHT, _MOST_SHIFT = 12, 3
+
+
+def build_network(joints: Sequence[str]) -> Network:
+    net = NetworkBuilder([], tick_ms=TICK_MS)
+    rate = net.rate("clock_rate", _RATES[0], _RATES[-1])
+    excite, inhibit = net.weight("excite", _COUPLING, _COUPLING), net.weight("inhibit", -_COUPLING, -_COUPLING)
+    net.neuron("clock_cos", net.bias("cos_bias", 0, 0), rate, start=_FIRST_STATE)
+    net.neuron("clock_sin", net.bias("sin_bias", -_COUPLING, -_COUPLING), rate, start=_COUPLING)
+    net.connect("clock_cos", "clock_cos", excite)
+    net.connect("clock_sin", "clock_cos", inhibit)
+    net.connect("clock_cos", "clock_sin", excite)
+    net.connect("clock_sin", "clock_sin", excite)
+    for number, joint in enumerate(joints):
+        neuron, widest = f"joint{number}", _MOST_WEIGHT + _MOST_SHIFT
+        for phase in ("cos", "sin"):
+            net.connect(f"clock_{phase}", neuron, net.weight(f"{neuron}_{phase}", -_MOST_WEIGHT, _MOST_WEIGHT))
+        net.neuron(neuron, net.bias(f"{neuron}_bias", -widest, widest))
+        net.output(joint, neuron)
+    return net.build()
+
+
+def genes_of(network: Network) -> Genes:
+    """The frequency, and then for each joint how much it follows each phase, and the middle of its swing."""
+    return Genes(1 + 3 * len(network.outputs), -1, 1)
+
+
+def decode(network: Network, genomes: Genomes) -> Parameters:
+    genomes = genomes.clip(-1, 1)
+    parameters = np.tile(np.array(network.parameters_near_zero, np.float64), (len(genomes), 1))
+    cos, sin, middle = _MOST_WEIGHT * genomes[:, 1::3], _MOST_WEIGHT * genomes[:, 2::3], genomes[:, 3::3]
+    # The clock's outputs swing about a half, which the bias takes away again.
+    joints = cos * WEIGHT_ONE, sin * WEIGHT_ONE, (_MOST_SHIFT * middle - (cos + sin) / 2) * STATE_ONE
+    parameters[:, 0] = ONE * np.interp(genomes[:, 0], np.linspace(-1, 1, len(_RATES)), _RATES)
+    parameters[:, -3 * len(network.outputs) :] = np.stack(joints, axis=-1).reshape(len(genomes), -1)
+    return np.rint(parameters).astype(np.int16)
+
+
+def frequency_hz(parameters: Parameters) -> Genomes:
+    hertz: Genomes = np.interp(parameters[:, 0] / ONE, _RATES, _HERTZ)
+    return hertz

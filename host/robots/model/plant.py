@@ -1,0 +1,48 @@
+"""One model robot in MuJoCo, as an emulated board drives it."""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+
+import numpy as np
+
+from host.robots.model.engine import mujoco
+from host.robots.model.rig import FULL_STATE, STEP_MS, Rig, stand
+from host.robots.model.walking import turn_of
+
+_RUN_UP_M = 1.5  # from the start to the middle of the camera's view
+
+
+class ModelPlant:
+    """It starts at the left of the floor, and its goal lies to the right."""
+
+    def __init__(self, rig: Rig, goal: tuple[int, int]) -> None:
+        self._rig, self._standing, self._goal = rig, stand(rig), complex(*goal)
+        self._data = mujoco.MjData(self._standing.model)
+        self.put_back()
+
+    @property
+    def pose(self) -> tuple[float, float, float]:
+        w, x, y, z = turn_of(self._standing, np.concatenate([[0], self._data.qpos]))
+        heading = math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))
+        place = complex(*self._data.qpos[:2]) / self._goal - _RUN_UP_M
+        return place.real, place.imag, heading - float(np.angle(self._goal))
+
+    def put_back(self) -> None:
+        mujoco.mj_setState(self._standing.model, self._data, self._standing.state, FULL_STATE)
+        self._on_the_way = deque([self._rig.rest] * self._rig.delay_steps)
+        self._owed_ms = 0.0
+
+    def move(self, actuators: Sequence[float | None], seconds: float) -> None:
+        """The operator holds the robot until all its servos are on, and again once they are off."""
+        if None in actuators:
+            return
+        aims = self._rig.aims(np.array(actuators))
+        steps, self._owed_ms = divmod(round(self._owed_ms + 1000 * seconds, 6), STEP_MS)
+        for _ in range(int(steps)):
+            self._on_the_way.append(aims)
+            self._data.ctrl[:] = self._on_the_way.popleft()
+            mujoco.mj_step(self._standing.model, self._data)
+
+    def sense(self) -> Sequence[float]:
+        return []

@@ -1,0 +1,134 @@
+"""One body on a floor, ready to simulate: the design, with hobby servos and that body's flaws."""
+
+import math
+from functools import lru_cache
+from typing import Any, NamedTuple
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element, SubElement
+
+import numpy as np
+from numpy.typing import NDArray
+
+from host.robots.model.design import Design
+from host.robots.model.engine import compiling, mujoco
+from host.robots.model.settings import Flaws
+from host.robots.model.shapes import Points, placed
+
+STEP_MS = 5
+_FULL_TORQUE_ERROR = 0.15  # radians
+_MOTOR_LAG_SECONDS = 0.01  # which sets the inertia of a servo's gears
+_LIMP_DRAG = 0.1  # as a share of a powered servo's damping
+_SETTLING_STEPS = 200
+_COLLISION_BITS = 29
+FULL_STATE = mujoco.mjtState.mjSTATE_FULLPHYSICS  # the time, then the positions, then the speeds
+
+Floats = NDArray[np.float64]
+
+
+class Rig(NamedTuple):
+    """Plain data, so that it can be sent to another computer."""
+
+    mjcf: str
+    rest: Floats  # where each servo aims when its output is in the middle
+    reach: Floats  # by output and servo: how far from there a full output sends it
+    delay_steps: int
+
+    def aims(self, commands: Floats) -> Floats:
+        """Turn commands from 0 to 1, which are the last axis, into the servos' angles."""
+        angles: Floats = self.rest + (2 * commands - 1) @ self.reach
+        return angles
+
+
+class Stand(NamedTuple):
+    """A compiled rig, and how it stands once it has been put down."""
+
+    model: Any
+    state: Floats
+    upright: Floats  # the trunk's turn in the file, as a quaternion
+    trunk: Points  # the outline of all that is fixed to the root, from there and along the file's axes
+
+
+def build_rig(design: Design, flaws: Flaws) -> Rig:
+    mjcf, servo = ElementTree.fromstring(design.settings.stored.mjcf), design.servo
+    torque = servo.torque_nm * flaws.strength
+    damping = torque / math.radians(servo.speed_deg_s * flaws.speed)  # so no torque is left at top speed
+    _add_floor(mjcf, flaws.friction)
+    _let_limbs_collide(mjcf, design.limbs)
+    for element in mjcf.iterfind(".//*[@mass]"):
+        _scale(element, ("mass", "diaginertia"), flaws.mass)
+    for name, share in flaws.shortened.items():
+        _shrink(mjcf, name, share)
+    actuators, joints = SubElement(mjcf, "actuator"), {joint.get("name"): joint for joint in mjcf.iter("joint")}
+    for name in design.rest:
+        is_limp = name in flaws.limp
+        joints[name].set("damping", str(damping * (_LIMP_DRAG if is_limp else 1)))
+        joints[name].set("armature", str(damping * _MOTOR_LAG_SECONDS))
+        gain = 0 if is_limp else torque / _FULL_TORQUE_ERROR
+        SubElement(actuators, "position", joint=name, kp=str(gain), forcerange=f"{-torque} {torque}")
+    offsets = flaws.off_centre_deg | flaws.stuck_deg
+    rest = np.array([angle + math.radians(offsets.get(name, 0)) for name, angle in design.rest.items()])
+    follows = [[name == output and name not in flaws.stuck_deg for name in design.rest] for output in design.joints]
+    reach = math.radians(servo.travel_deg) * np.array(follows)
+    return Rig(ElementTree.tostring(mjcf, "unicode"), rest, reach, flaws.delay_ms // STEP_MS)
+
+
+def stand(rig: Rig) -> Stand:
+    return _stand(rig.mjcf, tuple(rig.rest))
+
+
+@lru_cache(maxsize=8)
+def _stand(mjcf: str, rest: tuple[float, ...]) -> Stand:
+    with compiling("the model"):
+        model = mujoco.MjModel.from_xml_string(mjcf)
+    data, parts = mujoco.MjData(model), range(1, model.ngeom)
+    data.ctrl[:] = data.qpos[model.jnt_qposadr[model.actuator_trnid[:, 0]]] = rest
+    data.qpos[:3] = 0
+    mujoco.mj_kinematics(model, data)
+    outlines = {geom: placed(model, data, geom) for geom in parts}
+    trunk = [outlines[geom] for geom in parts if model.body_weldid[model.geom_bodyid[geom]] == 1]
+    upright = data.qpos[3:7].copy()
+    data.qpos[2] = -min(points[:, 2].min() for points in outlines.values())
+    mujoco.mj_step(model, data, _SETTLING_STEPS)
+    data.time, state = 0, np.empty(mujoco.mj_stateSize(model, FULL_STATE))
+    mujoco.mj_getState(model, data, state, FULL_STATE)
+    return Stand(model, state, upright, np.concatenate(trunk or [np.zeros((1, 3))]))
+
+
+def _add_floor(mjcf: Element, friction: float) -> None:
+    """Set the robot free on a floor, which is all that its parts collide with so far."""
+    SubElement(mjcf, "option", timestep=str(STEP_MS / 1000), integrator="implicitfast")
+    SubElement(mjcf, "size", memory="4M")
+    for geom in mjcf.iter("geom"):
+        geom.set("conaffinity", "0")
+    [world] = mjcf.findall("worldbody")
+    world.findall("body")[0].insert(0, Element("freejoint"))
+    SubElement(world, "geom", type="plane", size="0 0 1", priority="1", friction=f"{friction} 0.005 0.0001")
+
+
+def _let_limbs_collide(mjcf: Element, limbs: list[list[str]]) -> None:
+    """Let the last part of each limb meet those of the others. Inner parts often overlap in a model at rest."""
+    bits = [2 << number % _COLLISION_BITS for number in range(len(limbs))]
+    for limb, bit in zip(limbs, bits, strict=True):
+        for geom in mjcf.iterfind(f".//joint[@name='{limb[-1]}']/..//geom"):
+            geom.attrib |= {"contype": str(1 | bit), "conaffinity": str(sum(set(bits) - {bit}))}
+
+
+def _shrink(mjcf: Element, joint: str, share: float) -> None:
+    """Shrink all that is beyond a joint towards it."""
+    [body] = mjcf.findall(f".//joint[@name='{joint}']/..")
+    pivot = _numbers(body.findall(f"joint[@name='{joint}']")[0], "pos")
+    for part in body.iterfind(".//*[@pos]"):
+        centre = pivot if part in list(body) else 0
+        part.set("pos", " ".join(map(str, centre + share * (_numbers(part, "pos") - centre))))
+        _scale(part, ("size",), share)
+        for mesh in mjcf.findall(f"asset/mesh[@name='{part.get('mesh')}']"):
+            _scale(mesh, ("vertex",), share)
+
+
+def _scale(element: Element, keys: tuple[str, ...], factor: float) -> None:
+    for key in element.attrib.keys() & keys:
+        element.set(key, " ".join(map(str, factor * _numbers(element, key))))
+
+
+def _numbers(element: Element, key: str) -> Floats:
+    return np.array(element.attrib[key].split(), float)

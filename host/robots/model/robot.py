@@ -1,0 +1,108 @@
+"""A robot from a model file, as the rest of gapwalk sees it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from host.body.description import Actuator, Body
+from host.camera.track import Track
+from host.errors import BadInput
+from host.files import validate
+from host.robot import Genes, Genomes, Parameters, Plant
+from host.robots.loaded import Effort, LoadedRobot
+from host.robots.model import network
+from host.robots.model.settings import EMULATED, GOALS, ModelSettings
+from host.worlds.base import SIM
+from host.worlds.scales import CAMERA
+from host.worlds.simulated import SimulatedWorld
+
+if TYPE_CHECKING:
+    from host.plotting import Chart
+
+_SHIPPED = Path(__file__).parent
+
+
+class ModelRobot(LoadedRobot):
+    fitness_note = "It is the speed in cm/s, and each generation meets another body."
+    counters_see_motion = False
+    forecast_measures = (CAMERA,)
+    emulated_worlds = (EMULATED,)
+    flaws_table = EMULATED
+    uses_cluster = True
+    camera_view_m = 3.0
+    effort = Effort(variants=22, generations=18, population=24, keep=3, bodies=70, repeats=1)
+
+    def __init__(self, **settings: Any) -> None:
+        from host.robots.model.checks import cautions
+        from host.robots.model.design import Design
+
+        super().__init__({SIM: lambda: self._build_world(False), EMULATED: lambda: self._build_world(True)})
+        self.settings = chosen = validate(ModelSettings, settings, "The experiment", within="robot")
+        self.design = Design(chosen)
+        self._flaws = self.design.checked(chosen.emulated)
+        self.sim_ticks, self.robot_ticks = chosen.sim_ticks, chosen.robot_ticks
+        self.network = network.build_network(self.design.joints)
+        self.body = Body(actuators=tuple(Actuator(name=joint, kind="servo") for joint in self.design.joints))
+        self.cautions = cautions(self.design)
+
+    @classmethod
+    def completed(cls, table: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+        """Add a copy of the model, unless the table has one of that file."""
+        file, stored = table.get("file"), table.get("stored")
+        if not isinstance(file, str):
+            raise BadInput("robot.file must name a URDF or MJCF file. `gapwalk init MODEL` prints a whole experiment.")
+        if isinstance(stored, dict) and stored.get("of") == file:
+            return dict(table)
+        from host.robots.model.reading import read_model
+
+        shipped = {path.stem: path for path in _SHIPPED.glob("*.xml")}
+        mjcf = read_model(shipped.get(file) or folder / file.replace("\\", "/"))
+        return {**table, "stored": {"of": file, "mjcf": mjcf}}
+
+    @property
+    def genes(self) -> Genes:
+        return network.genes_of(self.network)
+
+    def decode(self, genomes: Genomes) -> Parameters:
+        return network.decode(self.network, genomes)
+
+    def rehearse(self) -> None:
+        from host.robots.model.checks import check_design
+
+        check_design(self.design)
+
+    def fitness(self, counters: Mapping[str, int]) -> float:
+        """It has no sensor, so it can count nothing about its walk."""
+        return 0.0
+
+    def score_track(self, track: Track, ticks: int) -> dict[str, float]:
+        """Score the speed towards the goal, as that lay at the start. So veering costs, as in simulation."""
+        way = complex(track.x_m[-1] - track.x_m[0], track.y_m[-1] - track.y_m[0])
+        towards = complex(*GOALS[self.settings.goal]) * np.exp(1j * track.heading[0])
+        return {self.settings.goal: 100 * (way / towards).real / track.duration}
+
+    def vary(self, rng: np.random.Generator) -> dict[str, Any]:
+        from host.robots.model.variation import worn_or_damaged
+
+        return {EMULATED: worn_or_damaged(self.design, rng).model_dump(mode="json")}
+
+    def plant(self, seed: int, physics: bool = False) -> Plant:
+        from host.robots.model.plant import ModelPlant
+        from host.robots.model.rig import build_rig
+
+        return ModelPlant(build_rig(self.design, self._flaws), GOALS[self.settings.goal])
+
+    def charts(self, parameters: Sequence[int]) -> Iterator["Chart"]:
+        from host.robots.model.charts import gait_charts
+
+        return gait_charts(self.design, self.network, np.array([parameters], np.int16))
+
+    def _build_world(self, emulated: bool) -> SimulatedWorld:
+        from host.robots.model.world import ModelWorld
+
+        return ModelWorld(self.design, self.network, self._flaws if emulated else None)
+
+
+ROBOT = ModelRobot

@@ -1,0 +1,45 @@
+"""The outlines of a MuJoCo model's parts, as a few points on each."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from host.robots.model.engine import mujoco
+
+Points = NDArray[np.float64]  # a row of x, y and z for each
+
+# Towards the faces, edges and corners of a cube, and between those.
+_GRID = np.array([(x, y, z) for x in range(-2, 3) for y in range(-2, 3) for z in range(-2, 3)], float)
+_GRID = _GRID[np.abs(_GRID).max(axis=1) == 2]
+_DIRECTIONS = _GRID / np.linalg.norm(_GRID, axis=1, keepdims=True)
+
+
+def kind_of(model: Any, geom: int) -> str:
+    """Return a geom's type as MJCF spells it."""
+    return str(mujoco.mjtGeom(int(model.geom_type[geom])).name).removeprefix("mjGEOM_").lower()
+
+
+def outline(model: Any, geom: int) -> Points:
+    """Return a geom's farthest point in each of about a hundred directions, in its own frame."""
+    size, kind, along_z = model.geom_size[geom], kind_of(model, geom), np.sign(_DIRECTIONS) * (0, 0, 1)
+    if kind == "mesh":
+        mesh = model.geom_dataid[geom]
+        vertices = model.mesh_vert[model.mesh_vertadr[mesh] :][: model.mesh_vertnum[mesh]].astype(np.float64)
+        points = vertices[[np.argmax(vertices @ direction) for direction in _DIRECTIONS]]
+    elif kind == "cylinder":
+        around = np.exp(1j * np.arctan2(_DIRECTIONS[:, 1], _DIRECTIONS[:, 0]))
+        points = size[0] * np.stack([around.real, around.imag, 0 * around.real], axis=1) + size[1] * along_z
+    else:
+        points = {
+            "sphere": size[0] * _DIRECTIONS,
+            "capsule": size[0] * _DIRECTIONS + size[1] * along_z,
+            "ellipsoid": size * _DIRECTIONS,
+        }.get(kind, size * np.sign(_DIRECTIONS))
+    return np.unique(points, axis=0)
+
+
+def placed(model: Any, data: Any, geom: int) -> Points:
+    """Return a geom's outline where it is now."""
+    points: Points = data.geom_xpos[geom] + outline(model, geom) @ data.geom_xmat[geom].reshape(3, 3).T
+    return points

@@ -1,0 +1,93 @@
+"""Trials in MuJoCo. A gait heeds no sensor, so all its commands are worked out first and the physics runs alone."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from host.devices.pulsed import PulseSetup
+from host.network.arithmetic import ONE
+from host.network.description import Network
+from host.network.kernel import Batch
+from host.robot import Parameters
+from host.robots.model.engine import mujoco, rollout
+from host.robots.model.network import TICK_MS
+from host.robots.model.rig import STEP_MS, Floats, Rig, Stand, stand
+from host.robots.model.settings import Servo
+
+STEPS_A_TICK = TICK_MS // STEP_MS
+US_A_DEGREE = 2000 / 180  # of a usual servo
+_FALLEN_TILT = math.radians(60)
+_TOUCHING_M = 0.0005
+
+
+class Walk(NamedTuple):
+    """Some gaits to try on one body."""
+
+    rig: Rig
+    commands: Floats  # by gait, tick and output, from 0 to 1
+    nudge: Floats  # added to the start's speeds, since no two real trials begin alike
+
+
+class Outcome(NamedTuple):
+    """What came of walks. Each field has a value for each gait."""
+
+    x_m: Floats
+    y_m: Floats
+    fell: Floats  # 1 or 0
+    dragging: Floats  # the share of the time with the trunk on the floor
+    rocking: Floats  # how far the trunk swings about its usual tilt: the root mean square, in radians
+    blew_up: Floats  # 1 or 0
+
+
+def commands_of(network: Network, parameters: Parameters, ticks: int, servo: Servo) -> Floats:
+    """Return what the firmware sends to the servos: the network's outputs, at no more than its speed limit."""
+    range_us = max(servo.travel_deg * US_A_DEGREE, PulseSetup().range_us)
+    most = servo.speed_us_per_s * TICK_MS / 1000 / (2 * range_us)
+    batch, commands = Batch(network, parameters), np.empty((len(parameters), ticks, len(network.outputs)))
+    last = np.full(commands[:, 0].shape, 0.5)
+    for tick in range(ticks):
+        commands[:, tick] = last = np.clip(batch.step(()) / ONE, last - most, last + most)
+    return commands
+
+
+def states_of(walk: Walk) -> Floats:
+    """Run the walks, and return the state after each tick, by gait and tick."""
+    rig, standing = walk.rig, stand(walk.rig)
+    aims = rig.aims(walk.commands).repeat(STEPS_A_TICK, axis=1)
+    waiting = np.broadcast_to(rig.rest, (len(aims), rig.delay_steps, len(rig.rest)))
+    start = standing.state.copy()
+    start[1 + standing.model.nq :][: len(walk.nudge)] += walk.nudge
+    late = np.concatenate([waiting, aims], axis=1)[:, : aims.shape[1]]
+    states: Floats = rollout(standing.model, mujoco.MjData(standing.model), start, late)[0]
+    return states[:, STEPS_A_TICK - 1 :: STEPS_A_TICK]
+
+
+def run_walk(walk: Walk) -> Outcome:
+    standing, states = stand(walk.rig), states_of(walk)
+    # MuJoCo answers a blow-up by starting again or by standing still, and either shows in the time.
+    blew_up = ~np.isclose(states[:, -1, 0], states.shape[1] * TICK_MS / 1000) | ~np.isfinite(states).all(axis=(1, 2))
+    states = np.where(blew_up[:, None, None], standing.state, states)
+    up = up_of(standing, states)
+    lowest = states[..., 3] + (up @ standing.trunk.T).min(axis=-1)
+    x, y = (states[:, -1, 1:3] - standing.state[1:3]).T
+    fell = (up[..., 2] < math.cos(_FALLEN_TILT)).any(axis=1)
+    dragging, rocking = (lowest < _TOUCHING_M).mean(axis=1), np.sqrt(up.var(axis=1).sum(axis=-1))
+    return Outcome(x, y, fell.astype(float), dragging, rocking, blew_up.astype(float))
+
+
+def turn_of(standing: Stand, states: Floats) -> tuple[Floats, ...]:
+    """Return the four parts of the quaternion by which the trunk has turned from how the file has it."""
+    (a, b, c, d), (w, x, y, z) = np.moveaxis(states[..., 4:8], -1, 0), standing.upright
+    return (
+        a * w + b * x + c * y + d * z,
+        b * w - a * x + d * y - c * z,
+        c * w - a * y + b * z - d * x,
+        d * w - a * z + c * x - b * y,
+    )
+
+
+def up_of(standing: Stand, states: Floats) -> Floats:
+    """Return which way is up, along the axes that the trunk has in the file."""
+    w, x, y, z = turn_of(standing, states)
+    return np.stack([2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)], axis=-1)

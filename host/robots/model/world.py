@@ -1,0 +1,89 @@
+"""A model robot's two worlds: bodies that are drawn anew for each trial, and the one that an emulated board drives."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from host.network.description import Network
+from host.parallel import map_jobs
+from host.robot import Conditions, Parameters, Scores
+from host.robots.model.design import Design
+from host.robots.model.network import TICK_MS, frequency_hz
+from host.robots.model.rig import Rig, build_rig
+from host.robots.model.settings import EMULATED, GOALS, Flaws
+from host.robots.model.variation import worn
+from host.robots.model.walking import Outcome, Walk, commands_of, run_walk
+from host.worlds.base import SIM
+from host.worlds.simulated import SimulatedWorld
+
+_JUDGING_TRIALS = {SIM: 10, EMULATED: 3}
+_GAITS_A_JOB = 4
+_HEAVY_ROCKING = np.radians(9)
+_NUDGE = 0.01  # metres or radians a second
+
+
+class ModelWorld(SimulatedWorld):
+    """Scores are centimetres a second towards the goal, from a standing start. With `flaws`, there is one body."""
+
+    def __init__(self, design: Design, network: Network, flaws: Flaws | None = None) -> None:
+        settings, emulated = design.settings, flaws is not None
+        ticks = settings.robot_ticks if emulated else settings.sim_ticks
+        super().__init__(EMULATED if emulated else SIM, ticks, emulated=emulated)
+        self._design, self._network = design, network
+        self._rig = build_rig(design, flaws) if flaws else None
+
+    def simulate(self, parameters: Parameters, conditions: Conditions) -> Scores:
+        return self._mean(self._fitness, parameters, conditions, 1, self.ticks)
+
+    def evaluate(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
+        trials = _JUDGING_TRIALS[self.name]
+        return {self._design.settings.goal: self._mean(self._fitness, parameters, conditions, trials, self.ticks)}
+
+    def forecast(self, parameters: Parameters, conditions: Conditions) -> Scores:
+        trials = 1 if self.emulated else _JUDGING_TRIALS[SIM]
+        return self._mean(self._speed, parameters, conditions, trials, self._design.settings.robot_ticks)
+
+    def measure(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
+        outcome = self._run(parameters, conditions, _JUDGING_TRIALS[self.name], self.ticks)
+        return {
+            "speed_cm_s": self._speed(outcome, self.ticks).mean(axis=0),
+            "falls_percent": 100 * outcome.fell.mean(axis=0),
+            "belly_down_percent": 100 * outcome.dragging.mean(axis=0),
+            "rocking_deg": np.degrees(outcome.rocking.mean(axis=0)),
+            "strides_a_second": frequency_hz(parameters),
+        }
+
+    def _speed(self, outcome: Outcome, ticks: int) -> Scores:
+        """A fall earns nothing, however far it carried the robot."""
+        x, y = GOALS[self._design.settings.goal]
+        speed = 100 * (x * outcome.x_m + y * outcome.y_m) / (ticks * TICK_MS / 1000)
+        return np.where(outcome.fell, np.minimum(speed, 0), speed)
+
+    def _fitness(self, outcome: Outcome, ticks: int) -> Scores:
+        """Dragging the trunk for a sixth of the time halves what the speed earns, and so does heavy rocking."""
+        speed = self._speed(outcome, ticks)
+        grace = (1 - outcome.dragging) ** 4 / (1 + (outcome.rocking / _HEAVY_ROCKING) ** 4)
+        return np.minimum(speed, speed * grace)
+
+    def _mean(
+        self,
+        score: Callable[[Outcome, int], Scores],
+        parameters: Parameters,
+        conditions: Conditions,
+        trials: int,
+        ticks: int,
+    ) -> Scores:
+        mean: Scores = score(self._run(parameters, conditions, trials, ticks), ticks).mean(axis=0)
+        return mean
+
+    def _run(self, parameters: Parameters, conditions: Conditions, trials: int, ticks: int) -> Outcome:
+        """Return the outcomes by trial and individual. All individuals meet the same bodies."""
+        commands = commands_of(self._network, parameters, ticks, self._design.servo)
+        shares = np.split(commands, range(_GAITS_A_JOB, len(commands), _GAITS_A_JOB))
+        starts = [(self._body(conditions.rng), conditions.rng.normal(0, _NUDGE, 6)) for _ in range(trials)]
+        walks = [Walk(rig, share, nudge) for rig, nudge in starts for share in shares]
+        outcomes = np.concatenate(map_jobs(run_walk, walks, conditions.workers), axis=1)
+        return Outcome(*outcomes.reshape(len(outcomes), trials, len(parameters)))
+
+    def _body(self, rng: np.random.Generator) -> Rig:
+        return self._rig or build_rig(self._design, worn(self._design, rng))

@@ -1,0 +1,42 @@
+"""Adapting within a study, where the robot is its stand-in and may have another body for each seed."""
+
+import numpy as np
+
+from host.adaptation.belief import Belief
+from host.adaptation.session import controller_of, repertoire_of
+from host.controller import Controller
+from host.evolution.experiment import Experiment
+from host.evolution.history import History
+from host.evolution.seeding import Purpose, generator
+from host.operator import Operator
+from host.robot import Conditions
+from host.robots.catalog import load_robot
+from host.study.design import Adapting
+from host.worlds.base import SIM, best_first
+
+
+def with_varied_body(experiment: Experiment) -> Experiment:
+    """Draw the stand-in's flaws from the seed, on a stream that no repertoire draws from."""
+    flaws = load_robot(experiment.robot).vary(generator(experiment.seed, Purpose.BODY)) or {}
+    return experiment.model_copy(update={"robot": {**experiment.robot, **flaws}})
+
+
+def adapted(history: History, best: Controller, adapting: Adapting) -> Controller:
+    experiment = history.experiment
+    robot, conditions = load_robot(experiment.robot), Conditions(generator(experiment.seed, Purpose.ADAPTATION))
+    stand_in = robot.world(robot.flaws_table or SIM)
+
+    def trial(genome: tuple[float, ...]) -> float:
+        return float(stand_in.simulate(robot.decode(np.array([genome])), conditions)[0])
+
+    if adapting.method == "shortlist":
+        checkpoint = history.checkpoint()
+        assert checkpoint is not None
+        order = best_first(robot.world(SIM).worst_scores(robot.decode(checkpoint.population), conditions))
+        shortlist = list(dict.fromkeys([best.genome, *map(tuple, checkpoint.population[order].tolist())]))
+        return controller_of(experiment, robot, max(shortlist[: adapting.trials], key=trial, default=best.genome))
+    repertoire = repertoire_of(history, experiment, robot, best, 1, Operator())
+    scores: list[tuple[int, float | None]] = []
+    while len(scores) < adapting.trials and (number := Belief(repertoire, scores).next_trial()) is not None:
+        scores.append((number, trial(repertoire.genomes[number])))
+    return controller_of(experiment, robot, repertoire.genomes[Belief(repertoire, scores).best()])
