@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 
 from host.errors import BadInput, GapwalkError, import_extra
 
-Job, Result = TypeVar("Job"), TypeVar("Result")
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 _CONNECT_SECONDS = 10
 _client: ContextVar[Any] = ContextVar("client", default=None)

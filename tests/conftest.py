@@ -21,13 +21,13 @@ def private_cache(tmp_path_factory):
         yield
 
 
-def default_run(preset, tmp_path_factory):
+def default_run(preset, tmp_path_factory, *options):
     """The preset's run, made by the first worker that needs it. Tests must not change it."""
     folder = tmp_path_factory.getbasetemp()
     run = (folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder) / f"default-{preset}"
     with filelock.FileLock(run.with_suffix(".lock")):
         if not run.exists():
-            gapwalk_in_process("evolve", preset, "--out", run, "--workers", 1)
+            gapwalk_in_process("evolve", preset, "--out", run, "--workers", 1, *options)
     return run
 
 
@@ -39,3 +39,8 @@ def octopod_run(tmp_path_factory):
 @pytest.fixture(scope="session")
 def rover_run(tmp_path_factory):
     return default_run("rover", tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def quadruped_run(tmp_path_factory):
+    return default_run("quadruped", tmp_path_factory, "--generations", 30)

@@ -1,13 +1,12 @@
 """What trials so far say about every controller of a repertoire.
 
-The repertoire's scores on many bodies give a Gaussian prior over their scores on this one: controllers that fail on the
-same bodies will fail together here. The robot's measure may have any unit, zero and noise. Those are weighed too, as a
-grid of hypotheses.
+The repertoire's scores on many bodies give the prior: the real robot scores somewhat like one of those bodies, with a
+Gaussian difference that has the table's covariance. So controllers that fail on the same bodies will fail together.
+The robot's measure may have any unit and zero. So a hypothesis is a body, a unit and a doubt about the zero.
 """
 
 import math
 from collections.abc import Sequence
-from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,11 +15,12 @@ from host.adaptation.repertoire import Repertoire
 
 Floats = NDArray[np.float64]
 
+_BETWEEN_BODIES = 0.7  # the share of the table's covariance that the hypotheses keep; the rest is within each
 _OWN_VARIANCE = 0.05  # what no other controller can tell about one, as a share of the usual variance
-_UNITS = np.logspace(-3, 1.5, 64)  # of the measure, relative to a first guess
-_ZERO_DOUBTS = (0, 100)  # the variance of the measure's zero, in usual variances and squared means
-_MEASURE_NOISES = (0.003, 0.05)  # in usual variances
-_OPTIMISM = 1.0  # standard deviations
+_MEASURE_NOISE = 0.005  # likewise
+_UNITS = np.logspace(-2.5, 1.5, 64)  # of the measure, relative to a first guess
+_ZERO_DOUBTS = {0: 0.9, 100: 0.1}  # the variance of its zero, in squared scores, and the chance of that
+_OPTIMISM = 2.0  # standard deviations
 _LEAST_GAIN, _FEWEST_TRIALS = 0.002, 4  # for an early end: the expected gain, as a share of the best score
 
 
@@ -29,52 +29,61 @@ class Belief:
 
     def __init__(self, repertoire: Repertoire, trials: Sequence[tuple[int, float | None]]) -> None:
         table = np.array(repertoire.scores)
-        prior, covariance = table.mean(axis=1), np.atleast_2d(np.cov(table))
-        usual = float(np.diag(covariance).mean()) or 1.0
-        covariance += _OWN_VARIANCE * usual * np.eye(len(prior))
         self._tried = [number for number, score in trials if score is not None]
-        self._allowed = np.setdiff1d(range(len(prior)), [number for number, score in trials if score is None])
-        self.mean, self.sd = prior, np.sqrt(np.diag(covariance))  # in the simulation's units
+        self._allowed = np.setdiff1d(range(len(table)), [number for number, score in trials if score is None])
+        self.mean, self._covariance = table.mean(axis=1), np.atleast_2d(np.cov(table))  # in the simulation's unit
         self.expected: Floats | None = None  # in the measure's, which the first trial tells
         if self._tried:
             scores = np.array([score for _, score in trials if score is not None])
-            self._learn(covariance, usual, np.array(repertoire.noise)[self._tried], scores)
+            self._learn(table, np.array(repertoire.noise)[self._tried], scores)
 
     def next_trial(self) -> int | None:
-        """Return the controller that may turn out best, or None if no trial is likely to change the choice."""
-        if not len(self._allowed) or (len(self._tried) >= _FEWEST_TRIALS and self._is_settled()):
+        """Return the controller that may beat the best by most, or None if no trial is likely to change the choice."""
+        best, covariance = self.best(), self._covariance
+        others = np.setdiff1d(self._allowed, [best]) if self._tried else self._allowed
+        if not len(others):
             return None
-        return int(self._allowed[np.argmax((self.mean + _OPTIMISM * self.sd)[self._allowed])])
+        # Only leads matter. How good all of them are together stays unknown while the measure's unit does.
+        lead = self.mean[others] - self.mean[best]
+        sd = np.sqrt((np.diag(covariance) - 2 * covariance[best] + covariance[best, best])[others].clip(0))
+        if not self._tried:
+            return int(others[lead.argmax()])
+        if len(self._tried) >= _FEWEST_TRIALS and _expected_gain(lead, sd).max() < _LEAST_GAIN * abs(self.mean[best]):
+            return None
+        return int(others[np.argmax(lead + _OPTIMISM * sd)])
 
     def best(self) -> int:
         """Return the best of those that were tried, or with no trial the best on average."""
         choices = np.unique(self._tried) if self._tried else np.arange(len(self.mean))
         return int(choices[np.argmax(self.mean[choices])])
 
-    def _is_settled(self) -> bool:
-        others, best = np.setdiff1d(self._allowed, [self.best()]), self.mean[self.best()]
-        lead, sd = self.mean[others] - best, self.sd[others]
-        chance = np.array([math.erfc(-z / math.sqrt(2)) / 2 for z in lead / sd])
-        gains = lead * chance + sd * np.exp(-((lead / sd) ** 2) / 2) / math.sqrt(math.tau)
-        return bool((gains < _LEAST_GAIN * abs(best)).all())
-
-    def _learn(self, covariance: Floats, usual: float, noise: Floats, scores: Floats) -> None:
-        prior, tried = self.mean, self._tried
-        size = usual + float(np.mean(prior**2))
-        units = _UNITS * (np.abs(scores).max() or 1.0) / math.sqrt(size)
-        surprises = scores / units[:, None] - prior[tried]  # by unit and trial
-        evidence, means, variances, measured = [], [], [], []
-        for doubt, measure_noise in product(_ZERO_DOUBTS, _MEASURE_NOISES):
-            among_tried = covariance[np.ix_(tried, tried)] + doubt * size + np.diag(noise + measure_noise * usual)
-            inverse, links = np.linalg.inv(among_tried), covariance[tried]
+    def _learn(self, table: Floats, noise: Floats, scores: Floats) -> None:
+        tried, usual = self._tried, float(np.diag(self._covariance).mean()) or 1.0
+        centres = self.mean + math.sqrt(_BETWEEN_BODIES) * (table.T - self.mean)  # by body and controller
+        within = (1 - _BETWEEN_BODIES) * self._covariance + _OWN_VARIANCE * usual * np.eye(len(table))
+        links, size = within[tried], usual + float(np.mean(self.mean**2))
+        units = _UNITS[:, None, None] * (np.abs(scores).max() or 1.0) / math.sqrt(size)
+        surprises = scores / units - centres[:, tried]  # by unit, body and trial
+        evidence, means, covariances, measured = [], [], [], []
+        for doubt, chance in _ZERO_DOUBTS.items():
+            among_tried = links[:, tried] + doubt * size + np.diag(noise + _MEASURE_NOISE * usual)
+            inverse = np.linalg.inv(among_tried)
             weights = surprises @ inverse
-            misfit = (weights * surprises).sum(axis=1) + np.linalg.slogdet(among_tried)[1]
-            evidence.append(-misfit / 2 - len(tried) * np.log(units))
-            means.append(prior + weights @ links)
-            variances.append(np.diag(covariance) - (links * (inverse @ links)).sum(axis=0))
-            measured.append(units[:, None] * (means[-1] + doubt * size * weights.sum(axis=1, keepdims=True)))
-        odds = np.exp(np.array(evidence) - np.max(evidence))[..., None]
+            misfit = (weights * surprises).sum(axis=-1) + np.linalg.slogdet(among_tried)[1]
+            evidence.append(math.log(chance) - misfit / 2 - len(tried) * np.log(units[..., 0]))
+            means.append(centres + weights @ links)
+            covariances.append(within - links.T @ inverse @ links)
+            measured.append(units * (means[-1] + doubt * size * weights.sum(axis=-1, keepdims=True)))
+        odds = np.exp(np.array(evidence) - np.max(evidence))
         odds /= odds.sum()
-        self.mean = (odds * means).sum(axis=(0, 1))
-        self.sd = np.sqrt((odds * (np.array(variances)[:, None] + (means - self.mean) ** 2)).sum(axis=(0, 1)))
-        self.expected = (odds * measured).sum(axis=(0, 1))
+        self.mean, self.expected = np.tensordot(odds, means, 3), np.tensordot(odds, measured, 3)
+        apart = (np.sqrt(odds)[..., None] * (np.array(means) - self.mean)).reshape(-1, len(table))
+        self._covariance = np.tensordot(odds.sum(axis=(1, 2)), covariances, 1) + apart.T @ apart
+
+
+def _expected_gain(lead: Floats, sd: Floats) -> Floats:
+    """Return the mean of a normally distributed lead, with a loss counted as 0."""
+    z = lead / sd
+    chance = np.array([math.erfc(-each / math.sqrt(2)) / 2 for each in z])
+    gain: Floats = lead * chance + sd * np.exp(-(z**2) / 2) / math.sqrt(math.tau)
+    return gain

@@ -18,7 +18,7 @@ from host.worlds.simulated import SimulatedWorld
 
 FORMAT = 1
 _PARENTS = 5
-_STEP_SIZES = (0.02, 0.25)  # as shares of the genes' range
+_STEP_SIZES = np.geomspace(0.02, 0.25, 20)  # as shares of the genes' range
 _LINE_STEP = 0.4  # along the line between two parents
 _NOISE_BODIES, _NOISE_TRIALS = 3, 3
 
@@ -106,7 +106,7 @@ def _breed(parents: Genomes, size: int, genes: Genes, rng: np.random.Generator) 
     """
     children = size - len(parents)
     mothers, fathers = parents[rng.integers(len(parents), size=(2, children))]
-    sizes = (genes.high - genes.low) * np.exp(rng.uniform(*np.log(_STEP_SIZES), (children, 1)))
+    sizes = (genes.high - genes.low) * rng.choice(_STEP_SIZES, (children, 1))
     mutated = rng.random(mothers.shape) < rng.uniform(0.1, 1, (children, 1))
     steps = sizes * mutated * rng.normal(size=mothers.shape)
     offspring = mothers + steps + rng.normal(0, _LINE_STEP, (children, 1)) * (fathers - mothers)

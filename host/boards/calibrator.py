@@ -1,6 +1,6 @@
 """Calibrating a robot with its operator, one part at a time. The file is saved after each."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +24,7 @@ class Calibrator:
         self._sensors, self._actuators = self._calibration.devices(controller.body, board.target)
         self._document = tomlkit.parse(read_text(path) if path.exists() else "format = 1\n")
 
-    def run(self, only: Sequence[str]) -> None:
+    def run(self, only: Sequence[str], hints: Mapping[str, str]) -> None:
         """Calibrate the named parts, or all if none is named."""
         numbered: list[tuple[int, Device[Any]]] = [*enumerate(self._actuators), *enumerate(self._sensors)]
         names = [device.name for _, device in numbered]
@@ -37,6 +37,8 @@ class Calibrator:
         try:
             for number, device in numbered:
                 if device.name in (only or names):
+                    if device.name in hints:
+                        self._board.operator.tell(f"{device.name}: {hints[device.name]}")
                     device.setup = device.calibrate(_Dialogue(self._board, number, device.name))
                     self._board.runner().stop()
                     self._save()

@@ -16,7 +16,8 @@ PortOption = Annotated[
 ]
 CalibrationOption = Annotated[Path | None, typer.Option("--calibration", help="A file of pins and levels.")]
 RobotOption = Annotated[
-    str | None, typer.Option("--robot", help="A preset or an experiment file. Default: the target's usual robot.")
+    str | None,
+    typer.Option("--robot", help="A preset, an experiment file or a run. Default: the target's usual robot."),
 ]
 MeasureOption = Annotated[
     str | None,

@@ -42,7 +42,9 @@ def calibrate(
     with open_board(
         board_kind, port, lambda: emulated_robot(board_kind, subject.body, before, subject.plant(0)), Terminal(trace)
     ) as board:
-        Calibrator(board, idle_controller(experiment, subject), before, out).run(only or [])
+        Calibrator(board, idle_controller(experiment, subject), before, out).run(
+            only or [], subject.calibration_hints()
+        )
     text = f"Wrote {out}{' (emulated)' if board.emulated else ''}. Give it as --calibration to flash, trial and evolve."
     show(as_json, {"calibration": str(out), "emulated": board.emulated}, text)
 

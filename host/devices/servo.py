@@ -16,7 +16,7 @@ class Servo(PulsedActuator):
 
         most = min(centre - allowed[0], allowed[-1] - centre)
         offset = min(setup.range_us, most) * (-1 if setup.reversed else 1)
-        task = f"{name}: move it to the end that an output of one means (a leg: forward, or down); r tries the other"
+        task = f"{name}: move it to the end that an output of one means; r tries the other"
         offset = adjust(dialogue, task, centre + offset, _around(centre, most), centre) - centre
 
         task = f"{name}: this is its other end; if it strains, move it back"

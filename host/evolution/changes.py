@@ -8,7 +8,7 @@ from typing import Any
 import tomlkit
 
 from host.errors import BadInput
-from host.evolution.experiment import Experiment, load_experiment
+from host.evolution.experiment import SETTINGS, Experiment, load_experiment
 from host.evolution.history import History
 from host.files import write_text
 from host.robot import Robot
@@ -17,7 +17,6 @@ from host.robots.loaded import LoadedRobot
 from host.usercode import code_of, is_reference, split
 from host.worlds.scales import make_scale
 
-SETTINGS = "experiment.toml"
 CHANGEABLE = (
     "name, the generations of the schedule that have not begun, [trials], the emulated robot's flaws, "
     "and the path to a Python file"

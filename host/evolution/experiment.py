@@ -17,6 +17,7 @@ from host.worlds.base import ROBOT
 from host.worlds.robot.settings import TrialSettings
 
 FORMAT = 2
+SETTINGS = "experiment.toml"  # in a run's folder
 MAX_SEED = 2**63 - 1
 _USER_CODE = {"robot": "kind", "optimiser": "kind", "trials": "measure"}
 
@@ -98,8 +99,9 @@ class Experiment(Model):
 
 
 def load_experiment(source: str | Path, folder: Path = Path(), **changes: Any) -> Experiment:
-    """Read a preset by name, or a file relative to `folder`. `changes` replace keys of the file."""
+    """Read a preset by name, or a file or a run's settings relative to `folder`. `changes` replace keys of the file."""
     path = presets().get(str(source).lower(), folder / source)
+    path = path / SETTINGS if path.is_dir() else path
     if not path.is_file():
         raise BadInput(
             f"{source} is neither a preset nor an experiment file. Choose one of {', '.join(presets())}, "

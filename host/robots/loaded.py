@@ -90,6 +90,10 @@ class LoadedRobot(Robot):
         """Score the path that a camera saw in a trial, by scenario. Usually that is the forward speed in cm/s."""
         return {"forward_cm_s": 100 * track.headway_m(step_seconds=0.25) / track.duration}
 
+    def calibration_hints(self) -> dict[str, str]:
+        """Return, by name, what the operator should know before calibrating a part."""
+        return {}
+
     def charts(self, parameters: Sequence[int]) -> Iterator["Chart"]:
         """Draw what is particular to this robot about one controller, for the report."""
         return iter(())

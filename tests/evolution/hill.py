@@ -1,4 +1,4 @@
-"""A robot whose simulation is a smooth hill, with its top where all three parameters are 128."""
+"""A robot whose simulation is a smooth hill, whose top is usually where all three parameters are 128."""
 
 from host.api import Actuator, Body, NetworkBuilder, Robot, Sensor, Variable
 
@@ -8,7 +8,8 @@ BONUS = 0
 class Hill(Robot):
     robot_ticks = 3
 
-    def __init__(self):
+    def __init__(self, top=(1, 1, 1)):
+        self.top = top
         net = NetworkBuilder(["eye"])
         for i in range(3):
             net.neuron(f"n{i}", net.bias(f"b{i}", -4, 4))
@@ -22,7 +23,10 @@ class Hill(Robot):
         )
 
     def simulate(self, parameters, conditions):
-        return -((parameters / 128 - 1) ** 2).sum(axis=1)
+        return -((parameters / 128 - self.top) ** 2).sum(axis=1)
+
+    def vary(self, rng):
+        return {"top": rng.uniform(-2, 2, 3).tolist()}
 
     def fitness(self, counters):
         return counters["total"] + BONUS

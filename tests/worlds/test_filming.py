@@ -23,6 +23,13 @@ from tests.support import gapwalk_in_process as gapwalk
 
 TICK = 0.1
 MEGA = ("--target", "mega2560", "--port", "emulated")
+FILMED_BRICK = ("--target", "nxt-nxc", "--port", "emulated", "--measure", "camera")
+SHORT_ROVER = """format = 2
+schedule = "1robot"
+robot = { kind = "rover", robot_ticks = 12 }
+optimiser = { kind = "truncation" }
+trials = { best = 2, fresh = 1 }
+"""
 
 
 class Cart:
@@ -87,6 +94,15 @@ def test_a_lost_marker_voids_the_trial_and_the_robot_is_asked_for(hidden):
     assert stage.attendant.count("Put the robot back") == 1
 
 
+def test_a_controller_that_always_runs_out_of_view_is_skipped_and_gets_no_score(tmp_path, monkeypatch):
+    monkeypatch.setattr(EmulatedCamera, "track", lambda camera, start, end: None)
+    (tmp_path / "e.toml").write_text(SHORT_ROVER)
+    said = gapwalk("evolve", tmp_path / "e.toml", "--out", tmp_path / "run", *FILMED_BRICK).stderr
+    with open_history(tmp_path / "run") as history:
+        assert [trial.fitness for trial in history.trials()] == [None, None]
+    assert said.count("attempt 3, so it is skipped") == 3
+
+
 def test_a_trial_that_began_before_the_filming_is_repeated():
     assert Set().scorer(FinishedTrial(0, 0, {"ticks": 30}, 0, 0, 0)) is OperatorCommand.REPEAT
 
@@ -108,12 +124,9 @@ def test_a_walker_that_cannot_move_fools_its_counters_and_not_the_camera(octopod
 
 
 def test_a_rover_on_a_brick_is_scored_by_its_speed(rover_run, tmp_path):
-    (tmp_path / "e.toml").write_text(
-        'format = 2\n[robot]\nkind = "rover"\nrobot_ticks = 12\n[optimiser]\nkind = "truncation"\n'
-        "[trials]\nbest = 2\nfresh = 1\n"
-    )
-    options = ("--target", "nxt-nxc", "--port", "emulated", "--measure", "camera", "--start-from", rover_run)
-    said = gapwalk("evolve", tmp_path / "e.toml", "--out", tmp_path / "run", "--schedule", "1robot", *options).stdout
+    (tmp_path / "e.toml").write_text(SHORT_ROVER)
+    options = ("--out", tmp_path / "run", *FILMED_BRICK, "--start-from", rover_run)
+    said = gapwalk("evolve", tmp_path / "e.toml", *options).stdout
     with open_history(tmp_path / "run") as history:
         speeds = [trial.fitness for trial in history.trials()]
     assert len(speeds) == 2

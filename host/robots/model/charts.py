@@ -77,7 +77,7 @@ def _hull(points: Floats) -> Floats:
     return hull
 
 
-def _footfalls(feet: dict[str, Floats]) -> Figure:
+def _footfalls(feet: dict[str, Any]) -> Figure:
     figure = new_figure(9, 0.9 + 0.3 * len(feet))
     panel = figure.subplots()
     for row, is_down in enumerate(feet.values()):

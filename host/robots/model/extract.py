@@ -47,9 +47,9 @@ def signal_name(joint: str) -> str:
 class _Extractor:
     def __init__(self, model: Any, root: int, path: Path) -> None:
         self._model, self._root, self._path = model, root, path
-        parts = np.flatnonzero(model.body_rootid[model.geom_bodyid] == root)
+        parts = np.flatnonzero(model.body_rootid[model.geom_bodyid] == root).tolist()
         solid = [geom for geom in parts if model.geom_contype[geom] or model.geom_conaffinity[geom]]
-        self._geoms = solid or list(parts)
+        self._geoms = solid or parts
         self._motors = set(model.actuator_trnid[model.actuator_trntype == int(mujoco.mjtTrn.mjTRN_JOINT), 0].tolist())
         self._names: set[str] = set()
         self.mjcf = Element("mujoco")
@@ -74,7 +74,7 @@ class _Extractor:
         model = self._model
         body = SubElement(parent, "body", pos=_text(model.body_pos[number]), quat=_text(model.body_quat[number]))
         if number != self._root:  # whose own joints only tie it to the world
-            for joint in np.flatnonzero(model.jnt_bodyid == number):
+            for joint in np.flatnonzero(model.jnt_bodyid == number).tolist():
                 self._add_joint(body, joint)
         geoms, mass = [geom for geom in self._geoms if model.geom_bodyid[geom] == number], model.body_mass[number]
         for geom in geoms:
@@ -83,7 +83,7 @@ class _Extractor:
             place = {"pos": _text(model.body_ipos[number]), "quat": _text(model.body_iquat[number])}
             inertia = _text(model.body_inertia[number].clip(NEGLIGIBLE))
             SubElement(body, "inertial", place, mass=_text(max(mass, NEGLIGIBLE)), diaginertia=inertia)
-        for child in np.flatnonzero(model.body_parentid == number):
+        for child in np.flatnonzero(model.body_parentid == number).tolist():
             self._add_body(body, child)
 
     def _add_joint(self, body: Element, number: int) -> None:

@@ -43,7 +43,7 @@ def _from_urdf(robot: Element, path: Path) -> Any:
                 link.remove(visual)  # so its mesh may be missing
             else:
                 visual.tag = "collision"
-    meshes = {}
+    meshes: dict[Path, str] = {}
     for mesh in robot.findall("link/collision/geometry/mesh"):
         found = _find_mesh(mesh.get("filename", ""), path)
         # MuJoCo tells meshes apart by their names without the folder.

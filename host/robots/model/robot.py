@@ -1,5 +1,6 @@
 """A robot from a model file, as the rest of gapwalk sees it."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -87,6 +88,15 @@ class ModelRobot(LoadedRobot):
         from host.robots.model.variation import worn_or_damaged
 
         return {EMULATED: worn_or_damaged(self.design, rng).model_dump(mode="json")}
+
+    def calibration_hints(self) -> dict[str, str]:
+        from host.robots.model.posture import directions
+
+        return {
+            joint: f"its middle is the model's {math.degrees(self.design.rest[joint]):.0f} degrees. An output of one "
+            f"turns it {self.settings.servo.travel_deg:g} degrees from there, which moves the foot {way}."
+            for joint, way in directions(self.design).items()
+        }
 
     def plant(self, seed: int, physics: bool = False) -> Plant:
         from host.robots.model.plant import ModelPlant

@@ -40,10 +40,15 @@ class Outcome(NamedTuple):
     blew_up: Floats  # 1 or 0
 
 
+def most_change(servo: Servo) -> float:
+    """Return the share of its range by which the firmware lets a servo's command change in a tick."""
+    range_us = max(servo.travel_deg * US_A_DEGREE, PulseSetup().range_us)
+    return servo.speed_us_per_s * TICK_MS / 1000 / (2 * range_us)
+
+
 def commands_of(network: Network, parameters: Parameters, ticks: int, servo: Servo) -> Floats:
     """Return what the firmware sends to the servos: the network's outputs, at no more than its speed limit."""
-    range_us = max(servo.travel_deg * US_A_DEGREE, PulseSetup().range_us)
-    most = servo.speed_us_per_s * TICK_MS / 1000 / (2 * range_us)
+    most = most_change(servo)
     batch, commands = Batch(network, parameters), np.empty((len(parameters), ticks, len(network.outputs)))
     last = np.full(commands[:, 0].shape, 0.5)
     for tick in range(ticks):

@@ -82,7 +82,7 @@ class ModelWorld(SimulatedWorld):
         shares = np.split(commands, range(_GAITS_A_JOB, len(commands), _GAITS_A_JOB))
         starts = [(self._body(conditions.rng), conditions.rng.normal(0, _NUDGE, 6)) for _ in range(trials)]
         walks = [Walk(rig, share, nudge) for rig, nudge in starts for share in shares]
-        outcomes = np.concatenate(map_jobs(run_walk, walks, conditions.workers), axis=1)
+        outcomes = np.hstack([np.array(each) for each in map_jobs(run_walk, walks, conditions.workers)])
         return Outcome(*outcomes.reshape(len(outcomes), trials, len(parameters)))
 
     def _body(self, rng: np.random.Generator) -> Rig:

@@ -82,6 +82,10 @@ class Walker(LoadedRobot):
         mass, friction, speed = rng.uniform((0.9, 0.6, 0.7), (1.5, 1.1, 1.3))
         return {PHYSICS: Build(mass=mass, friction=friction, servo_speed=speed, limp=limp).model_dump(mode="json")}
 
+    def calibration_hints(self) -> dict[str, str]:
+        names = self.network.output_names
+        return {name: f"an output of one means {'down' if name.endswith('lift') else 'forward'}." for name in names}
+
     def plant(self, seed: int, physics: bool = False) -> Plant:
         return self._plant(seed, physics, in_arena=True)
 

@@ -1,0 +1,47 @@
+"""A small URDF with the faults that published ones have, and an experiment for it."""
+
+import struct
+
+from host.evolution.experiment import load_experiment
+from host.robots.catalog import load_robot
+
+SERVO = ("--torque-nm", 0.3, "--speed-deg-s", 400, "--travel-deg", 25)
+NO_INERTIA = '<inertia ixx="0" iyy="0" izz="0" ixy="0" ixz="0" iyz="0"/>'
+CORNERS = {"Front-Left": (1, 1), "Front-Right": (1, -1), "Rear-Left": (-1, 1), "Rear-Right": (-1, -1)}
+
+
+def link(name, geometry, at, mass):
+    return f"""<link name="{name}">
+  <visual><geometry><mesh filename="package://dog/meshes/never_shipped.dae"/></geometry></visual>
+  <collision><origin xyz="{at}"/><geometry>{geometry}</geometry></collision>
+  <inertial><mass value="{mass}"/>{NO_INERTIA}</inertial>
+</link>"""
+
+
+def joint(name, parent, at, pitch=0):
+    return f"""<joint name="{name} joint" type="revolute"><parent link="{parent}"/><child link="{name}"/>
+  <origin xyz="{at}" rpy="0 {pitch} 0"/><axis xyz="0 1 0"/><limit lower="-1.5" upper="1.5" effort="30" velocity="0"/>
+</joint>"""
+
+
+def urdf(trunk='<box size="0.14 0.07 0.02"/>', knee=0, mass=0.2):
+    rod, parts = '<cylinder radius="0.005" length="0.04"/>', [link("trunk", trunk, "0 0 0", mass)]
+    for name, (x, y) in CORNERS.items():
+        parts += [link(f"{name} {part}", rod, "0 0 -0.02", 0.01) for part in ("hip", "knee")]
+        parts += [joint(f"{name} hip", "trunk", f"{0.06 * x} {0.045 * y} 0")]
+        parts += [joint(f"{name} knee", f"{name} hip", "0 0 -0.04", knee)]
+    return '<?xml version="1.0"?>\n<robot name="dog">\n' + "\n".join(parts) + "\n</robot>\n"
+
+
+def brick_stl(x, y, z):
+    """A binary STL file of a box."""
+    corners = [(a * x / 2, b * y / 2, c * z / 2) for a in (-1, 1) for b in (-1, 1) for c in (-1, 1)]
+    sides = [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+    triangles = [each for a, b, c, d in sides for each in ((a, b, c), (a, c, d))]
+    faces = (struct.pack("<12fH", 0, 0, 0, *(v for corner in each for v in corners[corner]), 0) for each in triangles)
+    return bytes(80) + struct.pack("<I", len(triangles)) + b"".join(faces)
+
+
+def quadruped(**changes):
+    """The preset's robot, with these keys of [robot] changed."""
+    return load_robot(load_experiment("quadruped", robot=changes).robot)

@@ -1,0 +1,148 @@
+"""From a model file to an experiment, and what is refused on the way."""
+
+import json
+import shutil
+import tomllib
+
+import numpy as np
+import pytest
+
+from host.controller import load_controller
+from host.evolution.experiment import load_experiment
+from host.robots.catalog import load_robot
+from host.robots.model.rig import build_rig, stand
+from host.robots.model.settings import Flaws
+from tests.robots.model.dog import SERVO, brick_stl, urdf
+from tests.support import ROOT
+from tests.support import gapwalk_in_process as gapwalk
+
+JOINTS = [
+    f"{end}_{side}_{part}_joint" for end in ("front", "rear") for side in ("left", "right") for part in ("hip", "knee")
+]
+MESH = '<mesh filename="package://dog/meshes/trunk.STL" scale="{0} {0} {0}"/>'
+SHIPPED = (ROOT / "host/robots/model/quadruped.xml").read_text()
+
+
+def init(folder, text, name="dog.urdf", expect=0, servo=SERVO):
+    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    (folder / name).write_text(text, "utf-8")
+    done = gapwalk("init", name, *servo, cwd=folder, expect=expect)
+    (folder / "dog.toml").write_text(done.stdout, "utf-8")
+    return done
+
+
+def robot_in(folder):
+    return load_robot(load_experiment(folder / "dog.toml").robot)
+
+
+def test_a_urdf_becomes_a_run_that_needs_neither_the_file_nor_its_folder(tmp_path):
+    assert init(tmp_path / "first", urdf()).stderr == ""
+    gapwalk("evolve", "dog.toml", "--out", "run", "--generations", 2, cwd=tmp_path / "first")
+    run = shutil.move(tmp_path / "first/run", tmp_path / "moved")
+    shutil.rmtree(tmp_path / "first")
+    gapwalk("resume", run, "--extend", "1sim")
+    assert list(load_controller(run).network.output_names) == JOINTS
+    alone = shutil.copy(run / "best.json", tmp_path)
+    assert json.loads(gapwalk("evaluate", alone, "--json").stdout)["figures"]["speed_cm_s"] > 0
+    gapwalk("report", run)
+    assert 'alt="Footfalls"' in (run / "report.html").read_text()
+
+
+def test_a_mesh_is_found_in_its_package_and_stands_in_the_copy_as_its_hull(tmp_path):
+    (tmp_path / "meshes").mkdir()
+    (tmp_path / "meshes/trunk.STL").write_bytes(brick_stl(140, 70, 20))
+    init(tmp_path, urdf(MESH.format(0.001)), "urdf/dog.urdf")
+    standing = stand(build_rig(robot_in(tmp_path).design, Flaws()))
+    assert np.ptp(standing.trunk, axis=0) == pytest.approx([0.14, 0.07, 0.02], abs=1e-5)
+    assert standing.model.body_mass.sum() == pytest.approx(0.28)
+    assert standing.model.body_inertia[1].max() == pytest.approx(0.2 * (0.14**2 + 0.07**2) / 12, rel=0.01)
+    assert "millimetres" in init(tmp_path, urdf(MESH.format(1)), expect=2).stderr
+
+
+def test_an_mjcf_file_keeps_its_keyframe_and_passive_joints_and_loses_its_scenery(tmp_path):
+    motors = "".join(f'<motor joint="{end}_{side}_hip"/>' for end in ("front", "rear") for side in ("left", "right"))
+    text = SHIPPED.replace("<worldbody>", '<worldbody><geom type="box" size="9 9 9"/>')
+    text = text.replace('<body name="trunk">', '<body name="trunk" pos="0 0 1"><freejoint/>')
+    text = text.replace('_knee"/>', '_knee" stiffness="2" damping="0.01"/>')
+    key = f'<keyframe><key qpos="0 0 1 1 0 0 0 {"0.1 0 " * 4}"/></keyframe>'
+    init(tmp_path, text.replace("</mujoco>", f"<actuator>{motors}</actuator>{key}</mujoco>"), "dog.xml")
+    robot = robot_in(tmp_path)
+    robot.rehearse()
+    assert list(robot.design.rest.values()) == pytest.approx([0.1] * 4, abs=0.001)
+
+
+def test_a_robot_that_kneels_is_stood_on_its_feet(tmp_path):
+    assert "kneels" in init(tmp_path, urdf(knee=-1.57)).stderr
+    assert stand(build_rig(robot_in(tmp_path).design, Flaws())).state[3] > 0.055  # kneeling, the trunk is at 0.045
+
+
+def test_a_name_with_quotes_stays_text_and_a_windows_file_is_read(tmp_path):
+    init(tmp_path, "\ufeff\r\n" + urdf().replace("\n", "\r\n"), 'a "dog".URDF')
+    assert tomllib.loads((tmp_path / "dog.toml").read_text())["name"] == 'a "dog"'
+    assert robot_in(tmp_path).design.joints == JOINTS
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (urdf(MESH.format(1)), "meshes/trunk.STL, which is missing"),
+        (SHIPPED.replace("<default>", '<asset><mesh file="leg.stl"/></asset><default>', 1), "is missing"),
+        (urdf().replace("</robot>", '<xacro:leg side="left"/></robot>'), "xacro"),
+        (urdf(mass="${mass}"), "xacro"),
+        (urdf('<box size="140 70 20"/>'), "millimetres"),
+        (urdf().replace("revolute", "fixed"), "no movable joint"),
+        (urdf().replace("revolute", "prismatic", 1), "Front-Left hip joint"),
+        (urdf().replace("Front-Right hip joint", "front left hip joint"), "Rename one"),
+        (urdf().replace('<parent link="trunk"/>', '<parent link="body"/>'), "MuJoCo cannot use"),
+        (SHIPPED.replace('_knee"/>', '_knee" stiffness="1e12"/>'), "blows up"),
+        (SHIPPED.replace("</body>", '<body><joint/><geom type="sphere"/></body>' * 6 + "</body>"), "the limit is 48"),
+        ("<robot>" + "<link/>" * 501 + "</robot>", "the limit"),
+        (" " * 16_000_001, "over the limit"),
+        (urdf()[:500], "not valid XML"),
+        ("<sdf/>", "Give a URDF"),
+    ],
+    ids=lambda value: value if len(value) < 40 else "",
+)
+def test_a_file_that_cannot_be_used_is_refused_with_the_cause(tmp_path, text, cause):
+    if cause == "blows up":
+        text = text.replace("</mujoco>", '<actuator><motor joint="front_left_hip"/></actuator></mujoco>')
+    assert cause in init(tmp_path, text, expect=2).stderr
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["dog.toml", "dog.urdf"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [(urdf('<box size="0.14 0.07 0.2"/>'), "lies on the floor"), (urdf(knee=0.6, mass=20), "cannot stand")],
+    ids=["short legs", "too heavy"],
+)
+def test_one_that_cannot_stand_gets_an_experiment_to_edit_but_no_run(tmp_path, text, cause):
+    assert cause in init(tmp_path, text).stderr
+    assert cause in gapwalk("evolve", tmp_path / "dog.toml", "--out", tmp_path / "run", expect=2).stderr
+    assert not (tmp_path / "run").exists()
+
+
+def test_the_servos_figures_are_asked_for(tmp_path):
+    assert "--torque-nm" in init(tmp_path, urdf(), servo=SERVO[:4], expect=2).stderr
+    assert "travel_deg" in init(tmp_path, urdf(), servo=(*SERVO[:5], 400), expect=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "says"),
+    [
+        ("held = []", 'held = ["tail"]', "front_left_hip_joint"),
+        ("# limp = [", 'limp = ["tail", ', "emulated.limp"),
+        ("front_left_hip_joint = 0", "front_left_hip_joint = 120", "outside the joint's limits"),
+        ('"forward"', '"up"', "goal"),
+    ],
+)
+def test_a_wrong_setting_is_refused_by_name(tmp_path, old, new, says):
+    text = init(tmp_path, urdf()).stdout
+    (tmp_path / "dog.toml").write_text(text.replace(old, new))
+    assert says in gapwalk("evolve", tmp_path / "dog.toml", "--out", tmp_path / "run", expect=2).stderr
+
+
+def test_more_joints_than_pins_are_refused_before_anything_is_evolved(tmp_path):
+    board = ("--target", "uno-pca9685", "--port", "emulated")
+    refusal = gapwalk("adapt", "hexapod18", *board, cwd=tmp_path, expect=2).stderr
+    assert "no pin left for right_rear_femur: all 16" in refusal
+    assert not list(tmp_path.iterdir())

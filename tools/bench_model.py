@@ -1,0 +1,55 @@
+"""Set evolution's speed for a model robot against bare `mujoco.rollout` on the same model, on one core and on two.
+
+python -m tools.bench_model EXPERIMENT [--generations 30]
+"""
+
+import argparse
+import tempfile
+import time
+from pathlib import Path
+
+import mujoco
+import numpy as np
+from mujoco.rollout import Rollout
+
+from host.evolution import session
+from host.evolution.experiment import load_experiment
+from host.evolution.history import open_history
+from host.robots.catalog import load_robot
+from host.robots.model.rig import build_rig, stand
+from host.robots.model.settings import Flaws
+from host.robots.model.walking import STEPS_A_TICK, commands_of
+
+
+def bare_trials_a_second(robot, genomes, threads):
+    rig = build_rig(robot.design, Flaws())
+    standing = stand(rig)
+    commands = commands_of(robot.network, robot.decode(genomes), robot.sim_ticks, robot.design.servo)
+    aims = np.tile(rig.aims(commands).repeat(STEPS_A_TICK, axis=1), (8, 1, 1))
+    with Rollout(nthread=threads) as pool:
+        data, began = [mujoco.MjData(standing.model) for _ in range(threads)], time.perf_counter()
+        pool.rollout(standing.model, data, standing.state, aims)
+        return len(aims) / (time.perf_counter() - began)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("experiment")
+    parser.add_argument("--generations", type=int, default=30)
+    options = parser.parse_args()
+    experiment = load_experiment(options.experiment).with_generations(options.generations)
+    robot, rates = load_robot(experiment.robot), {}
+    with tempfile.TemporaryDirectory() as scratch:
+        session.evolve(experiment.changed(schedule="1sim", optimiser={"population": 4}), Path(scratch, "warm-up"))
+        for cores in (1, 2):
+            summary = session.evolve(experiment, run := Path(scratch, str(cores)), workers=cores)
+            with open_history(run) as history:
+                bare = bare_trials_a_second(robot, history.checkpoint().population, cores)
+            ours = summary.robot_steps / robot.sim_ticks / summary.loop_seconds
+            rates[cores] = np.array([ours, bare])
+            print(f"{cores} core(s): {ours:.1f} trials a second, {ours / bare:.0%} of bare rollout's {bare:.1f}")
+    print("two cores against one: evolution {:.2f}, bare rollout {:.2f}".format(*rates[2] / rates[1]))
+
+
+if __name__ == "__main__":
+    main()
