@@ -10,7 +10,7 @@ from host.robots.model.engine import mujoco
 from host.robots.model.rig import FULL_STATE, STEP_MS, Rig, stand
 from host.robots.model.walking import turn_of
 
-_RUN_UP_M = 1.5  # from the start to the middle of the camera's view
+_RUN_UP_M = 2.0  # from the start to the middle of the camera's view
 
 
 class ModelPlant:

@@ -28,7 +28,8 @@ def kneeling_limbs(design: Design) -> list[list[str]]:
 def feet_under_hips(design: Design, limbs: list[list[str]]) -> dict[str, float]:
     """Return the angles in degrees, as near to the rest pose as can be, that put these limbs' feet under their hips."""
     model, data = _standing(design)
-    angles, jacobian = {}, np.empty((3, model.nv))
+    angles: dict[str, float] = {}
+    jacobian = np.empty((3, model.nv))
     for limb in limbs:
         joints = [model.joint(name) for name in limb]
         places, speeds = [joint.qposadr[0] for joint in joints], [joint.dofadr[0] for joint in joints]
