@@ -12,7 +12,10 @@ import typer
 ControllerArgument = Annotated[Path, typer.Argument(metavar="CONTROLLER", help="A controller file or a run folder.")]
 TargetOption = Annotated[str, typer.Option("--target", help="A name from `gapwalk targets`, or your own folder.")]
 PortOption = Annotated[
-    str | None, typer.Option("--port", help="The robot's port, or `emulated`. Default: the one match by USB id.")
+    str | None,
+    typer.Option(
+        "--port", help="The robot's port, socket://HOST:PORT, or `emulated`. Default: the one match by USB id."
+    ),
 ]
 CalibrationOption = Annotated[Path | None, typer.Option("--calibration", help="A file of pins and levels.")]
 RobotOption = Annotated[

@@ -29,12 +29,16 @@ def generate(
     target: TargetOption,
     out: OutOption,
     calibration: CalibrationOption = None,
+    name: Annotated[str | None, typer.Option(help="For c and arduino: prefixes every file, symbol and macro.")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Write firmware sources that build without gapwalk."""
+    from host.codegen.naming import named
+
     firmware = load_firmware(controller, target, calibration)
+    firmware = firmware if name is None else named(firmware, name)
     firmware.write(out)
-    files = [str(out / name) for name in firmware.files]
+    files = [str(out / file) for file in firmware.files]
     show(as_json, {"files": files}, "\n".join(files))
 
 

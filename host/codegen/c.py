@@ -74,6 +74,11 @@ def drives(body: Body, calibration: Calibration, target: Target) -> list[Drive]:
     return [actuator.drive for actuator in calibration.devices(body, target).actuators]
 
 
+def steps_a_tick(drives: Iterable[Drive], tick_ms: int) -> list[int]:
+    """Return the most that each pulse may change from tick to tick. One with no speed limit may go anywhere."""
+    return [min(max(step * tick_ms // BEAT_MS, 1), INT16_MAX) if step else INT16_MAX for _, _, step in drives]
+
+
 def sensor_levels(body: Body, calibration: Calibration) -> list[Levels]:
     return [sensor.device(sensor.name, calibration.sensors[sensor.name], {}).levels for sensor in body.sensors]
 

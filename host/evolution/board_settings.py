@@ -83,6 +83,11 @@ def connect_robot(
         )
     check_trial_length(robot)
     settings, target = experiment.trials, load_target(board_settings.target)
+    if settings.untethered and target.runner and target.runner.tethered:
+        raise BadInput(
+            f"{target.name} cannot run trials untethered: it stops when its link falls silent, and plugging it in "
+            "again resets it. Set trials.untethered = false. For a link with no cable, see --port socket://HOST:PORT."
+        )
     calibration = load_calibration(Path(board_settings.calibration) if board_settings.calibration else None)
     firmware = generate(idle_controller(experiment, robot), target, calibration)
 

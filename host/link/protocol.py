@@ -63,6 +63,7 @@ class Status(IntEnum):
     BAD_REQUEST = 1  # unknown command, wrong length or a number out of range
     BUSY = 2  # LOAD, COPY, STEP, POSE, FORGET or another START during a trial
     WRONG_CHECKSUM = 3  # the slots are not what the host thinks, so nothing ran
+    NO_DRIVER = 4  # POSE, while the servo driver does not answer
 
 
 class State(IntEnum):

@@ -9,6 +9,11 @@ from host.link import protocol
 from host.link.connection import Connection, Greeting
 from host.link.protocol import ARGUMENTS, Command, State, Status
 
+DRIVER_FAULT = (
+    "the servo driver restarted or does not answer. Check its VCC, SDA and SCL wires, and that its I2C address is the "
+    "target's, usually 0x40 with no jumper closed"
+)
+
 
 class SlotResult(NamedTuple):
     """What FETCH says about one slot's trial."""
@@ -73,7 +78,8 @@ class Runner:
         return battery_mv, readings
 
     def pose(self, actuator: int, microseconds: int) -> None:
-        self._send(Command.POSE, protocol.POSE.pack(actuator, microseconds))
+        if self._send(Command.POSE, protocol.POSE.pack(actuator, microseconds), Status.NO_DRIVER) is None:
+            raise GapwalkError(f"No servo can move: {DRIVER_FAULT}.")
 
     def stop(self) -> None:
         self._send(Command.STOP, b"")

@@ -3,6 +3,7 @@
 import contextlib
 import errno
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -26,6 +27,10 @@ BRLTTY_ADVICE = (
 _WRITE_SECONDS = 5
 
 
+def is_url(port: str) -> bool:
+    return "://" in port
+
+
 def open_serial(
     port: str,
     baud: int,
@@ -38,6 +43,8 @@ def open_serial(
 
     `explain` can name the failures that are peculiar to one kind of port.
     """
+    if is_url(port):
+        return _open_url(port, baud, parity, read_seconds)
     try:
         return serial.Serial(
             port, baud, parity=parity, timeout=read_seconds, write_timeout=_WRITE_SECONDS, exclusive=True
@@ -73,6 +80,18 @@ def brltty_is_running() -> bool:
             if name.read_bytes().strip() == b"brltty":
                 return True
     return False
+
+
+def _open_url(url: str, baud: int, parity: str, read_seconds: float) -> serial.Serial:
+    found = re.fullmatch(r"(?i)(socket|rfc2217)://[^/?]+:([0-9]{1,5})(\?.*)?", url)
+    if not found or int(found[2]) > 0xFFFF:
+        raise BadInput(f"{url} is no port. Write socket://HOST:PORT or rfc2217://HOST:PORT.")
+    try:
+        return serial.serial_for_url(url, baud, parity=parity, timeout=read_seconds)
+    except (OSError, ValueError) as error:
+        raise LinkLost(
+            f"Nothing answers at {url} ({error.__context__ or error}). Check that the robot is on, and on this network."
+        ) from error
 
 
 def _no_permission(port: str) -> GapwalkError:

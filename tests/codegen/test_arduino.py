@@ -3,11 +3,13 @@
 import subprocess
 from itertools import islice
 
+import numpy as np
+
 from host.boards.tools import run
-from host.network.arithmetic import ONE
 from host.network.reference import Reference
 from host.robots.catalog import preset_robot
 from tests.codegen.c_support import serial_lines
+from tests.codegen.test_c_library import pulses
 from tests.support import gapwalk_in_process as gapwalk
 from tests.support import random_controller
 
@@ -16,13 +18,13 @@ BUILDER = ["arduino-builder", "-hardware", "/usr/share/arduino/hardware", "-hard
 CORE_REPAIR = "compiler.cpp.extra_flags=-DDECIMAL_DIG=__DECIMAL_DIG__"
 
 
-def test_the_example_builds_for_an_uno_checks_itself_and_prints_the_references_outputs(tmp_path):
+def test_the_example_builds_for_an_uno_checks_itself_and_prints_the_references_pulses(tmp_path):
     controller = random_controller(preset_robot("octopod"), "octopod").model_copy(update={"name": "*/\nname=Zoë"})
     controller.save(tmp_path / "best.json")
     library, built = tmp_path / "libraries" / "GapwalkController", tmp_path / "built"
-    gapwalk("generate", tmp_path / "best.json", "--target", "arduino", "--out", library)
+    gapwalk("generate", tmp_path / "best.json", "--target", "arduino", "--out", library, "--name", "my")
     properties = [line.split("=", 1) for line in (library / "library.properties").read_text().splitlines()]
-    assert [value for key, value in properties if key == "name"] == ["GapwalkController"]
+    assert [value for key, value in properties if key == "name"] == ["my_GapwalkController"]
 
     built.mkdir()
     options = ["-tools", "/usr/bin", "-libraries", library.parent, "-fqbn", "arduino:avr:uno", "-prefs", CORE_REPAIR]
@@ -36,4 +38,5 @@ def test_the_example_builds_for_an_uno_checks_itself_and_prints_the_references_o
         chip.terminate()
     assert first == "The self-test passed"
     reference = Reference(controller.network, controller.parameters)
-    assert ticks == ["".join(f"{output * 1000 // ONE} " for output in reference.step([0, 0, 0])) for _ in range(3)]
+    expected = pulses([reference.step([0, 0, 0]) for _ in range(3)], np.full(16, 1500), 300, 300)
+    assert ticks == ["".join(f"{width:.0f} " for width in row) for row in expected]

@@ -17,6 +17,7 @@ from host.link.serial_port import link_errors, open_serial
 from host.link.transport import Trace, Transport
 
 _UNANSWERED_BEFORE_HOLDING = 4
+_LONGEST_READ = 1024
 
 
 class Options(Model):
@@ -66,7 +67,10 @@ class SerialTransport:
     def _listen(self) -> None:
         with link_errors(self._port):
             data = self._serial.read(1)
-            data += self._serial.read(self._serial.in_waiting)
+            while (waiting := self._serial.in_waiting) and len(
+                data
+            ) < _LONGEST_READ:  # a socket admits to one at a time
+                data += self._serial.read(waiting)
         if data:
             self._trace("received", data)
             self._frames.extend(self._decoder.feed(data))

@@ -8,7 +8,7 @@ from enum import Enum
 from host.boards.board import Board
 from host.body.description import RUNNER_COUNTERS
 from host.link.protocol import State
-from host.link.runner import SlotResult
+from host.link.runner import DRIVER_FAULT, SlotResult
 from host.operator import OperatorCommand
 
 WATCH_SECONDS = 3  # of silence, after which a tethered robot stops
@@ -20,7 +20,7 @@ class VoidReason(Enum):
 
     RESET = "the board was reset. Check its power, and give servos a supply of their own"
     LOW_BATTERY = "the battery fell below low_battery_mv. Charge or change it"
-    POWER_DIP = "the servo driver lost power. Check the servos' supply"
+    POWER_DIP = DRIVER_FAULT
     HOST_GONE = "the robot stopped because it heard nothing from this computer. Check the cable"
     BUTTON = "the robot was stopped"
     MARKER_LOST = "the camera lost the robot's marker. It must stay in view and uncovered for the whole trial"

@@ -111,7 +111,7 @@ def test_the_uno_notices_that_its_servo_driver_lost_power():
             return watch(trial, counters, left)
 
         board.operator.watch = dip_once
-        with pytest.raises(GapwalkError, match="servo driver lost power"):
+        with pytest.raises(GapwalkError, match="servo driver restarted or does not answer"):
             run_baked_in(board, 3000, controller.body.counters, 0)
         assert run_baked_in(board, 10, controller.body.counters, 0)["ticks"] == 10
 
@@ -121,8 +121,10 @@ def test_the_uno_reports_a_failed_bus_and_recovers(fault):
     controller = random_controller(Walker(), "walker")
     with flashed(controller, "uno-pca9685", Scene()) as board:
         board.emulator.set_servo_bus(fault)
-        with pytest.raises(GapwalkError, match="servo driver lost power"):
+        with pytest.raises(GapwalkError, match="servo driver restarted or does not answer"):
             run_baked_in(board, 10, controller.body.counters, 0)
+        with pytest.raises(GapwalkError, match=r"No servo can move.*address"):
+            board.runner().pose(0, 1500)
         board.emulator.set_servo_bus(Bus.WORKING)
         with contextlib.suppress(GapwalkError):  # the last failure may be reported only now
             run_baked_in(board, 1, controller.body.counters, 0)

@@ -1,0 +1,115 @@
+"""Boards that are not at the end of a plain cable: an old bootloader, and a serial bridge on the network."""
+
+import os
+import select
+import socket
+import termios
+import threading
+from contextlib import contextmanager, suppress
+
+import pytest
+
+from host.boards.avr.flasher import bootloader_answers
+from host.evolution.history import is_run, open_history
+from tests.support import ROOT, served
+from tests.support import gapwalk_in_process as gapwalk
+
+HILL = (ROOT / "tests/evolution/hill.py").read_text().replace("robot_ticks = 3", "robot_ticks = 20")
+EXPERIMENT = 'format = 2\nrobot.kind = "hill.py:Hill"\noptimiser.population = 4\ntrials.fresh = 0\n'
+
+
+@contextmanager
+def in_background(step):
+    done = threading.Event()
+
+    def repeat():
+        while not done.is_set():
+            step()
+
+    (thread := threading.Thread(target=repeat)).start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
+
+
+@pytest.fixture
+def experiment(tmp_path):
+    (tmp_path / "hill.py").write_text(HILL)
+    (tmp_path / "e.toml").write_text(EXPERIMENT)
+    return tmp_path / "e.toml"
+
+
+def test_a_bootloader_is_heard_only_at_its_own_speed():
+    board, port = os.openpty()
+
+    def old_bootloader():
+        asked = select.select([board], [], [], 0.02)[0] and os.read(board, 64) == b"0 "
+        if asked and termios.tcgetattr(port)[4] == termios.B57600:
+            os.write(board, b"\x14\x10")
+
+    with in_background(old_bootloader):
+        assert [bootloader_answers(os.ttyname(port), baud) for baud in (115200, 57600)] == [False, True]
+
+
+class Bridge:
+    """Joins one TCP client at a time to a serial port that it keeps open, and hangs up once when `cut` says so."""
+
+    def __init__(self, port, cut):
+        self.line, self.cut, self.cuts = os.open(port, os.O_RDWR | os.O_NOCTTY), cut, 0
+        self.server, self.client = socket.create_server(("127.0.0.1", 0)), None
+        self.url = f"socket://127.0.0.1:{self.server.getsockname()[1]}"
+
+    def step(self):
+        for ready in select.select([self.line, self.client or self.server], [], [], 0.02)[0]:
+            if ready is self.server:
+                self.client = self.server.accept()[0]
+            elif ready == self.line:
+                data = os.read(self.line, 256)
+                with suppress(OSError, AttributeError):
+                    self.client.sendall(data)
+            elif not self.pass_on():
+                self.client = self.client.close()
+
+    def pass_on(self):
+        if not self.cuts and self.cut():
+            self.cuts += 1
+            return False
+        with suppress(OSError):
+            return os.write(self.line, self.client.recv(256))
+
+
+def test_a_robot_generation_runs_over_tcp_and_loses_nothing_when_the_link_is_cut(experiment, tmp_path):
+    def trials(run):
+        with open_history(run) as history:
+            return [(trial.individual, trial.counters["total"]) for trial in history.trials()]
+
+    by_cable, by_network = tmp_path / "cable", tmp_path / "network"
+    with served("--target", "uno", "--robot", experiment) as port:
+        options = ("--schedule", "1robot", "--target", "uno", "--port")
+        gapwalk("evolve", experiment, "--out", by_cable, *options, port)
+        bridge = Bridge(port, cut=lambda: is_run(by_network) and trials(by_network))
+        with in_background(bridge.step):
+            said = gapwalk("evolve", experiment, "--out", by_network, *options, bridge.url).stderr
+            assert (
+                "takes a cable" in gapwalk("flash", by_cable, "--target", "uno", "--port", bridge.url, expect=2).stderr
+            )
+    assert (bridge.cuts, "The robot is back" in said) == (1, True)
+    assert trials(by_network) == trials(by_cable)
+    assert len(trials(by_network)) == 4
+
+
+def test_an_address_that_is_wrong_or_silent_says_so():
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        silent = f"socket://127.0.0.1:{closed.getsockname()[1]}"
+        assert "Nothing answers" in gapwalk("trial", "--target", "uno", "--port", silent, expect=1).stderr
+    for wrong in ("socket://127.0.0.1", "loop://", "socket://127.0.0.1:99999"):
+        assert "HOST:PORT" in gapwalk("trial", "--target", "uno", "--port", wrong, expect=2).stderr
+
+
+def test_a_board_on_a_cable_refuses_to_run_untethered(experiment, tmp_path):
+    experiment.write_text(EXPERIMENT + "trials.untethered = true\n")
+    options = ("--out", tmp_path / "run", "--schedule", "1robot", "--target", "mega2560", "--port", "emulated")
+    assert "untethered = false" in gapwalk("evolve", experiment, *options, expect=2).stderr
