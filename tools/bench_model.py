@@ -1,6 +1,6 @@
 """Set evolution's speed for a model robot against bare `mujoco.rollout` on the same model, on one core and on two.
 
-python -m tools.bench_model EXPERIMENT [--generations 30]
+python -m tools.bench_model EXPERIMENT [--generations 15]
 """
 
 import argparse
@@ -20,6 +20,8 @@ from host.robots.model.rig import build_rig, stand
 from host.robots.model.settings import Flaws
 from host.robots.model.walking import STEPS_A_TICK, commands_of
 
+ROUNDS = 5  # taken in turn, since a shared machine's speed drifts
+
 
 def bare_trials_a_second(robot, genomes, threads):
     rig = build_rig(robot.design, Flaws())
@@ -35,20 +37,21 @@ def bare_trials_a_second(robot, genomes, threads):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("experiment")
-    parser.add_argument("--generations", type=int, default=30)
+    parser.add_argument("--generations", type=int, default=15)
     options = parser.parse_args()
     experiment = load_experiment(options.experiment).with_generations(options.generations)
-    robot, rates = load_robot(experiment.robot), {}
+    robot, rates = load_robot(experiment.robot), []
     with tempfile.TemporaryDirectory() as scratch:
         session.evolve(experiment.changed(schedule="1sim", optimiser={"population": 4}), Path(scratch, "warm-up"))
-        for cores in (1, 2):
-            summary = session.evolve(experiment, run := Path(scratch, str(cores)), workers=cores)
+        for number, cores in enumerate([1, 2] * ROUNDS):
+            summary = session.evolve(experiment, run := Path(scratch, str(number)), workers=cores)
             with open_history(run) as history:
                 bare = bare_trials_a_second(robot, history.checkpoint().population, cores)
-            ours = summary.robot_steps / robot.sim_ticks / summary.loop_seconds
-            rates[cores] = np.array([ours, bare])
-            print(f"{cores} core(s): {ours:.1f} trials a second, {ours / bare:.0%} of bare rollout's {bare:.1f}")
-    print("two cores against one: evolution {:.2f}, bare rollout {:.2f}".format(*rates[2] / rates[1]))
+            rates.append((summary.robot_steps / robot.sim_ticks / summary.loop_seconds, bare))
+    one, two = np.median(rates[::2], axis=0), np.median(rates[1::2], axis=0)
+    for name, (ours, bare) in (("one core", one), ("two cores", two)):
+        print(f"{name}: {ours:.1f} trials a second, {ours / bare:.0%} of bare rollout's {bare:.1f}")
+    print("two cores against one: evolution {:.2f}, bare rollout {:.2f}".format(*two / one))
 
 
 if __name__ == "__main__":

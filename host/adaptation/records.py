@@ -29,6 +29,7 @@ class Adaptation(Model):
     made_for: str  # as the repertoire's
     scale: str
     emulated: bool
+    measure: str | None = None  # as [trials] has it
     trials: tuple[AdaptationTrial, ...] = ()
     last_start: StartRecord | None = None
     chosen: int | None = None  # the controller's number, once the adaptation has ended
@@ -49,6 +50,12 @@ def adaptation_files(run: Path) -> list[Path]:
 
 def new_adaptation_file(run: Path) -> Path:
     return run / ADAPTATIONS / f"{max(map(_number, adaptation_files(run)), default=0) + 1}.json"
+
+
+def unfinished_adaptation(run: Path) -> tuple[Path, Adaptation] | None:
+    """Return the run's last adaptation with its file, if that was interrupted."""
+    last = [(path, read_adaptation(path)) for path in adaptation_files(run)[-1:]]
+    return last[0] if last and last[0][1].chosen is None else None
 
 
 def read_adaptation(path: Path) -> Adaptation:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from host.adaptation import records
-from host.adaptation.records import ADAPTED, REPERTOIRE, Adaptation
+from host.adaptation.records import ADAPTATIONS, ADAPTED, REPERTOIRE, Adaptation
 from host.adaptation.repertoire import Repertoire, build_repertoire, require_variation
 from host.adaptation.trials import Adapter, Bench
 from host.controller import BEST, Controller, Origin, load_controller
@@ -20,7 +20,7 @@ from host.evolution.board_settings import BoardSettings, connect_robot
 from host.evolution.experiment import Experiment
 from host.evolution.history import History
 from host.evolution.seeding import Purpose, generator
-from host.evolution.session import all_cores, cluster_for, reopen_robot
+from host.evolution.session import all_cores, computing_for, reopen_robot
 from host.evolution.store import Store, open_store
 from host.operator import Operator
 from host.robot import Conditions
@@ -59,11 +59,13 @@ def adapt(
     out = out or folder / ADAPTED
     check_request(trials, out)
     with open_store(folder) as store:
+        if not (measure or restart) and (unfinished := records.unfinished_adaptation(folder)):
+            measure = unfinished[1].measure
         best, experiment = load_controller(folder), changes.read_settings(store).with_measure(measure)
         robot = reopen_robot(store, experiment)
         require_variation(robot)
         with _open_bench(store, experiment, robot, score, board_settings, operator) as bench:
-            with cluster_for(robot, scheduler, operator):
+            with computing_for(robot, scheduler, operator):
                 repertoire = repertoire_of(store, experiment, robot, best, workers or all_cores(), operator)
             adapter = Adapter(folder, repertoire, bench, operator, restart)
             chosen = adapter.run(robot, trials)
@@ -81,7 +83,8 @@ def check_request(trials: int, out: Path | None) -> None:
         raise BadInput(f"The number of trials is {trials!r}. Give one from 1 to {MAX_TRIALS}.")
     if out is None:
         return
-    if out.is_dir() or out.suffix.lower() != ".json" or out.name.lower() in (BEST, REPERTOIRE):
+    is_runs_own = out.name.lower() in (BEST, REPERTOIRE) or out.parent.name == ADAPTATIONS
+    if out.is_dir() or out.suffix.lower() != ".json" or is_runs_own:
         raise BadInput(f"--out is {out}. Give a file that ends in .json and is no part of a run, such as {ADAPTED}.")
     if not out.parent.is_dir():
         raise BadInput(f"There is no folder {out.parent}. Check the path.")
@@ -137,14 +140,24 @@ def _open_bench(
 ) -> Iterator[Bench]:
     if score is not None:
         name = getattr(score, "__qualname__", type(score).__name__)
-        scale = make_scale(f"{name}()", changes.robot_digest(experiment, robot))
-        yield Bench(partial(_call, score, experiment, robot), scale, emulated=False)
+        scale = make_scale(f"{name}()", _source_of(score), changes.robot_digest(experiment, robot))
+        yield Bench(partial(_call, score, experiment, robot), scale, emulated=False, measure=None)
         return
     require_sight(experiment, robot)
     board_settings = BoardSettings(**store.fact("hookup")).updated(board_settings.checked())
     with connect_robot(board_settings, experiment, robot, operator) as link:
         store.set_facts({"hookup": board_settings.to_store()})
-        yield Bench(link.runner.run, link.scale, link.runner.emulated)
+        yield Bench(link.runner.run, link.scale, link.runner.emulated, experiment.trials.measure)
+
+
+def _source_of(score: Score) -> object:
+    """Return what tells one function from another, or from its earlier version. What it refers to is not seen."""
+    code = getattr(score, "__code__", None)
+    return code and (
+        code.co_code,
+        code.co_names,
+        [each for each in code.co_consts if isinstance(each, int | float | str)],
+    )
 
 
 def _call(score: Score, experiment: Experiment, robot: LoadedRobot, pending: PendingTrials) -> None:

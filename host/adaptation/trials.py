@@ -22,6 +22,7 @@ class Bench(NamedTuple):
     run: Callable[[PendingTrials], None]
     scale: str
     emulated: bool
+    measure: str | None
 
 
 class Adapter:
@@ -30,15 +31,17 @@ class Adapter:
     def __init__(self, run: Path, repertoire: Repertoire, bench: Bench, operator: Operator, restart: bool) -> None:
         self._repertoire, self._bench, self._operator = repertoire, bench, operator
         self._path = records.new_adaptation_file(run)
-        self.record = Adaptation(made_for=repertoire.made_for, scale=bench.scale, emulated=bench.emulated)
-        for path in [] if restart else records.adaptation_files(run)[-1:]:
-            last = records.read_adaptation(path)
-            if last.chosen is None and (last.made_for, last.scale) == (repertoire.made_for, bench.scale):
+        self.record = Adaptation(
+            made_for=repertoire.made_for, scale=bench.scale, emulated=bench.emulated, measure=bench.measure
+        )
+        if not restart and (unfinished := records.unfinished_adaptation(run)):
+            path, last = unfinished
+            if (last.made_for, last.scale) == (repertoire.made_for, bench.scale):
                 self._path, self.record = path, last
                 operator.tell(
                     f"Going on after trial {len(last.trials)}. If the robot has changed since, use --restart."
                 )
-            elif last.chosen is None:
+            else:
                 operator.tell(f"The unfinished adaptation in {path} is on another scale, so a new one begins.")
 
     def run(self, robot: LoadedRobot, trials: int) -> int | None:

@@ -21,9 +21,9 @@ def evaluate(
     from host.controller import load_controller
     from host.evolution.evaluation import assessment, figures, robot_of, with_flaws_of_run
 
-    folder = controller if controller.is_dir() else controller.parent
-    loaded = with_flaws_of_run(load_controller(controller), folder, world)
-    robot = robot_of(loaded, folder)
+    loaded = load_controller(controller)
+    loaded = loaded if world == "sim" else with_flaws_of_run(loaded, controller)
+    robot = robot_of(loaded, controller if controller.is_dir() else controller.parent)
     chosen = robot.world(world)
     scores, controls, warnings = assessment(loaded, robot, chosen, seed)
     measured, emulated = figures(loaded, chosen, seed), chosen.emulated

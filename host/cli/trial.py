@@ -58,6 +58,7 @@ def trial(
     from host.codegen.firmware import generate
     from host.controller import load_controller
     from host.evolution.board_settings import BoardSettings
+    from host.evolution.evaluation import with_flaws_of_run
     from host.evolution.measures import checked_measure, open_scorer
     from host.target import load_target
     from host.worlds.robot.single import measure_baked_in, run_baked_in
@@ -65,6 +66,8 @@ def trial(
     board_kind, levels, measure = load_target(target), load_calibration(calibration), checked_measure(measure)
     filming = BoardSettings(camera=camera, marker_mm=marker_mm, camera_delay=camera_delay).camera_settings
     given = load_controller(controller) if controller else None
+    if given and controller and is_emulated(port):
+        given = with_flaws_of_run(given, controller)
     if is_emulated(port) and not (given := given or known_builds.recall_emulated(board_kind)):
         raise BadInput("The emulated board is blank. Name a controller: gapwalk trial CONTROLLER --port emulated")
     robot = _robot_if_available(given)

@@ -30,14 +30,14 @@ def robot_of(controller: Controller, folder: Path) -> LoadedRobot:
     return robot
 
 
-def with_flaws_of_run(controller: Controller, folder: Path, world: str) -> Controller:
-    """Give a controller's robot the flaws that the run's experiment.toml has now, if they are this world's."""
-    kind = controller.robot.get("kind")
-    if world != robot_class(kind).flaws_table or not is_run(folder):
+def with_flaws_of_run(controller: Controller, path: Path) -> Controller:
+    """Give the controller from this path the flaws that its run's experiment.toml has now."""
+    kind, folder = controller.robot.get("kind"), path if path.is_dir() else path.parent
+    if not is_run(folder) or (key := robot_class(kind).flaws_table) is None:
         return controller
     with open_history(folder) as history:
         now = read_settings(history).robot
-    table = {**controller.robot, world: now.get(world, {})} if now["kind"] == kind else controller.robot
+    table = {**controller.robot, key: now.get(key, {})} if now["kind"] == kind else controller.robot
     return controller.model_copy(update={"robot": table})
 
 

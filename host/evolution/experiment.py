@@ -17,7 +17,7 @@ from host.worlds.base import ROBOT
 from host.worlds.robot.settings import TrialSettings
 
 FORMAT = 2
-SETTINGS = "experiment.toml"  # in a run's folder
+SETTINGS, DATABASE = "experiment.toml", "run.sqlite"  # in a run's folder
 MAX_SEED = 2**63 - 1
 _USER_CODE = {"robot": "kind", "optimiser": "kind", "trials": "measure"}
 
@@ -107,12 +107,16 @@ def load_experiment(source: str | Path, folder: Path = Path(), **changes: Any) -
             f"{source} is neither a preset nor an experiment file. Choose one of {', '.join(presets())}, "
             "or write a file: gapwalk init octopod > experiment.toml"
         )
-    experiment = build_experiment({"name": path.stem, **read_toml(path)}, path, path.parent)
+    data = {"name": path.stem, **read_toml(path)}
+    experiment = build_experiment(data, path, path.parent, reread=not (path.parent / DATABASE).exists())
     return experiment.changed(**changes)
 
 
-def build_experiment(data: Mapping[str, Any], source: object, folder: Path) -> Experiment:
-    """Validate an experiment's keys, and fill in defaults. Users' Python files are looked for relative to `folder`."""
+def build_experiment(data: Mapping[str, Any], source: object, folder: Path, reread: bool = False) -> Experiment:
+    """Validate an experiment's keys, and fill in defaults. Users' files are looked for relative to `folder`.
+
+    With `reread`, a file of which the experiment has a copy is read again if it is there.
+    """
     check_format(data.get("format"), FORMAT, source)
     data = dict(data)
     for table, key in _USER_CODE.items():
@@ -121,20 +125,20 @@ def build_experiment(data: Mapping[str, Any], source: object, folder: Path) -> E
             built_in = isinstance(choice, str) and not is_reference(choice)
             data[table] = {**data[table], key: choice.lower() if built_in else anchor(choice, folder)}
     experiment = validate(Experiment, data, source)
-    robot = robot_class(experiment.robot.get("kind")).completed(experiment.robot, folder)
+    robot = robot_class(experiment.robot.get("kind")).completed(experiment.robot, folder, reread)
     return experiment.model_copy(update={"robot": robot, "optimiser": complete_settings(experiment.optimiser, source)})
 
 
 def merged(data: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """Return `data` with `changes` applied.
 
-    None changes nothing. A table is merged key by key, unless it names another `kind`.
+    None changes nothing. Tables are merged key by key, at any depth, unless one names another `kind`.
     """
     result = dict(data)
     for key, new in changes.items():
         old = result.get(key)
         if isinstance(new, dict) and isinstance(old, dict) and new.get("kind", old.get("kind")) == old.get("kind"):
-            result[key] = old | new
+            result[key] = merged(old, new)
         elif new is not None:
             result[key] = new
     return result

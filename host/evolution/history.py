@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from host.errors import BadInput, GapwalkError
-from host.evolution.experiment import Experiment
+from host.evolution.experiment import DATABASE, Experiment
 from host.evolution.records import Checkpoint, Generation
 from host.files import check_format, validate
 from host.robot import Genomes
@@ -19,7 +19,6 @@ from host.worlds.robot.records import RobotTrial, StartRecord
 from host.worlds.scales import UNKNOWN
 
 FORMAT = 2
-DATABASE = "run.sqlite"
 STORED_FLOAT = "<f8"
 _PAGE = 50  # generations per query, so that a slow reader never holds up the writer
 

@@ -3,13 +3,14 @@
 import os
 import platform
 import time
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
 from host.controller import BEST, PREVIOUS_BEST, Controller
-from host.errors import BadInput
+from host.errors import BadInput, import_extra
 from host.evolution import changes
 from host.evolution.board_settings import BoardSettings, RobotLink, connect_robot
 from host.evolution.epochs import adopt_unfinished_trials, begin_epoch
@@ -68,7 +69,7 @@ def evolve(
     }
     needs_robot = any(epoch.world == ROBOT for epoch in experiment.plan.epochs)
     with (
-        cluster_for(robot, scheduler, operator),
+        computing_for(robot, scheduler, operator),
         _connection(experiment, needs_robot, robot, board_settings, operator) as link,
         create_store(folder, facts, start) as store,
     ):
@@ -95,18 +96,16 @@ def resume(
     """
     began = time.perf_counter()
     workers = workers or all_cores()
-    with open_store(folder) as store:
+    with open_store(folder) as store, ExitStack() as stack:
         experiment = changes.read_settings(store).changed(schedule=schedule, seed=seed).with_generations(generations)
         experiment = experiment.with_measure(measure)
         if extend is not None:
             experiment = experiment.changed(schedule=f"{experiment.schedule},{extend}")
         robot = reopen_robot(store, experiment)
         board_settings = BoardSettings(**store.fact("hookup")).updated(board_settings.checked())
+        stack.enter_context(computing_for(robot, scheduler, operator))
         loop = Loop(experiment, robot, store, workers)
-        with (
-            cluster_for(robot, scheduler, operator),
-            _connection(experiment, _needs_robot(store, experiment), robot, board_settings, operator) as link,
-        ):
+        with _connection(experiment, _needs_robot(store, experiment), robot, board_settings, operator) as link:
             store.upgrade()
             if link is not None:
                 adopt_unfinished_trials(store, experiment, link)
@@ -138,11 +137,17 @@ def reopen_robot(store: Store, experiment: Experiment) -> LoadedRobot:
     return robot
 
 
-def cluster_for(robot: LoadedRobot, scheduler: str | None, operator: Operator) -> AbstractContextManager[object]:
-    """Open the Dask cluster that the robot's simulation is to run on, if one is named."""
-    if scheduler and not robot.uses_cluster:
+@contextmanager
+def computing_for(robot: LoadedRobot, scheduler: str | None, operator: Operator) -> Iterator[None]:
+    """Set up where the robot's simulation runs: on this computer's cores, or on a Dask cluster."""
+    if scheduler and not robot.runs_jobs:
         raise BadInput("Only a model robot's trials can be shared out over a cluster. Leave --scheduler out.")
-    return on_cluster(scheduler, operator.tell) if scheduler else nullcontext()
+    with ExitStack() as stack:
+        if robot.runs_jobs:  # after each of the optimiser's sums, NumPy's idle threads would spin on the jobs' cores
+            stack.enter_context(import_extra("threadpoolctl", "physics").threadpool_limits(1, "blas"))
+        if scheduler:
+            stack.enter_context(on_cluster(scheduler, operator.tell))
+        yield
 
 
 def all_cores() -> int:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from host.controller import load_controller
+from host.controller import BEST, load_controller
 from host.errors import BadInput
 from host.evolution.history import is_run, open_history
 from host.robot import Genomes, Robot
@@ -27,4 +27,11 @@ def starting_genomes(source: Path, robot: Robot) -> Genomes:
             f"{source} has {genomes.shape[1]} genes and this robot has {genes.count}. "
             "Start from a run or controller of the same kind of robot."
         )
+    if (source / BEST if source.is_dir() else source).is_file():
+        before, now = load_controller(source).network.output_names, robot.network.output_names
+        if any(name in now and now.index(name) != place for place, name in enumerate(before)):
+            raise BadInput(
+                f"{source} drives {', '.join(before)}, and this robot {', '.join(now)}, so its genes would go to other "
+                "parts. Start from a run with the same outputs."
+            )
     return genomes.clip(genes.low, genes.high) if genes.bounded else genomes

@@ -10,7 +10,8 @@ from typing import Any
 import filelock
 
 from host.errors import BadInput, GapwalkError
-from host.evolution.history import DATABASE, FORMAT, STORED_FLOAT, History, connect, explained, is_run
+from host.evolution.experiment import DATABASE
+from host.evolution.history import FORMAT, STORED_FLOAT, History, connect, explained, is_run
 from host.evolution.records import Checkpoint, Generation
 from host.robot import Genomes
 from host.worlds.robot.records import RobotTrial, StartRecord

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from host.adaptation.records import Adaptation, adaptation_files, read_adaptation
 from host.controller import BEST, Controller, load_controller
 from host.errors import GapwalkError
 from host.evolution.evaluation import robot_of
@@ -16,6 +17,7 @@ from host.robots.catalog import robot_class
 from host.robots.drawing import Drawable
 from host.robots.loaded import LoadedRobot
 from host.study.curve import fitness_curve, world_label
+from host.worlds.base import ROBOT
 from host.worlds.closed_loop import ClosedLoopWorld
 from host.worlds.scales import measure_of
 
@@ -45,6 +47,8 @@ def of_run(history: History) -> Iterator[Section]:
             else "Those may differ in length and in how they are summed up, so compare only the dots' order."
         )
         yield Section("The reality gap", text, figure=plots.reality_gap(trials))
+    for path in adaptation_files(history.folder)[-1:]:
+        yield _adaptation(read_adaptation(path))
     if best:
         try:
             yield from _behaviour(best, robot_of(best, history.folder))
@@ -52,6 +56,20 @@ def of_run(history: History) -> Iterator[Section]:
             yield Section("Behaviour", f"It cannot be drawn. {error}")
     yield Section("Settings", listing=as_toml(history.experiment))
     yield versions_section(history.versions)
+
+
+def _adaptation(record: Adaptation) -> Section:
+    def cell(score: float | None) -> str:
+        return "-" if score is None else f"{score:.5g}"
+
+    rows = [
+        [str(number), str(trial.controller), *map(cell, (trial.simulated, trial.expected, trial.score))]
+        for number, trial in enumerate(record.trials, 1)
+    ]
+    ending = "It was interrupted." if record.chosen is None else f"Controller {record.chosen} was chosen."
+    text = f"Trials on the {world_label(ROBOT, record.emulated, record.scale)}. {ending}"
+    header = ["trial", "controller", "mean in simulation", "expected", "score"]
+    return Section("The last adaptation", text, tables=[[header, *rows]])
 
 
 def _behaviour(best: Controller, robot: LoadedRobot) -> Iterator[Section]:

@@ -23,7 +23,8 @@ class Section:
 
 
 def as_toml(experiment: Experiment) -> str:
-    return tomlkit.dumps(experiment.model_dump(exclude_none=True))
+    """Write the settings, without a model robot's long copy of its file."""
+    return tomlkit.dumps(experiment.model_dump(exclude_none=True, exclude={"robot": {"stored"}}))
 
 
 def versions_section(versions: Mapping[str, str]) -> Section:

@@ -41,7 +41,7 @@ class LoadedRobot(Robot):
     cautions: Sequence[str] = ()  # what every result should say about this robot
     flaws_table: str | None = None  # the settings of its stand-in, which `vary` draws, and the world that has them
     effort = Effort(variants=16, generations=15, population=32, keep=3, bodies=48, repeats=3)
-    uses_cluster = False  # whether its trials are jobs for `host.parallel`
+    runs_jobs = False  # whether its trials are jobs for `host.parallel`
     camera_view_m = 2.0  # of open floor, that the emulated camera takes in
 
     def __init__(self, builders: Mapping[str, Callable[[], SimulatedWorld]]) -> None:
@@ -51,7 +51,7 @@ class LoadedRobot(Robot):
         self.worlds = tuple(self._builders)
 
     @classmethod
-    def completed(cls, table: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    def completed(cls, table: Mapping[str, Any], folder: Path, reread: bool = False) -> dict[str, Any]:
         """Return an experiment's [robot] table with whatever it needs from files in `folder`."""
         return dict(table)
 

@@ -86,6 +86,18 @@ def test_trials_on_another_scale_are_not_gone_on_with_and_a_changed_robot_gets_a
     assert (hill / "repertoire.json").read_text() != before
 
 
+def test_an_interrupted_command_remembers_its_measure_and_another_function_begins_anew(hill):
+    gapwalk("adapt", hill, "--trials", 3, *BRICK, "--measure", "typed", input="5\n", expect=1)
+    said = gapwalk("adapt", hill, "--trials", 3, "--json", input="6\n7\n").stdout
+    assert [trial["score"] for trial in json.loads(said)["trials"]] == [5, 6, 7]
+    gapwalk("report", hill)
+    assert "The last adaptation" in (hill / "report.html").read_text()
+    scores = [1000]
+    with pytest.raises(IndexError):
+        adapt(hill, 3, lambda controller: scores.pop())
+    assert adapt(hill, 3, lambda controller: 0.02).origin.fitness == 0.02
+
+
 def test_what_cannot_work_is_refused_before_any_repertoire_is_built(hill, octopod_run, tmp_path):
     walker = shutil.copytree(octopod_run, tmp_path / "walker")
     for arguments, says in [
@@ -138,6 +150,7 @@ def test_damage_can_be_written_into_a_finished_run(quadruped_run, tmp_path):
     settings = (run / "experiment.toml").read_text()
     (run / "experiment.toml").write_text(settings.replace("strength = 0.9", "strength = 0.1"))
     assert json.loads(gapwalk("evaluate", run, "--world", "emulated", "--json").stdout)["worst"] < before / 2
+    assert json.loads(gapwalk("trial", run, *MEGA, "--measure", "camera", "--json").stdout)["fitness"] < before / 2
     assert adapt(run, 1, lambda controller: 1).robot["emulated"]["strength"] == 0.1
 
 

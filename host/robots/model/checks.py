@@ -32,15 +32,16 @@ def check_design(design: Design) -> None:
     model = standing.model
     sag = np.abs(standing.state[1:][model.jnt_qposadr[model.actuator_trnid[:, 0]]] - rig.rest)
     pose = "Set a pose in which it stands on its feet, in [robot.rest_deg]; the file's z axis must point up."
+    weight = f"If it does not weigh {model.body_mass.sum():.3g} kg, correct the masses."
     if outcome.fell[0] or up_of(standing, standing.state)[2] < math.cos(math.radians(_MOST_TILT_DEG)):
-        raise CannotStand(f"The robot of {file} cannot stand: it tips over. {pose}")
+        raise CannotStand(f"The robot of {file} cannot stand: it tips over. {pose} {weight}")
     if sag.max() > math.radians(_MOST_SAG_DEG):
         raise CannotStand(
             f"The robot of {file} cannot stand: {list(design.rest)[sag.argmax()]} gives way under its "
             f"{model.body_mass.sum():.3g} kg. Check the masses and torque_nm, or set a straighter [robot.rest_deg]."
         )
     if outcome.dragging[0] > 0.5:
-        raise CannotStand(f"The robot of {file} cannot stand: its trunk lies on the floor. {pose}")
+        raise CannotStand(f"The robot of {file} cannot stand: its trunk lies on the floor. {pose} {weight}")
 
 
 def cautions(design: Design) -> list[str]:

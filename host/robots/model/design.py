@@ -10,6 +10,7 @@ from host.robots.model.extract import signal_name
 from host.robots.model.settings import Flaws, ModelSettings
 
 T = TypeVar("T")
+_ROUNDING = 0.01  # of an angle that was written in degrees
 
 
 class Design:
@@ -32,7 +33,7 @@ class Design:
         if not self.joints:
             raise BadInput(f"{settings.file} has no movable joint left. Take some out of robot.held.")
         for name, (low, high) in self.limits.items():
-            if not low <= self.rest[name] <= high:
+            if not low - _ROUNDING <= self.rest[name] <= high + _ROUNDING:
                 raise BadInput(
                     f"robot.rest_deg.{name} is outside the joint's limits, {math.degrees(low):.0f} to "
                     f"{math.degrees(high):.0f} degrees. Correct it."

@@ -1,6 +1,7 @@
 """Taking the robot out of a compiled model: its parts and joints, with no scenery, motors or other files."""
 
 import re
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -93,16 +94,17 @@ class _Extractor:
                 f"The joint {joint.name or number} of {self._path} does not turn about one axis, as a servo's does. "
                 "Make it fixed or revolute."
             )
-        name = signal_name(joint.name or str(number))
-        if name in self._names:
-            raise BadInput(f"Two joints of {self._path} would both be called {name} in the firmware. Rename one.")
+        wanted = signal_name(joint.name or str(number))
+        name = next(
+            each for each in chain([wanted], (f"{wanted[:37]}_{i}" for i in count(2))) if each not in self._names
+        )
         self._names.add(name)
         element = SubElement(body, "joint", name=name, pos=_text(joint.pos), axis=_text(joint.axis))
         element.set("ref", _text(joint.qpos0))
         rest = model.key_qpos[0, joint.qposadr[0]] if model.nkey else joint.qpos0[0]
         if joint.limited[0]:
             element.set("range", _text(joint.range))
-            rest = rest if joint.range[0] < rest < joint.range[1] else joint.range.mean()
+            rest = rest if joint.range[0] <= rest <= joint.range[1] else joint.range.mean()
         if number in self._motors or not self._motors:
             element.set("user", _text(rest))
         else:
@@ -115,7 +117,9 @@ class _Extractor:
         geom = SubElement(body, "geom", place, type=kind, mass=_text(mass))
         if kind == "mesh":  # only its convex hull collides
             geom.set("mesh", f"mesh{number}")
-            SubElement(self._assets, "mesh", name=f"mesh{number}", vertex=_text(outline(model, number)))
+            SubElement(
+                self._assets, "mesh", name=f"mesh{number}", vertex=_text(np.unique(outline(model, number), axis=0))
+            )
         else:
             geom.set("size", _text(model.geom_size[number]))
 

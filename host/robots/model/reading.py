@@ -6,6 +6,8 @@ from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
+import numpy as np
+
 from host.errors import BadInput
 from host.files import read_text
 from host.robots.model.engine import compiling, mujoco
@@ -13,6 +15,7 @@ from host.robots.model.extract import NEGLIGIBLE, extract_robot
 
 MAX_PARTS = 500  # links or bodies
 MAX_MESH_BYTES = 200_000_000  # of all meshes
+MAX_FACES = 200_000  # of one STL file, in MuJoCo
 _MESH_TYPES = (".stl", ".obj")
 _FOLDERS_UP = 3  # from the file, in which a package's meshes are looked for
 
@@ -20,7 +23,7 @@ _FOLDERS_UP = 3  # from the file, in which a package's meshes are looked for
 def read_model(path: Path) -> str:
     """Return the file's robot, as MJCF that needs no other file."""
     text = re.sub("<!--.*?(-->|$)", "", read_text(path), flags=re.DOTALL).strip()
-    if re.search(r"<xacro:|\$\{", text):
+    if re.search(r"<xacro:|\$\{", re.sub("<gazebo.*?(</gazebo>|$)", "", text, flags=re.DOTALL)):
         raise BadInput(f"{path} is a xacro file that has not been expanded. Run: xacro {path.name} > robot.urdf")
     try:
         root = ElementTree.fromstring(text)
@@ -36,18 +39,20 @@ def read_model(path: Path) -> str:
 
 
 def _from_urdf(robot: Element, path: Path) -> Any:
-    has_collisions = robot.find("link/collision") is not None
-    for link in robot.findall("link"):
-        for visual in link.findall("visual"):
-            if has_collisions:
-                link.remove(visual)  # so its mesh may be missing
-            else:
-                visual.tag = "collision"
+    for joint in robot.findall("joint"):
+        if joint.find("mimic") is not None and joint.get("type") != "fixed":
+            raise BadInput(
+                f"The joint {joint.get('name')} of {path} mimics another, and gapwalk needs one servo a joint. "
+                "Remove its <mimic> if it has a servo, or else make it fixed."
+            )
+        if joint.get("type") in ("floating", "planar"):  # the robot is set free later
+            joint.set("type", "fixed")
+    _choose_shapes(robot, path)
     meshes: dict[Path, str] = {}
     for mesh in robot.findall("link/collision/geometry/mesh"):
         found = _find_mesh(mesh.get("filename", ""), path)
         # MuJoCo tells meshes apart by their names without the folder.
-        mesh.set("filename", meshes.setdefault(found, f"mesh{len(meshes)}{found.suffix.lower()}"))
+        mesh.set("filename", meshes.setdefault(found, f"{len(meshes)}-{found.stem}{found.suffix.lower()}"))
     if sum(file.stat().st_size for file in meshes) > MAX_MESH_BYTES:
         raise BadInput(
             f"The meshes of {path} are over {MAX_MESH_BYTES // 10**6} MB, which is the limit. Simplify them."
@@ -57,8 +62,41 @@ def _from_urdf(robot: Element, path: Path) -> Any:
     # Published files have inertias that are zero or impossible. Unfused, the root link can be set free.
     bounds = dict.fromkeys(("boundmass", "boundinertia"), str(NEGLIGIBLE))
     SubElement(SubElement(robot, "mujoco"), "compiler", bounds, fusestatic="false", balanceinertia="true")
-    assets = {name: file.read_bytes() for file, name in meshes.items()}
+    assets = {name: _mesh_bytes(file) for file, name in meshes.items()}
     return mujoco.MjModel.from_xml_string(ElementTree.tostring(robot, "unicode"), assets)
+
+
+def _choose_shapes(robot: Element, path: Path) -> None:
+    """Drop what is only for looks, so that its meshes may be missing. A real part with no other shape keeps that."""
+    has_collisions = robot.find("link/collision") is not None
+    for link in robot.findall("link"):
+        is_bare = link.find("collision") is None and (link.find("inertial") is not None or not has_collisions)
+        for visual in link.findall("visual"):
+            if is_bare and (not has_collisions or _can_read(visual, path)):
+                visual.tag = "collision"
+            else:
+                link.remove(visual)
+
+
+def _can_read(shape: Element, path: Path) -> bool:
+    try:
+        return all(_find_mesh(mesh.get("filename", ""), path) for mesh in shape.iter("mesh"))
+    except BadInput:
+        return False
+
+
+def _mesh_bytes(file: Path) -> bytes:
+    """Read a mesh. An STL file in ASCII becomes a binary one, which is all that MuJoCo takes."""
+    data = file.read_bytes()
+    if file.suffix.lower() != ".stl":
+        return data
+    if corners := re.findall(rb"vertex\s+(\S+)\s+(\S+)\s+(\S+)", data if b"endfacet" in data else b""):
+        faces = np.zeros(len(corners) // 3, [("normal", "<f4", 3), ("corners", "<f4", 9), ("unused", "<u2")])
+        faces["corners"] = np.array(corners, float).reshape(-1, 9)
+        data = bytes(80) + len(faces).to_bytes(4, "little") + faces.tobytes()
+    if len(data) > 84 + 50 * MAX_FACES:
+        raise BadInput(f"The mesh {file} has more than {MAX_FACES:,} faces, which is the limit. Simplify it.")
+    return data
 
 
 def _find_mesh(name: str, path: Path) -> Path:

@@ -31,7 +31,7 @@ class ModelRobot(LoadedRobot):
     forecast_measures = (CAMERA,)
     emulated_worlds = (EMULATED,)
     flaws_table = EMULATED
-    uses_cluster = True
+    runs_jobs = True
     camera_view_m = 3.0
     effort = Effort(variants=22, generations=18, population=24, keep=3, bodies=70, repeats=1)
 
@@ -49,18 +49,17 @@ class ModelRobot(LoadedRobot):
         self.cautions = cautions(self.design)
 
     @classmethod
-    def completed(cls, table: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    def completed(cls, table: Mapping[str, Any], folder: Path, reread: bool = False) -> dict[str, Any]:
         """Add a copy of the model, unless the table has one of that file."""
         file, stored = table.get("file"), table.get("stored")
         if not isinstance(file, str):
             raise BadInput("robot.file must name a URDF or MJCF file. `gapwalk init MODEL` prints a whole experiment.")
-        if isinstance(stored, dict) and stored.get("of") == file:
+        path = {each.stem: each for each in _SHIPPED.glob("*.xml")}.get(file) or folder / file.replace("\\", "/")
+        if isinstance(stored, dict) and stored.get("of") == file and not (reread and path.is_file()):
             return dict(table)
         from host.robots.model.reading import read_model
 
-        shipped = {path.stem: path for path in _SHIPPED.glob("*.xml")}
-        mjcf = read_model(shipped.get(file) or folder / file.replace("\\", "/"))
-        return {**table, "stored": {"of": file, "mjcf": mjcf}}
+        return {**table, "stored": {"of": file, "mjcf": read_model(path)}}
 
     @property
     def genes(self) -> Genes:

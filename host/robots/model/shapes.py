@@ -36,7 +36,7 @@ def outline(model: Any, geom: int) -> Points:
             "capsule": size[0] * _DIRECTIONS + size[1] * along_z,
             "ellipsoid": size * _DIRECTIONS,
         }.get(kind, size * np.sign(_DIRECTIONS))
-    return np.unique(points, axis=0)
+    return points
 
 
 def placed(model: Any, data: Any, geom: int) -> Points:

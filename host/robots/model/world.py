@@ -9,7 +9,7 @@ from host.parallel import map_jobs
 from host.robot import Conditions, Parameters, Scores
 from host.robots.model.design import Design
 from host.robots.model.network import TICK_MS, frequency_hz
-from host.robots.model.rig import Rig, build_rig
+from host.robots.model.rig import Floats, Rig, build_rig
 from host.robots.model.settings import EMULATED, GOALS, Flaws
 from host.robots.model.variation import worn
 from host.robots.model.walking import Outcome, Walk, commands_of, run_walk
@@ -17,7 +17,7 @@ from host.worlds.base import SIM
 from host.worlds.simulated import SimulatedWorld
 
 _JUDGING_TRIALS = {SIM: 10, EMULATED: 3}
-_GAITS_A_JOB = 4
+_MOST_GAITS_A_JOB = 6
 _HEAVY_ROCKING = np.radians(9)
 _NUDGE = 0.01  # metres or radians a second
 
@@ -79,7 +79,7 @@ class ModelWorld(SimulatedWorld):
     def _run(self, parameters: Parameters, conditions: Conditions, trials: int, ticks: int) -> Outcome:
         """Return the outcomes by trial and individual. All individuals meet the same bodies."""
         commands = commands_of(self._network, parameters, ticks, self._design.servo)
-        shares = np.split(commands, range(_GAITS_A_JOB, len(commands), _GAITS_A_JOB))
+        shares = _shares(commands, conditions.workers)
         starts = [(self._body(conditions.rng), conditions.rng.normal(0, _NUDGE, 6)) for _ in range(trials)]
         walks = [Walk(rig, share, nudge) for rig, nudge in starts for share in shares]
         outcomes = np.hstack([np.array(each) for each in map_jobs(run_walk, walks, conditions.workers)])
@@ -87,3 +87,13 @@ class ModelWorld(SimulatedWorld):
 
     def _body(self, rng: np.random.Generator) -> Rig:
         return self._rig or build_rig(self._design, worn(self._design, rng))
+
+
+def _shares(commands: Floats, workers: int) -> list[Floats]:
+    """Divide gaits into jobs that get smaller, so that all workers end together."""
+    shares = []
+    while len(commands):
+        size = min(-(-len(commands) // (2 * workers)), _MOST_GAITS_A_JOB)
+        shares.append(commands[:size])
+        commands = commands[size:]
+    return shares

@@ -59,6 +59,45 @@ def test_a_mesh_is_found_in_its_package_and_stands_in_the_copy_as_its_hull(tmp_p
     assert "millimetres" in init(tmp_path, urdf(MESH.format(1)), expect=2).stderr
 
 
+def test_an_ascii_mesh_a_floating_base_and_a_part_with_only_a_visual_give_the_same_robot(tmp_path):
+    def trunk_size(text):
+        init(tmp_path, text)
+        return np.ptp(stand(build_rig(robot_in(tmp_path).design, Flaws())).trunk, axis=0)
+
+    faces = np.frombuffer(brick_stl(140, 70, 20)[84:], [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("", "<u2")])
+    loops = ("".join(f"vertex {x} {y} {z}\r\n" for x, y, z in corners) for corners in faces["corners"])
+    facets = "".join(f"facet normal 0 0 0\r\nouter loop\r\n{loop}endloop\r\nendfacet\r\n" for loop in loops)
+    (tmp_path / "trunk.STL").write_text(f"solid trunk\r\n{facets}endsolid")
+    base = '<link name="base"/><joint name="j" type="floating"><parent link="base"/><child link="trunk"/></joint>'
+    plugin = "<gazebo><plugin>${HOME}/gains.yaml</plugin></gazebo></robot>"
+    for text in (
+        urdf(MESH.format(0.001)),
+        urdf().replace("</robot>", base + plugin),
+        urdf().replace("collision", "visual", 2),
+    ):
+        assert trunk_size(text) == pytest.approx([0.14, 0.07, 0.02], abs=1e-5)
+
+
+def test_joints_whose_names_would_be_alike_in_c_are_numbered(tmp_path):
+    init(tmp_path, urdf().replace("Front-Left hip joint", "плечо").replace("Front-Left knee joint", "колено"))
+    assert robot_in(tmp_path).design.joints[:2] == ["joint", "joint_2"]
+
+
+def test_a_runs_settings_keep_its_model_and_a_copy_of_them_reads_the_file_again(tmp_path):
+    init(tmp_path, urdf())
+    gapwalk("evolve", "dog.toml", "--out", "run", "--generations", 1, cwd=tmp_path)
+    copy = shutil.copy(tmp_path / "run/experiment.toml", tmp_path)
+    for folder in (tmp_path, tmp_path / "run"):
+        (folder / "dog.urdf").write_text(urdf(mass=0.25))
+    stored = [load_experiment(source).robot["stored"] for source in (tmp_path / "run", copy)]
+    assert stored[0] == load_controller(tmp_path / "run").robot["stored"] != stored[1]
+
+
+def test_a_change_to_one_key_of_an_inner_table_keeps_the_others():
+    robot = load_experiment("quadruped", robot={"servo": {"torque_nm": 0.3}, "emulated": {"limp": []}}).robot
+    assert (robot["servo"]["speed_deg_s"], robot["emulated"]["mass"], robot["emulated"]["limp"]) == (500, 1.1, [])
+
+
 def test_an_mjcf_file_keeps_its_keyframe_and_passive_joints_and_loses_its_scenery(tmp_path):
     motors = "".join(f'<motor joint="{end}_{side}_hip"/>' for end in ("front", "rear") for side in ("left", "right"))
     text = SHIPPED.replace("<worldbody>", '<worldbody><geom type="box" size="9 9 9"/>')
@@ -92,7 +131,10 @@ def test_a_name_with_quotes_stays_text_and_a_windows_file_is_read(tmp_path):
         (urdf('<box size="140 70 20"/>'), "millimetres"),
         (urdf().replace("revolute", "fixed"), "no movable joint"),
         (urdf().replace("revolute", "prismatic", 1), "Front-Left hip joint"),
-        (urdf().replace("Front-Right hip joint", "front left hip joint"), "Rename one"),
+        (
+            urdf().replace("<axis", '<mimic joint="Rear-Left hip joint"/><axis', 1),
+            "Front-Left hip joint of dog.urdf mimics",
+        ),
         (urdf().replace('<parent link="trunk"/>', '<parent link="body"/>'), "MuJoCo cannot use"),
         (SHIPPED.replace('_knee"/>', '_knee" stiffness="1e12"/>'), "blows up"),
         (SHIPPED.replace("</body>", '<body><joint/><geom type="sphere"/></body>' * 6 + "</body>"), "the limit is 48"),

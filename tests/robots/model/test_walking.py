@@ -9,6 +9,7 @@ from distributed import LocalCluster
 
 from host.camera.track import Track
 from host.controller import load_controller
+from host.errors import BadInput
 from host.evolution import session
 from host.evolution.experiment import load_experiment
 from host.network.arithmetic import ONE
@@ -95,6 +96,15 @@ def test_a_held_joint_has_no_output_and_keeps_its_rest_angle():
     assert math.degrees(states[0, -1, 8]) == pytest.approx(15, abs=2)
 
 
+def test_a_run_with_other_joints_is_no_start(tmp_path):
+    first, second = (
+        load_experiment("quadruped", schedule="1sim", robot={"held": [joint]}) for joint in (HIP, "rear_left_hip")
+    )
+    session.evolve(first.changed(robot={"sim_ticks": 50}, optimiser={"population": 4}), tmp_path / "first")
+    with pytest.raises(BadInput, match="other parts"):
+        session.evolve(second, tmp_path / "second", start_from=tmp_path / "first")
+
+
 def test_a_fall_and_a_trunk_on_the_floor_are_seen():
     design, still = quadruped().design, np.full((1, 100, 8), 0.5)
     shoved = run_walk(Walk(build_rig(design, Flaws()), still, np.array([0, 1.5, 0.5, -25, 0, 0])))
@@ -132,7 +142,10 @@ def test_each_goal_is_its_own_direction(quadruped_run):
 
 @pytest.mark.parametrize("goal", GOALS)
 def test_the_plant_and_the_cameras_score_agree_with_the_world(quadruped_run, goal):
-    robot, parameters = quadruped(goal=goal, emulated={"delay_ms": 15}), [load_controller(quadruped_run).parameters]
+    robot, parameters = (
+        quadruped(goal=goal, emulated=Flaws(delay_ms=15).model_dump()),
+        [load_controller(quadruped_run).parameters],
+    )
     commands, plant = commands_of(robot.network, parameters, 50, robot.design.servo), robot.plant(0)
     poses = [plant.pose]
     for command in commands[0]:
