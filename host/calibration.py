@@ -11,6 +11,7 @@ from host.devices.base import ActuatorDevice, Device, SensorDevice, Setup
 from host.devices.catalog import actuator_kinds, sensor_kinds
 from host.errors import BadInput
 from host.files import Model, check_format, read_toml, validate
+from host.pins import assign_pins
 from host.target import Target
 
 FORMAT = 1
@@ -32,7 +33,10 @@ class Calibration(Model):
     def complete(self, body: Body, target: Target) -> "Calibration":
         """Fill in every part of the body, in its order, and give each its own pins if the target has any."""
         sensors, actuators = self.devices(body, target)
-        pins = _assign_pins([*actuators, *sensors], target) if target.pins else {}
+        parts: list[Device[Any]] = [*actuators, *sensors]
+        pins = assign_pins(parts, target)
+        for part in parts:
+            part.check_beside(parts)
 
         def setups(devices: Iterable[Device[Any]]) -> dict[str, Setup]:
             return {each.name: each.with_defaults().model_copy(update=pins.get(each.name)) for each in devices}
@@ -44,6 +48,18 @@ class Calibration(Model):
         actuators = _bind("actuators", self.actuators, {part.name: part.device for part in body.actuators}, target)
         sensors = _bind("sensors", self.sensors, {part.name: part.device for part in body.sensors}, target)
         return Devices(sensors, actuators)
+
+    def measures_battery(self, battery_pin: str) -> bool:
+        """Whether to read the battery's pin. Only if low_battery_mv is set: with no divider, the pin floats."""
+        if not self.low_battery_mv:
+            return False
+        for name, setup in (self.sensors | self.actuators).items():
+            if battery_pin in dict(setup).values():
+                raise BadInput(
+                    f"Pin {battery_pin} is used twice, for {name} and the battery. In the calibration file, move the "
+                    "sensor or remove low_battery_mv."
+                )
+        return True
 
     @field_validator("actuators", "sensors", mode="before")
     @classmethod
@@ -81,27 +97,3 @@ def _bind(table: str, setups: Mapping[str, Setup], kinds: Mapping[str, type[Any]
         setup = validate(kind.setup_type, given, "The calibration", within=f"{table}.{name}")
         devices.append(kind(name, setup, target.values))
     return devices
-
-
-def _assign_pins(devices: Iterable[Device[Any]], target: Target) -> dict[str, dict[str, str]]:
-    """For each device, the pin for each of its pin keys."""
-    needs = [(device, key, pin_list) for device in devices for key, pin_list in device.pin_lists.items()]
-    assigned: dict[str, dict[str, str]] = {}
-    users: dict[str, str] = {}
-    # Pins that the file names go first, so that the rest are handed out around them.
-    for device, key, pin_list in sorted(needs, key=lambda need: getattr(need[0].setup, need[1]) is None):
-        name, choices = device.name, getattr(target.pins, pin_list)
-        free = [pin for pin in choices if pin not in users]
-        pin = (getattr(device.setup, key) or "").strip().upper()
-        if pin in users:
-            raise BadInput(f"Pin {pin} is used twice, for {users[pin]} and {name}. Move one in the calibration file.")
-        if pin and pin not in free:
-            raise BadInput(f"{name} cannot be on pin {pin} of {target.name}. Choose one of {', '.join(choices)}.")
-        if not free:
-            raise BadInput(
-                f"{target.name} has no pin left for {name}: all {len(choices)} that could serve it are taken. "
-                "Use a board with more pins."
-            )
-        users[pin or free[0]] = name
-        assigned.setdefault(name, {})[key] = pin or free[0]
-    return assigned

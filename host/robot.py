@@ -46,7 +46,10 @@ class Plant(Protocol):
         """Let time pass. Each command runs from 0 to 1, in the body's order; None is an actuator with no signal."""
 
     def sense(self) -> Sequence[float]:
-        """Return each sensor's level from 0 to 1, in the body's order."""
+        """Return each sensor's level, in the body's order: from 0 to 1, or from -1 if it has a sign.
+
+        An encoder's is the turns during the last move.
+        """
 
     def put_back(self) -> None:
         """Place the robot at a start, as an operator would."""

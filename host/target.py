@@ -11,6 +11,7 @@ from host.usercode import anchor
 
 FORMAT = 1
 TARGETS = DATA_FOLDER / "targets"
+MOST_PCA9685S = 4
 RoleName = Literal["toolchain", "flash", "link", "emulator"]
 
 
@@ -39,6 +40,7 @@ class RunnerLimits(Model):
     request_bytes: int = Field(ge=16, le=255)  # the longest frames, CRC included
     reply_bytes: int = Field(ge=24, le=255)
     tethered: bool  # the link stays up during a trial, so silence means that the host has gone
+    takes_calibration: bool = False  # it keeps the calibration's numbers in RAM, and the host sends them
 
 
 class Pins(Model):
@@ -47,6 +49,13 @@ class Pins(Model):
     actuator: tuple[str, ...] = ()
     analog: tuple[str, ...] = ()
     switch: tuple[str, ...] = ()
+    digital: tuple[str, ...] = ()
+    pwm: tuple[str, ...] = ()
+    interrupt: tuple[str, ...] = ()
+    pca9685s: int = Field(
+        default=0, ge=0, le=MOST_PCA9685S
+    )  # servos go on the channels of this many, not on `actuator`
+    any_name: bool = False  # the board is unknown, so the calibration may name pins that are in no list
 
 
 class Target(Model):
@@ -59,6 +68,8 @@ class Target(Model):
     robot: str = "octopod"  # the preset that an emulator drives when none is named
     usb_ids: tuple[Annotated[str, Field(pattern=r"^[0-9a-fA-F]{4}:[0-9a-fA-F]{4}$")], ...] = ()
     files: dict[str, str]  # generated file to its template
+    starter_files: dict[str, str] = {}  # likewise, but for the user to edit: written once, and only if not empty
+    upload_advice: str = "Run `gapwalk flash`."  # for a board that has another program
     values: dict[str, Any] = {}  # for the templates
     memory: Memory | None = None
     runner: RunnerLimits | None = None
@@ -86,8 +97,21 @@ def target_names() -> list[str]:
     return sorted(path.parent.name for path in TARGETS.glob("*/target.toml"))
 
 
+def is_built_in(name: str) -> bool:
+    return name.partition(":")[0] in target_names()
+
+
 def load_target(name: str | Path) -> Target:
-    """Load a built-in target by name, or a user's folder, whose `extends` may name a built-in one."""
+    """Load a built-in target by name, or a user's folder, whose `extends` may name a built-in one.
+
+    "NAME:BOARD" is the built-in target with that as its `values.board`.
+    """
+    if isinstance(name, str) and is_built_in(name) and ":" in name:
+        base, _, board = name.partition(":")
+        target = load_target(base)
+        if "board" not in target.values:
+            raise BadInput(f"{base} takes no board's name. Write --target {base}, or --target sketch:{board}.")
+        return target.model_copy(update={"values": target.values | {"board": board}})
     folder = TARGETS / name if name in target_names() else Path(name).resolve()
     path = folder / "target.toml"
     if not path.is_file():
@@ -116,4 +140,5 @@ def _read(folder: Path) -> dict[str, Any]:
         for key, value in data.items()
         if isinstance(value, dict) and isinstance(base.get(key), dict)
     }
-    return {**base, **data, **tables, "folders": (folder, *base["folders"])}
+    dropped = {role: None for role in get_args(RoleName) if data.get(role) is False}
+    return {**base, **data, **tables, **dropped, "folders": (folder, *base["folders"])}

@@ -116,6 +116,10 @@ class Flasher(Role, ABC):
     def flash(self, job: FlashJob) -> None:
         """Write the image to the board, and close the port again."""
 
+    def for_emulator(self) -> "Flasher":
+        """Return the flasher for the target's emulator. That is this one, unless a subclass says otherwise."""
+        return self
+
 
 class Link(Role, ABC):
     """Finds a board's port, and carries the runner's frames through it."""

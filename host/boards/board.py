@@ -65,7 +65,10 @@ class Board:
         return self._runner
 
     def holds(self, firmware: Firmware, *, any_controller: bool = False) -> bool:
-        """Whether the board answers with this build, so that it needs no flashing."""
+        """Whether the board answers with this build, so that it needs no flashing.
+
+        If it has the build and takes its calibration from the host, it is sent this firmware's.
+        """
         if self._blank:
             return False
         # Start a brick's stored program only if it is known to be this build. One that is broken or someone else's
@@ -77,13 +80,14 @@ class Board:
             return False
         finally:
             self._may_start = True
-        return greeting.build_id == firmware.build_id and (
-            any_controller or greeting.controller_id == firmware.controller_id
-        )
+        if greeting.build_id != firmware.build_id:
+            return False
+        self.runner().calibrate(firmware.calibration_words, self.limits.request_bytes)
+        return any_controller or greeting.controller_id == firmware.controller_id
 
     def flash(self, firmware: Firmware, *, install_firmware: bool = False, calibrating: bool = False) -> Image:
         """Build, check the fit, flash, and check that the new program answers. The image's file is not kept."""
-        flasher = flasher_of(self.target)
+        flasher = flasher_of(self.target).for_emulator() if self.emulated else flasher_of(self.target)
         flasher.check_tools()
         with tempfile.TemporaryDirectory(prefix="gapwalk-") as folder:
             with self.operator.progress(f"Building for {self.target.name}"):
@@ -97,6 +101,7 @@ class Board:
         greeting = self.runner().greeting
         if (greeting.build_id, greeting.controller_id) != (firmware.build_id, firmware.controller_id):
             raise GapwalkError("After flashing, the board still runs another program. Restart it, and flash again.")
+        self.runner().calibrate(firmware.calibration_words, self.limits.request_bytes)
         known_builds.remember(firmware)
         return image
 

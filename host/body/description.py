@@ -32,7 +32,7 @@ class Sensor(Model):
 
 
 class Actuator(Model):
-    """An actuator of one of the kinds in host/devices. The network output of the same name drives it."""
+    """An actuator of one of the kinds in host/devices. The network output of the same name drives it, if any does."""
 
     name: Name
     kind: Annotated[str, AfterValidator(lambda kind: _known(kind, actuator_kinds()))]
@@ -109,11 +109,14 @@ class Body(Model):
     def check(self, network: Network) -> None:
         """Check that the body fits the network and that no rule can overflow. Raise ValueError if not."""
         sensed = [sensor.name for sensor in self.sensors] + [variable.name for variable in self.before]
-        require_unique([*sensed, *(variable.name for variable in self.after), *network.output_names, *RUNNER_COUNTERS])
+        fixed = [actuator.name for actuator in self.actuators if not actuator.device.follows_output]
+        require_unique([*sensed, *(each.name for each in self.after), *network.output_names, *fixed, *RUNNER_COUNTERS])
         require_unique(self.counters)
-        if tuple(actuator.name for actuator in self.actuators) != network.output_names:
+        driven = tuple(actuator.name for actuator in self.actuators if actuator.device.follows_output)
+        if driven != network.output_names or driven != tuple(each.name for each in self.actuators[: len(driven)]):
             raise ValueError(
-                f"the actuators must be the network's outputs, in order: {', '.join(network.output_names)}"
+                f"the actuators must be the network's outputs, in order: {', '.join(network.output_names)}; "
+                "and then any fixed servos"
             )
         spans = self.spans(network)
         for name in network.inputs:

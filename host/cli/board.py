@@ -21,6 +21,7 @@ from host.cli.common import (
 )
 from host.cli.sources import load_firmware
 from host.cli.terminal import Terminal
+from host.errors import GapwalkError
 from host.network.arithmetic import MAX_TICKS
 
 if TYPE_CHECKING:
@@ -80,6 +81,8 @@ def verify(
     with _open(firmware, port, trace) as board:
         if board.emulator:
             board.flash(firmware)
+        elif board.limits.takes_calibration and board.runner().greeting.build_id != firmware.build_id:
+            raise GapwalkError(f"{board.title} has another build. {firmware.target.upload_advice}")
         compare(board, firmware.controller, steps)
     signals = len(firmware.controller.network.outputs)
     data = {"verified": True, "steps": steps, "signals": signals, "emulated": board.emulated}

@@ -79,8 +79,10 @@ def trial(
         return emulated_robot(board_kind, given.body, levels, robot.trial_plant(0, physics) if robot else None)
 
     with open_board(board_kind, port, emulated, Terminal(trace)) as board:
-        if given and not board.holds(firmware := generate(given, board_kind, levels)):
+        is_sent = board.limits.takes_calibration  # such a board may be hard to flash, so it is sent the controller too
+        if given and not board.holds(firmware := generate(given, board_kind, levels), any_controller=is_sent):
             board.flash(firmware)
+        parameters = given.parameters if given and is_sent else None
         greeting = board.runner().greeting
         known = given or known_builds.recall(greeting.build_id)
         robot = robot or _robot_if_available(known)
@@ -91,7 +93,7 @@ def trial(
         names = known.body.counters if known else [f"counter_{i + 1}" for i in range(greeting.counters)]
         ticks = ticks or min(robot.robot_ticks if robot else _USUAL_TICKS, MAX_TICKS)
         with open_scorer(measure, filming, robot, ticks, board) as scorer:
-            run = partial(run_baked_in, board, ticks, names, levels.low_battery_mv, scorer)
+            run = partial(run_baked_in, board, ticks, names, levels.low_battery_mv, scorer, parameters)
             fitness = robot.fitness if robot else lambda counters: math.nan
             counters, measured = measure_baked_in(run, fitness, scorer, board.operator.tell)
     _show(board, robot, measure, counters, measured, as_json)

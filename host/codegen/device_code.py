@@ -1,6 +1,7 @@
 """Fetching each part's code from its kind's template, firmware_templates/devices/KIND.j2.
 
-A board's template asks for a macro by name, such as "avr_read", and never asks what kind a part is.
+A board's template asks for a macro by name, such as "nxc_read", and never asks what kind a part is. Macros that begin
+with "arduino_" use the few Arduino functions that the AVR targets have too. The sketch falls back on them.
 """
 
 from collections.abc import Iterable
@@ -21,7 +22,7 @@ class DeviceCode:
 
     def required(self, part: Device[Any], macro: str, *arguments: object) -> str:
         """The macro's text. A kind that lacks the macro cannot work on this board, and is refused by name."""
-        if macro not in self._macros(part):
+        if self._find(part, macro) is None:
             raise BadInput(
                 f"{self._target_name} cannot use {part.name}, which is of the kind {part.kind}. Choose another target, "
                 "or leave that part out."
@@ -30,13 +31,14 @@ class DeviceCode:
 
     def optional(self, part: Device[Any], macro: str, *arguments: object) -> str:
         """The macro's text, or nothing if the kind has no such macro."""
-        macros = self._macros(part)
-        return str(macros[macro](part, *arguments)).strip() if macro in macros else ""
+        found = self._find(part, macro)
+        return str(found(part, *arguments)).strip() if found else ""
 
     def lines(self, parts: Iterable[Device[Any]], macro: str, *arguments: object, margin: int = 0) -> str:
-        """The macro's text for each part that has it, as whole lines."""
-        texts = filter(None, (self.optional(part, macro, *arguments) for part in parts))
+        """The macro's text for each part that has it, as whole lines. What parts share is given once."""
+        texts = dict.fromkeys(filter(None, (self.optional(part, macro, *arguments) for part in parts)))
         return indent("".join(f"{text}\n" for text in texts), " " * margin)
 
-    def _macros(self, part: Device[Any]) -> dict[str, Any]:
-        return vars(self._environment.get_template(f"devices/{part.kind}.j2").module)
+    def _find(self, part: Device[Any], macro: str) -> Any:
+        macros = vars(self._environment.get_template(f"devices/{part.shared_template or part.kind}.j2").module)
+        return macros.get(macro) or macros.get(macro.replace("sketch_", "arduino_"))

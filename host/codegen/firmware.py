@@ -9,10 +9,11 @@ from typing import Any
 
 import jinja2
 
-from host.calibration import Calibration
+from host.calibration import Calibration, Devices
 from host.codegen.c import slot_count
 from host.codegen.device_code import DeviceCode
 from host.codegen.filters import FILTERS
+from host.codegen.numbers import CalibrationNumbers
 from host.controller import Controller
 from host.devices.base import FULL_READING
 from host.errors import BadInput
@@ -37,6 +38,11 @@ class Firmware:
     controller_id: int  # a hash of the baked-in parameters
 
     @property
+    def calibration_words(self) -> list[int]:
+        """The numbers that the host sends, if the runner takes its calibration so. They are not in the build id."""
+        return _calibration_words(self.controller, self.target, self.calibration)
+
+    @property
     def slots(self) -> int:
         return slot_count(self.controller, self.target) if self.target.runner else 0
 
@@ -50,6 +56,8 @@ class Firmware:
     def write(self, folder: Path) -> None:
         for name, text in self.files.items():
             path = folder / name
+            if name in self.target.starter_files and path.exists():
+                continue
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text, encoding="utf-8", newline="\n")
 
@@ -59,10 +67,19 @@ def generate(controller: Controller, target: Target, calibration: Calibration | 
     calibration = (calibration or Calibration()).complete(controller.body, target)
     lowest = tuple(parameter.low for parameter in controller.network.parameters)
     blank = controller.model_copy(update={"name": "", "origin": None, "genome": (), "parameters": lowest})
-    build_id = zlib.crc32(repr(_render(blank, target, calibration, 0, 0)).encode())
-    controller_id = protocol.controller_id(controller.parameters)
+    build_id = zlib.crc32(repr(_render(blank, target, calibration, 0, 0, is_only_hashed=True)).encode())
+    controller_id = protocol.controller_id(controller.parameters, _calibration_words(controller, target, calibration))
     files = _render(controller, target, calibration, build_id, controller_id)
     return Firmware(controller, target, calibration, files, build_id, controller_id)
+
+
+def _numbers(devices: Devices, target: Target) -> CalibrationNumbers:
+    return CalibrationNumbers(devices, in_ram=bool(target.runner and target.runner.takes_calibration))
+
+
+def _calibration_words(controller: Controller, target: Target, calibration: Calibration) -> list[int]:
+    numbers = _numbers(calibration.devices(controller.body, target), target)
+    return numbers.words if numbers.in_ram else []
 
 
 @cache
@@ -88,22 +105,30 @@ def _helpers(name: str) -> Any:
 
 
 def _render(
-    controller: Controller, target: Target, calibration: Calibration, build_id: int, controller_id: int
+    controller: Controller,
+    target: Target,
+    calibration: Calibration,
+    build_id: int,
+    controller_id: int,
+    is_only_hashed: bool = False,
 ) -> dict[str, str]:
     environment = _environment(target.folders)
+    devices = calibration.devices(controller.body, target)
     context = {
         "controller": controller,
         "network": controller.network,
         "body": controller.body,
         "target": target,
         "calibration": calibration,
-        "devices": calibration.devices(controller.body, target),
+        "devices": devices,
+        "numbers": _numbers(devices, target),
+        "is_only_hashed": is_only_hashed,
         "device_code": DeviceCode(environment, target.name),
         "build_id": build_id,
         "controller_id": controller_id,
     }
     files = {}
-    for name, template in target.files.items():
+    for name, template in (target.files | target.starter_files).items():
         if Path(name).is_absolute() or ".." in Path(name).parts:
             raise BadInput(f"Target {target.name} would write {name} outside the output folder. Correct [files].")
         try:
@@ -113,4 +138,4 @@ def _render(
             raise BadInput(
                 f"Template {template} of target {target.name}{line}: {type(error).__name__}: {error}. Correct it."
             ) from error
-    return files
+    return {name: text for name, text in files.items() if text or name in target.files}

@@ -1,8 +1,8 @@
 """What a kind of sensor or actuator provides: its pins, its range, its calibration and its emulation."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +31,27 @@ class Pins(Protocol):
 
     def pulse_us(self, pin: str) -> float:
         """The width of the pulses on an output, or 0 if it has none."""
+
+
+class ChipPins(Pins, Protocol):
+    """The pins of an emulated Arduino, which can do more than a brick's ports."""
+
+    def duty(self, pin: str) -> float:
+        """The share of the time for which an output is high."""
+
+    def send_counts(self, pin: str, other_pin: str | None, counts: float) -> None:
+        """Make this many edges on `pin` during the next step. `other_pin` lags, or leads if `counts` is negative."""
+
+    def set_echo(self, trigger_pin: str, echo_pin: str, microseconds: float) -> None:
+        """Answer each trigger pulse from now on with a pulse of this length."""
+
+    def i2c_registers(self, address: int, at_power_on: Mapping[int, int]) -> memoryview:
+        """The 256 registers of a chip on the I2C bus. The first call puts it there."""
+
+
+def chip_pins(pins: Pins) -> ChipPins:
+    """Return the same pins. A brick refuses the parts that need this, long before it would be emulated."""
+    return cast(ChipPins, pins)
 
 
 class Dialogue(Protocol):
@@ -67,12 +88,15 @@ S = TypeVar("S", bound=Setup)
 
 
 class Device(ABC, Generic[S]):
-    """One part of a robot on one board. A subclass is a kind of part, and its module names it as DEVICE."""
+    """One part of a robot on one board. A subclass is a kind of part, and its module lists it in DEVICES."""
 
-    kind: ClassVar[str]  # as a Body spells it; its template has the same name
+    kind: ClassVar[str]  # as a Body spells it
+    shared_template: ClassVar[str | None] = None  # if its template is not named after its kind
     setup_type: ClassVar[type[Setup]]
     # Each key of its setup that names a pin, with the list in the target's [pins] that the pin comes from.
     pin_lists: ClassVar[Mapping[str, str]]
+    uses_i2c: ClassVar[bool] = False
+    emulation_step_ms: ClassVar[int] = 20  # the longest that an emulator may let pass between two looks at it
 
     def __init__(self, name: str, setup: S, board_values: Mapping[str, Any]) -> None:
         self.name, self.setup = name, setup
@@ -88,9 +112,18 @@ class Device(ABC, Generic[S]):
         return [getattr(self.setup, key) for key in self.pin_lists]
 
     @property
+    def adjustments(self) -> dict[str, int]:
+        """Numbers of its calibration that its template reads, as KEY_of_NAME. They may change with no new build."""
+        return {}
+
+    @property
     def is_guessed(self) -> bool:
         """Whether it needs calibrating and still has its defaults."""
         return False
+
+    def check_beside(self, others: Iterable["Device[Any]"]) -> None:
+        """Raise BadInput if its setup contradicts that of another part."""
+        return None
 
     def with_defaults(self) -> S:
         """Its setup, with what the calibration file left out filled in for this board."""
@@ -130,6 +163,7 @@ class ActuatorDevice(Device[S]):
 
     is_pulsed: ClassVar[bool] = True  # the board's servo driver drives it; otherwise its own template does
     has_speed_limit: ClassVar[bool] = False
+    follows_output: ClassVar[bool] = True  # otherwise the network has no output for it, and it stays at its centre
 
     @property
     def is_partly_ignored(self) -> bool:

@@ -1,4 +1,4 @@
-"""Finding the kinds of device. Every module of this package that sets DEVICE is one."""
+"""Finding the kinds of device. Every module of this package lists its own in DEVICES."""
 
 import importlib
 import pkgutil
@@ -21,4 +21,4 @@ def actuator_kinds() -> dict[str, type[ActuatorDevice[Any]]]:
 
 def _all_kinds() -> list[type[Device[Any]]]:
     modules = [importlib.import_module(f"host.devices.{each.name}") for each in pkgutil.iter_modules(devices.__path__)]
-    return [vars(module)["DEVICE"] for module in modules if "DEVICE" in vars(module)]
+    return [kind for module in modules for kind in vars(module).get("DEVICES", ())]

@@ -8,4 +8,4 @@ class Distance(AnalogSensor):
     places = ("with nothing in front of it", "with an obstacle as near as it can see one")
 
 
-DEVICE = Distance
+DEVICES = [Distance]

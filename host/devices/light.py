@@ -17,4 +17,4 @@ class Light(AnalogSensor):
         return Levels(usual.zero, usual.full)
 
 
-DEVICE = Light
+DEVICES = [Light]

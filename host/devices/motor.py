@@ -21,4 +21,4 @@ class Motor(PulsedActuator):
         return setup.model_copy(update={"centre_us": still, "reversed": is_reversed})
 
 
-DEVICE = Motor
+DEVICES = [Motor]

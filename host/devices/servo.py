@@ -1,5 +1,7 @@
 """A hobby servo. Its network output is an angle, which it approaches no faster than its speed limit."""
 
+from typing import Any
+
 from host.devices.base import Dialogue
 from host.devices.pulsed import PulsedActuator, PulseSetup, adjust, widest_range
 
@@ -24,8 +26,23 @@ class Servo(PulsedActuator):
         return setup.model_copy(update={"centre_us": centre, "range_us": reach, "reversed": offset < 0})
 
 
+class FixedServo(Servo):
+    """A servo that is held at one angle while the robot runs, such as a neck."""
+
+    kind = "fixed_servo"
+    follows_output = False
+
+    def calibrate(self, dialogue: Dialogue) -> PulseSetup:
+        allowed = _around(self.setup.centre_us, widest_range(self.setup.centre_us))
+        centre = adjust(dialogue, f"{self.name}: move it to where it must stay", self.setup.centre_us, allowed)
+        return self.setup.model_copy(update={"centre_us": centre, "range_us": 0})
+
+    def saved(self) -> dict[str, Any]:
+        return self.setup.model_dump(include={"pin", "centre_us", "range_us"}, exclude_none=True)
+
+
 def _around(centre: int, reach: int) -> range:
     return range(centre - reach, centre + reach + 1)
 
 
-DEVICE = Servo
+DEVICES = [Servo, FixedServo]

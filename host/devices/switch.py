@@ -38,4 +38,4 @@ class Switch(SensorDevice[AnalogSetup]):
         return np.where(readings >= _CLOSED_FROM * ONE, float(ONE), 0.0)
 
 
-DEVICE = Switch
+DEVICES = [Switch]

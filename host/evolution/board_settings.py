@@ -20,7 +20,7 @@ from host.evolution.measures import open_scorer
 from host.operator import Operator
 from host.robot import Robot
 from host.robots.loaded import LoadedRobot
-from host.target import load_target, target_names
+from host.target import is_built_in, load_target
 from host.usercode import code_of, is_reference, split
 from host.worlds.robot.trials import TrialRunner, check_trial_length
 from host.worlds.scales import CAMERA, COUNTERS, make_scale
@@ -55,7 +55,7 @@ class BoardSettings:
         target, calibration = self.target, self.calibration
         if target is not None:
             folder = load_target(target).folders[0]
-            target = target if target in target_names() else str(folder)
+            target = target if is_built_in(target) else str(folder)
         if calibration is not None:
             load_calibration(Path(calibration))
             calibration = str(Path(calibration).resolve())
@@ -86,7 +86,7 @@ def connect_robot(
     if settings.untethered and target.runner and target.runner.tethered:
         raise BadInput(
             f"{target.name} cannot run trials untethered: it stops when its link falls silent, and plugging it in "
-            "again resets it. Set trials.untethered = false. For a link with no cable, see --port socket://HOST:PORT."
+            "again may reset it. Set trials.untethered = false. For a link with no cable, see --port socket://HOST:PORT."
         )
     calibration = load_calibration(Path(board_settings.calibration) if board_settings.calibration else None)
     firmware = generate(idle_controller(experiment, robot), target, calibration)

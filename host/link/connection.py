@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from host.errors import GapwalkError
 from host.link import protocol
-from host.link.protocol import Command, Status
+from host.link.protocol import AnyCommand, Command, Status
 from host.link.transport import HungUp, LinkLost, NoReply, Transport, WrongRobot
 
 _QUICKEST_REPLY_SECONDS = 0.1
@@ -71,7 +71,7 @@ class Connection:
         self._build_id = greeting.build_id
         return greeting
 
-    def ask(self, command: Command, arguments: bytes = b"") -> tuple[int, bytes]:
+    def ask(self, command: AnyCommand, arguments: bytes = b"") -> tuple[int, bytes]:
         """Send a command, and return the reply's status and results.
 
         After a long silence or a lost port, the robot is greeted again first.
@@ -93,7 +93,7 @@ class Connection:
         self._tell("The robot is back.")
         return answer
 
-    def try_once(self, command: Command) -> bool:
+    def try_once(self, command: AnyCommand) -> bool:
         """Send a command while shutting down, and return whether it worked.
 
         It raises no GapwalkError, and does not wait for a robot that is away.
@@ -108,7 +108,7 @@ class Connection:
         """Make the error for a robot that does not answer."""
         return NoReply(f"The robot does not answer. {self.transport.silence_advice}")
 
-    def _try(self, command: Command, arguments: bytes, *, greet: bool) -> tuple[int, bytes] | GapwalkError:
+    def _try(self, command: AnyCommand, arguments: bytes, *, greet: bool) -> tuple[int, bytes] | GapwalkError:
         """Make one attempt. Return the answer, or a failure that waiting may cure; other failures are raised."""
         if not self._is_open:
             try:
@@ -126,7 +126,7 @@ class Connection:
             self.close()
             return error
 
-    def _exchange(self, command: Command, arguments: bytes, seconds: float) -> tuple[int, bytes] | None:
+    def _exchange(self, command: AnyCommand, arguments: bytes, seconds: float) -> tuple[int, bytes] | None:
         self._sequence = (self._sequence + 1) % 256
         frame = protocol.seal(self._sequence, command, arguments)
         slowest = self.transport.reply_seconds

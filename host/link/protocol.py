@@ -56,6 +56,17 @@ class Command(IntEnum):
     FORGET = 11
 
 
+class OptionalCommand(IntEnum):
+    """What only the C runner can be asked, and only if its target's [runner] table says so."""
+
+    # With `takes_calibration`. Writes the int16 that follow its arguments into the calibration, from `first_word` on.
+    # The status is WRONG_CHECKSUM until the whole calibration has this checksum. A reset brings back the baked-in one.
+    CALIBRATE = 12
+
+
+AnyCommand = Command | OptionalCommand
+
+
 class Status(IntEnum):
     """The second byte of a reply: whether the command was carried out."""
 
@@ -63,7 +74,7 @@ class Status(IntEnum):
     BAD_REQUEST = 1  # unknown command, wrong length or a number out of range
     BUSY = 2  # LOAD, COPY, STEP, POSE, FORGET or another START during a trial
     WRONG_CHECKSUM = 3  # the slots are not what the host thinks, so nothing ran
-    NO_DRIVER = 4  # POSE, while the servo driver does not answer
+    NO_DRIVER = 4  # POSE, while a chip on the I2C bus does not answer
 
 
 class State(IntEnum):
@@ -75,7 +86,7 @@ class State(IntEnum):
     DONE = 3
     STOPPED = 4  # by STOP or the button
     HOST_GONE = 5
-    POWER_DIP = 6  # the servo driver lost power
+    POWER_DIP = 6  # a chip on the I2C bus restarted or did not answer
 
 
 BAKED_IN = 0xFF
@@ -87,8 +98,9 @@ START = Fields(
 )
 STEP = Fields(slot="B", number="H", first_output="B")
 POSE = Fields(actuator="B", microseconds="H")
+CALIBRATE = Fields(words_checksum="H", first_word="H")
 # Every runner's decoding is generated from this table.
-ARGUMENTS = {
+ARGUMENTS: dict[AnyCommand, Fields] = {
     Command.GREET: Fields(),
     Command.LOAD: Fields(slot="B"),
     Command.COPY: Fields(slot="B", source="B"),
@@ -100,6 +112,7 @@ ARGUMENTS = {
     Command.POSE: POSE,
     Command.EXIT: Fields(),
     Command.FORGET: Fields(),
+    OptionalCommand.CALIBRATE: CALIBRATE,
 }
 LOAD_RUN = Fields(first_index="H", run_length="B")
 
@@ -110,10 +123,12 @@ RESULT = Fields(token="H", state="B", ticks="H", missed_deadlines="H", lowest_mv
 BATTERY = Fields(battery_mv="H")
 
 
-def size_test(command: Command, inputs: int) -> str:
+def size_test(command: AnyCommand, inputs: int) -> str:
     """Return the test that the length of a command's arguments must pass, such as "== 2", for a runner's source."""
     size = ARGUMENTS[command].size
-    return {Command.LOAD: f">= {size}", Command.STEP: f"== {size + 2 * inputs}"}.get(command, f"== {size}")
+    if command in (Command.LOAD, OptionalCommand.CALIBRATE):
+        return f">= {size}"
+    return f"== {size + 2 * inputs * (command == Command.STEP)}"
 
 
 def crc(data: bytes) -> int:
@@ -129,13 +144,13 @@ def checksum(parameter_sets: Iterable[Iterable[int]]) -> int:
     return crc(b"".join(map(pack_int16, parameter_sets)))
 
 
-def controller_id(parameters: Iterable[int]) -> int:
-    """Return a 32-bit id for a parameter set.
+def controller_id(parameters: Iterable[int], calibration: Iterable[int] = ()) -> int:
+    """Return a 32-bit id for a parameter set, and for the calibration beside it if a host can send another.
 
     Its low half is the checksum, so a host can start a baked-in controller that it has no file for.
     """
     data = pack_int16(parameters)
-    return binascii.crc32(data) & 0xFFFF0000 | crc(data)
+    return binascii.crc32(data + pack_int16(calibration)) & 0xFFFF0000 | crc(data)
 
 
 def seal(sequence: int, code: int, payload: bytes = b"") -> bytes:

@@ -7,12 +7,13 @@ from typing import NamedTuple
 from host.errors import GapwalkError
 from host.link import protocol
 from host.link.connection import Connection, Greeting
-from host.link.protocol import ARGUMENTS, Command, State, Status
+from host.link.protocol import ARGUMENTS, AnyCommand, Command, OptionalCommand, State, Status
 
 DRIVER_FAULT = (
-    "the servo driver restarted or does not answer. Check its VCC, SDA and SCL wires, and that its I2C address is the "
-    "target's, usually 0x40 with no jumper closed"
+    "an MPU6050 or a servo driver restarted or does not answer. Check its VCC, SDA and SCL wires, and its I2C address. "
+    "That is 0x68 for an MPU6050, and usually 0x40 for the first PCA9685 and 0x41, with A0 closed, for the second"
 )
+_CALIBRATE_ATTEMPTS = 3
 
 
 class SlotResult(NamedTuple):
@@ -34,6 +35,19 @@ class Runner:
 
     def __init__(self, connection: Connection, greeting: Greeting) -> None:
         self.connection, self.greeting = connection, greeting
+        self._calibration: list[bytes] = []  # the arguments of each CALIBRATE that it takes
+
+    def calibrate(self, words: Sequence[int], request_bytes: int) -> None:
+        """Send the calibration's numbers. They are sent again before any motion, if a reset has erased them."""
+        checksum, most = (
+            protocol.checksum([words]),
+            (request_bytes - protocol.FRAME_OVERHEAD - protocol.CALIBRATE.size) // 2,
+        )
+        self._calibration = [
+            protocol.CALIBRATE.pack(checksum, first) + protocol.pack_int16(words[first : first + most])
+            for first in range(0, len(words), most)
+        ]
+        self._restore_calibration()
 
     def load(self, slot: int, runs: bytes) -> None:
         self._send(Command.LOAD, ARGUMENTS[Command.LOAD].pack(slot) + runs)
@@ -43,6 +57,7 @@ class Runner:
 
     def start(self, token: int, slots: range, ticks: int, checksum: int, watch: int, pause: int) -> bool:
         """Start the slots' trials. Return False if the slots do not have that checksum, so that nothing ran."""
+        self._restore_calibration()
         arguments = protocol.START.pack(token, slots.start, len(slots), ticks, checksum, watch, pause)
         return self._send(Command.START, arguments, allowed=Status.WRONG_CHECKSUM) is not None
 
@@ -57,12 +72,12 @@ class Runner:
                 ticks, missed_deadlines, lowest_mv = counts
                 return SlotResult(token, State(state), ticks, missed_deadlines, lowest_mv, counters)
 
-    def step(self, slot: int, number: int, inputs: Sequence[int]) -> tuple[int, ...]:
+    def step(self, slot: int, number: int, inputs: Sequence[int], outputs: int) -> tuple[int, ...]:
         def part(first: int) -> tuple[int, ...]:
             arguments = protocol.STEP.pack(slot, number, first) + protocol.pack_int16(inputs)
             return _numbers("h", self._results(Command.STEP, arguments))
 
-        return _gather(self.greeting.actuators, part)
+        return _gather(outputs, part)
 
     def sense(self) -> tuple[int, tuple[int, ...]]:
         """Read the battery in mV, and each sensor's raw value."""
@@ -78,6 +93,7 @@ class Runner:
         return battery_mv, readings
 
     def pose(self, actuator: int, microseconds: int) -> None:
+        self._restore_calibration()
         if self._send(Command.POSE, protocol.POSE.pack(actuator, microseconds), Status.NO_DRIVER) is None:
             raise GapwalkError(f"No servo can move: {DRIVER_FAULT}.")
 
@@ -88,10 +104,19 @@ class Runner:
         """Say that the results are stored, so that a brick may switch itself off. Nothing is lost if this fails."""
         self.connection.try_once(Command.FORGET)
 
-    def _results(self, command: Command, arguments: bytes) -> bytes:
+    def _restore_calibration(self) -> None:
+        if not self._calibration:
+            return
+        question = self._calibration[0][: protocol.CALIBRATE.size]  # with no words, it changes nothing
+        for arguments in [question, *self._calibration * _CALIBRATE_ATTEMPTS]:
+            if self._send(OptionalCommand.CALIBRATE, arguments, allowed=Status.WRONG_CHECKSUM) is not None:
+                return
+        raise GapwalkError("The board keeps losing the calibration that it is sent. Check its power, and try again.")
+
+    def _results(self, command: AnyCommand, arguments: bytes) -> bytes:
         return self._send(command, arguments) or b""
 
-    def _send(self, command: Command, arguments: bytes, allowed: Status = Status.OK) -> bytes | None:
+    def _send(self, command: AnyCommand, arguments: bytes, allowed: Status = Status.OK) -> bytes | None:
         """Send a command, and return its results, or None if its status is the `allowed` failure."""
         status, results = self.connection.ask(command, arguments)
         if status == Status.BUSY:

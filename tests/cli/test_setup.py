@@ -32,5 +32,5 @@ def test_two_processes_cannot_use_one_port():
 
 
 def test_targets_and_udev_rules():
-    assert len(json.loads(gapwalk("targets", "--json").stdout)["targets"]) == 9
+    assert len(json.loads(gapwalk("targets", "--json").stdout)["targets"]) == 12
     assert 'ATTRS{idVendor}=="0694"' in gapwalk("doctor", "--udev").stdout

@@ -106,7 +106,7 @@ def test_a_kind_leads_its_own_calibration_and_has_its_own_keys(tmp_path):
 def test_each_of_a_devices_pins_is_handed_out_and_checked(tmp_path):
     controller, target = follower_of_light(), load_target(with_templates("mega2560", tmp_path))
     firmware = generate(controller, target, Calibration(sensors={"tilt": {"other_pin": "a0"}}))
-    assert "A1, A0 tilt" in firmware.files["main.c"]
+    assert "A1, A0      tilt" in firmware.files["main.c"]
     with pytest.raises(BadInput, match="Pin A3 is used twice"):
         generate(controller, target, Calibration(sensors={"tilt": {"pin": "A3", "other_pin": "A3"}}))
     with pytest.raises(BadInput, match=r"unknown key sensors\.tilt\.zero"):
@@ -120,5 +120,5 @@ def test_a_board_refuses_by_name_a_kind_that_has_no_code_for_it(target, tmp_path
 
 
 def test_an_unknown_kind_is_refused_with_the_known_ones():
-    with pytest.raises(ValueError, match=r"choose one of .*distance, light, switch"):
-        Sensor(name="ear", kind="sonar")
+    with pytest.raises(ValueError, match=r"choose one of .*distance, .*light, .*switch"):
+        Sensor(name="ear", kind="microphone")

@@ -3,6 +3,7 @@
 import ctypes
 import hashlib
 import tempfile
+from collections.abc import Callable, Mapping
 from enum import IntEnum
 from functools import cache
 from pathlib import Path
@@ -30,7 +31,7 @@ class Bus(IntEnum):
 
 
 class Chip:
-    """One simulated AVR, and the PCA9685 servo driver that may be attached to it."""
+    """One simulated AVR, and what is wired to it."""
 
     def __init__(self, mcu: str, clock_hz: int) -> None:
         self._library = harness()
@@ -39,7 +40,6 @@ class Chip:
             raise BadInput(f"simavr has no chip {mcu!r}. Correct values.mcu in the target.")
         self._clock_hz = clock_hz
         self._sent = ctypes.create_string_buffer(_QUEUE_BYTES)
-        self._output_count = 0
 
     def close(self) -> None:
         self._library.chip_close(self._chip)
@@ -57,7 +57,7 @@ class Chip:
 
     def run(self, seconds: float, received: bytes = b"") -> bytes:
         """Let time pass, with `received` arriving at the baud rate. Return what the chip sent."""
-        count = self._library.chip_run(self._chip, round(seconds * self._clock_hz), received, len(received), self._sent)
+        count = self._library.chip_run(self._chip, self._cycles(seconds), received, len(received), self._sent)
         return ctypes.string_at(self._sent, count)
 
     @property
@@ -74,34 +74,48 @@ class Chip:
         # simavr rounds a reading down; 2 mV is half a step.
         self._library.chip_set_analog(self._chip, channel, min(SUPPLY_MV, max(0, round(share * SUPPLY_MV) + 2)))
 
-    def set_switch(self, pin: PortBit, closed: bool) -> None:
-        self._library.chip_set_switch(self._chip, ord(pin.port), pin.bit, int(closed))
+    def pin(self, pin: PortBit) -> int:
+        """Return the number by which the other methods know a pin. It is watched from now on."""
+        number = 8 * ord(pin.port) + pin.bit
+        if not self._library.chip_has_pin(self._chip, number):
+            raise BadInput(f"The chip has no port {pin.port}. Correct values.ports in the target.")
+        return number
 
-    def watch_pin(self, pin: PortBit) -> None:
-        """Add a pin to the outputs that `pulses` measures."""
-        self._library.chip_watch_pin(self._chip, ord(pin.port), pin.bit)
-        self._output_count += 1
+    def set_switch(self, pin: int, closed: bool) -> None:
+        self._library.chip_set_switch(self._chip, pin, int(closed))
 
-    def watch_channel(self, channel: int) -> None:
-        """Add a PCA9685 channel to the outputs that `pulses` measures."""
-        self._library.chip_watch_channel(self._chip, channel)
-        self._output_count += 1
+    def turn_encoder(self, first: int, second: int | None, counts: float, seconds: float) -> None:
+        self._library.chip_turn_encoder(self._chip, first, second or 0, ctypes.c_double(counts), self._cycles(seconds))
 
-    def pulses(self) -> tuple[list[float], list[float]]:
-        """The last width and period of each watched output, in microseconds; 0 where there are no pulses."""
-        widths, periods = ((ctypes.c_double * self._output_count)() for _ in range(2))
-        self._library.chip_pulses(self._chip, widths, periods)
-        return list(widths), list(periods)
+    def set_echo(self, trigger: int, echo: int, seconds: float) -> None:
+        self._library.chip_set_echo(self._chip, trigger, echo, self._cycles(seconds))
 
-    def attach_pca9685(self, address: int, clock_hz: int) -> None:
-        self._library.chip_attach_driver(self._chip, address, clock_hz)
+    def duty(self, pin: int) -> float:
+        return float(self._library.chip_duty(self._chip, pin))
 
-    def dip_pca9685(self) -> None:
-        """Restart the servo driver, as a dip in its power does."""
-        self._library.chip_dip_driver(self._chip)
+    def pulse_us(self, pin: int) -> float:
+        """The width of the last pulse, or 0 once they have stopped."""
+        return float(self._library.chip_pulse(self._chip, pin) * 1e6 / self._clock_hz)
+
+    def add_i2c_chip(self, address: int, at_power_on: Mapping[int, int]) -> memoryview:
+        """Put a plain file of registers on the I2C bus, and return them."""
+        first = bytes(at_power_on.get(register, 0) for register in range(256))
+        return memoryview(self._library.chip_add_i2c(self._chip, address, first).contents).cast("B")
+
+    def add_pca9685(self, address: int, clock_hz: int) -> Callable[[int], float]:
+        """Put a servo driver on the I2C bus. Return a function that gives a channel's pulse in microseconds."""
+        driver = ctypes.c_void_p(self._library.chip_add_pca9685(self._chip, address))
+        return lambda channel: self._library.pca9685_width(driver, channel) * 1e6 / clock_hz
+
+    def dip_i2c_chips(self) -> None:
+        """Restart the chips on the bus, as a dip in their power does."""
+        self._library.chip_dip_i2c(self._chip)
 
     def set_bus(self, state: Bus) -> None:
         self._library.chip_set_bus(self._chip, state)
+
+    def _cycles(self, seconds: float) -> int:
+        return round(seconds * self._clock_hz)
 
 
 @cache
@@ -117,7 +131,9 @@ def harness() -> ctypes.CDLL:
     except OSError as error:
         path.unlink(missing_ok=True)
         raise GapwalkError(f"The emulator did not load: {error}. Install {PACKAGES} and try again.") from error
-    library.chip_open.restype = ctypes.c_void_p
+    library.chip_open.restype = library.chip_add_pca9685.restype = ctypes.c_void_p
+    library.chip_duty.restype = ctypes.c_double
+    library.chip_add_i2c.restype = ctypes.POINTER(ctypes.c_uint8 * 256)
     library.chip_cycles.restype = ctypes.c_uint64
     library.chip_data.restype = ctypes.POINTER(ctypes.c_uint8 * 0x10000)
     return library
@@ -129,7 +145,7 @@ def _compile(sources: list[Path], path: Path) -> None:
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         draft = Path(folder) / path.name
         try:
-            CC.run("-O2", "-shared", "-fPIC", "-o", draft, *sources, "-lsimavr")
+            CC.run("-O2", "-shared", "-fPIC", "-o", draft, *sources, "-lsimavr", "-lm")
         except GapwalkError as error:
             raise GapwalkError(
                 f"{error}\nThe emulator needs libsimavr (on Debian: sudo apt-get install {PACKAGES})."

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from typing_extensions import override
 
-from host.boards.avr.avr_helpers import board_of
 from host.boards.avr.chip import Bus, harness
 from host.boards.avr.wired_board import STEP_SECONDS, WiredBoard
 from host.boards.base import Emulator
@@ -41,7 +40,7 @@ class Simavr(Emulator):
 
     @override
     def start(self, robot: EmulatedRobot) -> AbstractContextManager["EmulatedArduino"]:
-        return serving(EmulatedArduino(WiredBoard(board_of(self.target), self._find_bootloader(), robot), robot))
+        return serving(EmulatedArduino(WiredBoard(self.target, self._find_bootloader(), robot), robot))
 
     def _find_bootloader(self) -> Path:
         path = Path(os.environ.get("GAPWALK_BOOTLOADERS", BOOTLOADERS)) / self.checked_options(Options).bootloader
@@ -75,17 +74,17 @@ class EmulatedArduino(ServedBoard):
     @property
     def pulses_us(self) -> list[float]:
         """Each actuator's pulse width, or 0."""
-        return self._board.chip.pulses()[0]
+        return self._board.pulses_us
 
     def reset(self) -> None:
         with self._changing():
-            self._board.chip.dip_pca9685()
+            self._board.chip.dip_i2c_chips()
             self._restart()
 
     def dip_servo_power(self) -> None:
-        """Restart the PCA9685 alone, if there is one."""
+        """Restart the chips on the I2C bus alone."""
         with self._changing():
-            self._board.chip.dip_pca9685()
+            self._board.chip.dip_i2c_chips()
 
     def set_servo_bus(self, state: Bus) -> None:
         with self._changing():

@@ -8,6 +8,7 @@ announces itself with a flag byte or the bootloader must have given up.
 import time
 from collections import deque
 
+from pydantic import Field
 from typing_extensions import override
 
 from host.boards.base import Link
@@ -26,16 +27,17 @@ class Options(Model):
     baud: int
     start_seconds: float  # the longest that the bootloader waits if it hears nothing
     linger_seconds: float  # the longest that it waits once it has heard something
+    reply_seconds: float = Field(default=0.25, gt=0, le=10)
 
 
 class SerialTransport:
     """Carries frames over a serial port, and holds them back while the bootloader may be listening."""
 
-    reply_seconds = 0.25
     poll_seconds = 0.2
-    silence_advice = "Check that the board has power and that this is its port, and run `gapwalk flash`."
 
-    def __init__(self, port: str, options: Options, longest_reply: int, trace: Trace) -> None:
+    def __init__(self, port: str, options: Options, longest_reply: int, trace: Trace, upload_advice: str) -> None:
+        self.reply_seconds = options.reply_seconds
+        self.silence_advice = f"Check that the board has power and that this is its port. {upload_advice}"
         self.boot_seconds = options.start_seconds + options.linger_seconds + 2
         self._port, self._options, self._trace = port, options, trace
         self._serial = open_serial(port, options.baud)
@@ -67,9 +69,8 @@ class SerialTransport:
     def _listen(self) -> None:
         with link_errors(self._port):
             data = self._serial.read(1)
-            while (waiting := self._serial.in_waiting) and len(
-                data
-            ) < _LONGEST_READ:  # a socket admits to one at a time
+            # A socket admits to one waiting byte at a time.
+            while (waiting := self._serial.in_waiting) and len(data) < _LONGEST_READ:
                 data += self._serial.read(waiting)
         if data:
             self._trace("received", data)
@@ -91,4 +92,4 @@ class SerialLink(Link):
     def open(self, port: str, trace: Trace, may_start: bool) -> Transport:
         options = self.checked_options(Options)
         limits = self.target.runner
-        return SerialTransport(port, options, limits.reply_bytes if limits else 255, trace)
+        return SerialTransport(port, options, limits.reply_bytes if limits else 255, trace, self.target.upload_advice)

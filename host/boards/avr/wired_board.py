@@ -1,13 +1,18 @@
 """An emulated AVR board wired to a plant, as the calibration says. Time passes only in `step`."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
-from host.boards.avr.avr_helpers import AvrBoard
+from host.boards.avr.avr_helpers import board_of
 from host.boards.avr.chip import Chip
 from host.boards.emulation.robot import EmulatedRobot
+from host.codegen.wiring import Wiring
 from host.devices.base import FULL_READING
+from host.pins import PCA9685_CHANNELS
+from host.target import Target
 
-STEP_SECONDS = 0.02  # one servo frame
+STEP_MS = 20  # one servo frame
+STEP_SECONDS = STEP_MS / 1000
 _BUTTON_STEPS = 3
 _FRESH_BATTERY_MV = 7400
 
@@ -15,23 +20,29 @@ _FRESH_BATTERY_MV = 7400
 class WiredBoard:
     """A chip with its bootloader, and the pins through which the robot's devices reach it."""
 
-    def __init__(self, board: AvrBoard, bootloader: Path, robot: EmulatedRobot) -> None:
-        self._robot, self._board = robot, board
+    def __init__(self, target: Target, bootloader: Path, robot: EmulatedRobot) -> None:
+        self._robot, self._board = robot, board_of(target)
+        board, wiring = self._board, Wiring(robot.devices, target)
         self.chip = Chip(board.mcu, board.clock_hz)
         self._bootloader_address = self.chip.load(bootloader)
-        if board.pca9685_address is not None:
-            self.chip.attach_pca9685(board.pca9685_address, board.pca9685_clock_hz)
-        self._pulse_pins = [actuator.pin for actuator in robot.devices.actuators if actuator.is_pulsed]
-        self._widths_us: dict[str, float] = {}
-        for pin in self._pulse_pins:
-            if board.pca9685_address is None:
-                self.chip.watch_pin(board.port_bit(pin))
-            else:
-                self.chip.watch_channel(board.channel(pin))
+        digital = [each.pin for each in wiring.pins if each.job != "analog"]
+        self._pins = {pin: self.chip.pin(board.port_bit(pin)) for pin in digital}
+        self._channels = {part.pin: wiring.channels[part.name] for part in wiring.parts if part.name in wiring.channels}
+        self._drivers = {
+            number: self.chip.add_pca9685(board.pca9685_address + number, board.pca9685_clock_hz)
+            for number in wiring.drivers
+        }
+        self._i2c_chips: dict[int, memoryview] = {}
+        self._parts_of_step = STEP_MS // min(part.emulation_step_ms for part in wiring.parts)
         self.battery_mv = max(_FRESH_BATTERY_MV, robot.low_battery_mv + 1000)
         self.is_driving = False
         self._button_steps = 0
         self.reset()
+
+    @property
+    def pulses_us(self) -> list[float]:
+        """The width of each servo's pulses, or 0."""
+        return [self.pulse_us(part.pin) for part in self._robot.devices.actuators if part.is_pulsed]
 
     def reset(self) -> None:
         self.chip.reset(self._bootloader_address)
@@ -41,29 +52,47 @@ class WiredBoard:
 
     def step(self, received: bytes = b"") -> bytes:
         """Let STEP_SECONDS pass for the board and the plant, and return what the board sent."""
-        self._set_inputs()
-        sent = self.chip.run(STEP_SECONDS, received)
-        self._widths_us = dict(zip(self._pulse_pins, self.chip.pulses()[0], strict=True))
-        commands = self._robot.commands(self)
-        was_driving, self.is_driving = self.is_driving, any(command is not None for command in commands)
-        if self.is_driving and not was_driving:
-            self._robot.plant.put_back()
-        self._robot.plant.move(commands, STEP_SECONDS)
-        return sent
+        board = self._board
+        self.set_switch(board.button_pin, self._button_steps > 0)
+        self._button_steps = max(0, self._button_steps - 1)
+        # The battery goes before the sensors, since one may have its pin.
+        self.chip.set_analog(board.channel(board.battery_pin), self.battery_mv / board.battery_full_scale_mv)
+        return b"".join(self._advance(b"" if part else received) for part in range(self._parts_of_step))
 
     def set_reading(self, pin: str, reading: float) -> None:
         self.chip.set_analog(self._board.channel(pin), reading / FULL_READING)
 
     def set_switch(self, pin: str, closed: bool) -> None:
-        self.chip.set_switch(self._board.port_bit(pin), closed)
+        self.chip.set_switch(self._pins[pin], closed)
 
     def pulse_us(self, pin: str) -> float:
-        return self._widths_us[pin]
+        if pin not in self._channels:
+            return self.chip.pulse_us(self._pins[pin])
+        driver, channel = divmod(self._channels[pin], PCA9685_CHANNELS)
+        return self._drivers[driver](channel)
 
-    def _set_inputs(self) -> None:
-        board = self._board
-        self.set_switch(board.button_pin, self._button_steps > 0)
-        self._button_steps = max(0, self._button_steps - 1)
-        # The battery goes first, since a sensor may have its pin.
-        self.chip.set_analog(board.channel(board.battery_pin), self.battery_mv / board.battery_full_scale_mv)
+    def duty(self, pin: str) -> float:
+        return self.chip.duty(self._pins[pin])
+
+    def send_counts(self, pin: str, other_pin: str | None, counts: float) -> None:
+        second = self._pins[other_pin] if other_pin else None
+        self.chip.turn_encoder(self._pins[pin], second, counts, STEP_SECONDS / self._parts_of_step)
+
+    def set_echo(self, trigger_pin: str, echo_pin: str, microseconds: float) -> None:
+        self.chip.set_echo(self._pins[trigger_pin], self._pins[echo_pin], microseconds / 1e6)
+
+    def i2c_registers(self, address: int, at_power_on: Mapping[int, int]) -> memoryview:
+        if address not in self._i2c_chips:
+            self._i2c_chips[address] = self.chip.add_i2c_chip(address, at_power_on)
+        return self._i2c_chips[address]
+
+    def _advance(self, received: bytes) -> bytes:
+        seconds = STEP_SECONDS / self._parts_of_step
         self._robot.sense(self)
+        sent = self.chip.run(seconds, received)
+        commands = self._robot.commands(self)
+        was_driving, self.is_driving = self.is_driving, any(command is not None for command in commands)
+        if self.is_driving and not was_driving:
+            self._robot.plant.put_back()
+        self._robot.plant.move(commands, seconds)
+        return sent

@@ -37,7 +37,7 @@ class EmulatedRobot:
 
     def commands(self, pins: Pins) -> list[float | None]:
         """Return what the board's pins ask of each actuator, as `Plant.move` takes it."""
-        return [actuator.command(pins) for actuator in self.devices.actuators]
+        return [actuator.command(pins) for actuator in self.devices.actuators if actuator.follows_output]
 
 
 class RandomPlant:

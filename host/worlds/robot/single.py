@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from host.boards.board import Board
 from host.errors import GapwalkError
 from host.link import protocol
+from host.link.slots import ParameterSet, Slots
 from host.operator import OperatorCommand
 from host.worlds.robot.monitor import TrialMonitor, VoidReason, new_token, watch_seconds
 from host.worlds.robot.scoring import FinishedTrial, Measurement, Scorer
@@ -15,9 +16,17 @@ _ATTEMPTS = 3
 
 
 def run_baked_in(
-    board: Board, ticks: int, counter_names: Sequence[str], low_battery_mv: int, scorer: Scorer | None = None
+    board: Board,
+    ticks: int,
+    counter_names: Sequence[str],
+    low_battery_mv: int,
+    scorer: Scorer | None = None,
+    parameters: ParameterSet | None = None,
 ) -> dict[str, int]:
-    """Run the trial, and return its counters. `scorer` is only told how it goes."""
+    """Run the trial, and return its counters. `scorer` is only told how it goes.
+
+    With `parameters`, those are sent and run instead.
+    """
     runner, scorer = board.runner(), scorer or Scorer(None, board.operator)
     runner.connection.patience_seconds = _PATIENCE_SECONDS
     monitor = TrialMonitor(board, ticks, counter_names, low_battery_mv)
@@ -29,8 +38,13 @@ def run_baked_in(
     outcome: dict[str, int] | VoidReason | OperatorCommand = OperatorCommand.REPEAT
     while outcome is OperatorCommand.REPEAT:
         scorer.prepare()
-        runner.copy(0, protocol.BAKED_IN)
-        token, checksum = new_token(board), runner.greeting.controller_id & 0xFFFF
+        if parameters is None:
+            runner.copy(0, protocol.BAKED_IN)
+            checksum = runner.greeting.controller_id & 0xFFFF
+        else:
+            Slots(runner, board.limits.request_bytes).place([parameters], range(1), ())
+            checksum = protocol.checksum([parameters])
+        token = new_token(board)
         scorer.note_start()
         started = runner.start(token, range(1), ticks, checksum, watch_seconds(board), 0)
         outcome = (

@@ -53,7 +53,7 @@ def test_extreme_and_random_genomes_equal_the_reference(target, legs):
                 runner.load(0, index.to_bytes(2, "little") + b"\1" + value.to_bytes(2, "little", signed=True))
             reference = Reference(robot.network, parameters)
             for number, inputs in enumerate([(0, 0, 0), (ONE, -ONE, ONE), (-ONE, ONE, 0)] * 5):
-                assert list(runner.step(0, number, inputs)) == reference.step(inputs)
+                assert list(runner.step(0, number, inputs, 2 * legs)) == reference.step(inputs)
 
 
 @pytest.mark.parametrize("target", BOARDS)

@@ -29,4 +29,4 @@ class Balance(SensorDevice):
         pins.set_reading(self.setup.other_pin, middle)
 
 
-DEVICE = Balance
+DEVICES = [Balance]

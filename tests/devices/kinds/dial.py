@@ -17,4 +17,4 @@ class Dial(ActuatorDevice):
         return None
 
 
-DEVICE = Dial
+DEVICES = [Dial]

@@ -1,32 +1,26 @@
-/* An AVR in libsimavr, as a library for simavr_chip.py: the work that is too frequent for Python. */
+/* An AVR in libsimavr, as a library for chip.py: the work that is too frequent for Python. */
 #include <simavr/avr_adc.h>
 #include <simavr/avr_extint.h>
 #include <simavr/avr_ioport.h>
+#include <simavr/avr_timer.h>
 #include <simavr/avr_uart.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "pca9685.h"
+#include "i2c.h"
+#include "pins.h"
 
-enum { MOST_OUTPUTS = 256, ADC_CHANNELS = 16, QUEUE_BYTES = 4096, SUPPLY_MV = 5000, EXTERNAL_INTERRUPTS = 8 };
+enum { ADC_CHANNELS = 16, QUEUE_BYTES = 4096, SUPPLY_MV = 5000, EXTERNAL_INTERRUPTS = 8 };
 /* simavr indexes its memories with whatever address a wild program makes, so each gets its whole address space. */
 enum { DATA_SPACE = 1 << 17, FLASH_SPACE = 1 << 25 };
-
-typedef struct {
-    avr_t *avr;
-    int channel; /* of the PCA9685, or -1 for a pin */
-    avr_cycle_count_t rise, fall, width, period;
-} output;
 
 typedef struct {
     avr_t *avr;
     avr_uart_t *uart;
     avr_adc_t *adc;
     uint32_t millivolts[ADC_CHANNELS];
-    output outputs[MOST_OUTPUTS];
-    int output_count;
-    pca9685 driver;
-    uint32_t driver_hz;
+    pin pins[PIN_COUNT];
+    i2c_bus bus;
     uint8_t incoming[QUEUE_BYTES], outgoing[QUEUE_BYTES];
     int incoming_count, incoming_fed, outgoing_count;
 } chip;
@@ -81,15 +75,12 @@ static void share_adc_inputs(chip *c)
     avr_irq_register_notify(c->adc->io.irq + ADC_IRQ_OUT_TRIGGER, on_conversion, c);
 }
 
-static void on_edge(avr_irq_t *irq, uint32_t high, void *param)
+/* simavr lacks 8-bit phase-correct PWM, which analogWrite uses on most pins. Fast PWM has the same duty. */
+static void stand_in_for_phase_correct_pwm(avr_t *avr)
 {
-    output *o = param;
-    if (high) {
-        o->period = o->rise ? o->avr->cycle - o->rise : 0;
-        o->rise = o->avr->cycle;
-    } else if (o->rise > o->fall) {
-        o->fall = o->avr->cycle;
-        o->width = o->fall - o->rise;
+    for (avr_io_t *io = avr->io_port; io; io = io->next) {
+        if (!strcmp(io->kind, "timer"))
+            ((avr_timer_t *)io)->wgm_op[1] = (avr_timer_wgm_t)AVR_TIMER_WGM_FASTPWM8();
     }
 }
 
@@ -116,6 +107,8 @@ chip *chip_open(const char *mcu, uint32_t clock_hz)
     c->uart->flags = 0; /* no printing, and no dozing when the program polls */
     avr_irq_register_notify(c->uart->io.irq + UART_IRQ_OUTPUT, on_byte_sent, c);
     share_adc_inputs(c);
+    stand_in_for_phase_correct_pwm(avr);
+    i2c_open(&c->bus, avr);
     return c;
 }
 
@@ -146,8 +139,8 @@ void chip_reset(chip *c, uint32_t start_address)
         for (int bit = 0; bit < 8 && !strcmp(io->kind, "port"); bit++)
             io->irq[bit].value = 0;
     }
-    for (output *o = c->outputs; o < c->outputs + c->output_count; o++)
-        o->rise = o->fall = o->width = o->period = 0;
+    for (int number = 0; number < PIN_COUNT; number++)
+        pin_forget_edges(&c->pins[number]);
     c->incoming_count = c->incoming_fed = 0;
 }
 
@@ -186,57 +179,60 @@ void chip_set_analog(chip *c, int channel, uint32_t millivolts)
     c->millivolts[channel] = millivolts;
 }
 
-/* A switch to ground. An open one reads high only if the program has turned the pull-up on. */
-void chip_set_switch(chip *c, int port, int bit, int closed)
+static pin *pin_of(chip *c, int number)
 {
-    avr_ioport_t *io = (avr_ioport_t *)find_part(c->avr, AVR_IOCTL_IOPORT_GETIRQ(port));
-    if (io) {
-        io->external.pull_mask = (io->external.pull_mask & ~(1 << bit)) | closed << bit;
-        avr_raise_irq(io->io.irq + bit, !closed && c->avr->data[io->r_port] >> bit & 1);
-    }
+    return number ? pin_find(c->pins, c->avr, number) : NULL;
 }
 
-void chip_watch_pin(chip *c, int port, int bit)
+int chip_has_pin(chip *c, int number)
 {
-    output *o = &c->outputs[c->output_count++];
-    *o = (output){.avr = c->avr, .channel = -1};
-    avr_irq_register_notify(avr_io_getirq(c->avr, AVR_IOCTL_IOPORT_GETIRQ(port), bit), on_edge, o);
+    return pin_of(c, number) != NULL;
 }
 
-void chip_watch_channel(chip *c, int channel)
+void chip_set_switch(chip *c, int number, int closed)
 {
-    c->outputs[c->output_count++] = (output){.channel = channel};
+    pin_set_switch(pin_of(c, number), closed);
 }
 
-/* For each watched output, the last pulse's width and its period in microseconds. Both are 0 once pulses stop. */
-void chip_pulses(chip *c, double *widths, double *periods)
+/* `second` is 0 if there is none. */
+void chip_turn_encoder(chip *c, int first, int second, double counts, uint32_t cycles)
 {
-    for (int i = 0; i < c->output_count; i++) {
-        const output *o = &c->outputs[i];
-        if (o->channel >= 0) {
-            widths[i] = pca9685_width(&c->driver, o->channel) * 1e6 / c->driver_hz;
-            periods[i] = widths[i] ? pca9685_period(&c->driver) * 1e6 / c->driver_hz : 0;
-        } else {
-            int is_recent = c->avr->cycle - o->fall < c->avr->frequency / 40;
-            widths[i] = is_recent ? o->width * 1e6 / c->avr->frequency : 0;
-            periods[i] = is_recent ? o->period * 1e6 / c->avr->frequency : 0;
-        }
-    }
+    pin_turn_encoder(pin_of(c, first), pin_of(c, second), counts, cycles);
 }
 
-void chip_attach_driver(chip *c, int address, uint32_t clock_hz)
+void chip_set_echo(chip *c, int trigger, int echo, uint32_t cycles)
 {
-    c->driver_hz = clock_hz;
-    pca9685_attach(&c->driver, c->avr, address);
+    pin_set_echo(pin_of(c, trigger), pin_of(c, echo), cycles);
 }
 
-void chip_dip_driver(chip *c)
+double chip_duty(chip *c, int number)
 {
-    if (c->driver_hz)
-        pca9685_power_on(&c->driver);
+    return pin_duty(pin_of(c, number));
+}
+
+/* The last pulse's width in cycles, or 0 once pulses have stopped. */
+uint32_t chip_pulse(chip *c, int number)
+{
+    const pin *p = pin_of(c, number);
+    return pin_is_pulsing(p) ? p->width : 0;
+}
+
+uint8_t *chip_add_i2c(chip *c, int address, const uint8_t *at_power_on)
+{
+    return i2c_add(&c->bus, address, at_power_on)->registers;
+}
+
+i2c_chip *chip_add_pca9685(chip *c, int address)
+{
+    return i2c_add_pca9685(&c->bus, address);
+}
+
+void chip_dip_i2c(chip *c)
+{
+    i2c_power_on(&c->bus);
 }
 
 void chip_set_bus(chip *c, int state)
 {
-    c->driver.bus = state;
+    c->bus.state = state;
 }

@@ -1,0 +1,1 @@
+"""Any board with an Arduino core, running the runner as a sketch."""
