@@ -1,6 +1,7 @@
 """Uploading the sketch with arduino-cli, which knows each board's own way."""
 
 import os
+import re
 import time
 
 from typing_extensions import override
@@ -11,10 +12,11 @@ from host.boards.sketch.emulator import emulated_target
 from host.boards.sketch.sketch_helpers import SKETCH
 from host.boards.sketch.toolchain import arduino_cli
 from host.boards.tools import run
-from host.errors import BadInput
+from host.errors import BadInput, GapwalkError
 from host.link.serial_port import is_url, usb_serial_ports
 
 _RETURN_SECONDS = 10
+_NEW_PORT = re.compile(r"(/dev/\S+?|COM\d+) ?\(serial\)")  # as in "New upload port: COM4 (serial)", in any language
 
 
 class ArduinoCliUploader(Flasher):
@@ -34,22 +36,16 @@ class ArduinoCliUploader(Flasher):
             )
         program, board = arduino_cli(self.target)
         built = job.image.path
-        run(
-            [
-                program,
-                "upload",
-                "--no-color",
-                "--fqbn",
-                board,
-                "--port",
-                job.port,
-                "--input-dir",
-                built,
-                built.parent / SKETCH,
-            ]
-        )
+        options = ["--no-color", "--fqbn", board, "--port", job.port, "--input-dir", built]
+        printed = run([program, "upload", *options, built.parent / SKETCH])
         job.on_progress(job.image.flash_bytes, job.image.flash_bytes)
-        # A native USB port is gone until the new sketch has started.
+        # A native USB port is gone until the new sketch has started, and may come back under another name.
         give_up = time.monotonic() + _RETURN_SECONDS
-        while not (os.path.exists(job.port) or job.port in usb_serial_ports()) and time.monotonic() < give_up:
+        while not _is_there(job.port) and time.monotonic() < give_up:
             time.sleep(0.2)
+        if not _is_there(job.port) and (moved := _NEW_PORT.search(printed)) and moved[1] != job.port:
+            raise GapwalkError(f"The board is flashed, and has moved to {moved[1]}. Run this again with that port.")
+
+
+def _is_there(port: str) -> bool:
+    return os.path.exists(port) or port in usb_serial_ports()

@@ -18,11 +18,12 @@ from host.target import Target
 BUILDER = Tool("arduino-builder", "arduino-builder arduino-core-avr gcc-avr avr-libc")
 _CLI = Tool("arduino-cli", "")
 _BUILD = "build"
-_BUILD_SECONDS = 1200  # the first build for an ESP32 compiles its whole core
+_BUILD_SECONDS = 1200  # with a build path of ours, arduino-cli compiles the whole core each time
 _STAND_INS = Path(__file__).with_name("stand_ins")
 _DEBIAN = ("-hardware", "/usr/share/arduino/hardware", "-hardware", "/usr/share/arduino-builder", "-tools", "/usr/bin")
 _CORE_REPAIR = "compiler.cpp.extra_flags=-DDECIMAL_DIG=__DECIMAL_DIG__"  # without it, Debian 12's core does not compile
-_SIZE = re.compile(r"(\d+)[^\d\n]*\(\d+ ?%\)")  # as in "uses 924 bytes (2%)", in any language
+# As in "uses 924 bytes (2%)", in any language, but not an ESP8266's "used 924 / 80192 bytes (1%)".
+_SIZE = re.compile(r"(?<!/ )(?<!\d)(\d+)[^\d\n]*[(\uff08]\d+ ?%")
 
 
 def arduino_cli(target: Target) -> tuple[str, str]:
@@ -48,7 +49,12 @@ class ArduinoCliCompiler(Toolchain):
         program, board = arduino_cli(self.target)
         built, sketch = folder.resolve() / _BUILD, folder.resolve() / SKETCH
         command = [program, "compile", "--no-color", "--fqbn", board, "--build-path", str(built), str(sketch)]
-        return _image(built, run(command, seconds=_BUILD_SECONDS))
+        try:
+            return _image(built, run(command, seconds=_BUILD_SECONDS))
+        except GapwalkError as error:
+            if "Servo.h: No such file" in str(error):
+                raise GapwalkError("The library Servo is missing. Run `arduino-cli lib install Servo`.") from error
+            raise
 
     @override
     def check_emulator_tools(self) -> None:
