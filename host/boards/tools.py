@@ -41,7 +41,7 @@ class Tool:
 
 
 def run(command: Sequence[str | Path], *, folder: Path | None = None, seconds: float = 300) -> str:
-    """Run a command, and return all that it printed. If it fails, the error quotes the end of that."""
+    """Run a command, and return all that it printed. If it fails, the error quotes its first error, or its end."""
     name = Path(command[0]).name
     try:
         done = subprocess.run(
@@ -57,5 +57,8 @@ def run(command: Sequence[str | Path], *, folder: Path | None = None, seconds: f
     except subprocess.TimeoutExpired as error:
         raise GapwalkError(f"{name} did not finish in {seconds:.0f} s. Try again.") from error
     if done.returncode != 0:
-        raise GapwalkError(f"{name} failed:\n" + "\n".join(done.stdout.splitlines()[-_LINES_SHOWN:]))
+        lines = done.stdout.splitlines()
+        first_error = next((number for number, line in enumerate(lines) if " error: " in line), len(lines))
+        shown = lines[max(0, min(first_error, len(lines) - _LINES_SHOWN)) :][:_LINES_SHOWN]
+        raise GapwalkError(f"{name} failed:\n" + "\n".join(shown))
     return done.stdout

@@ -101,6 +101,8 @@ def connect_robot(
     ):
         if not board.holds(firmware, any_controller=True):
             board.flash(firmware)
+        if robot.must_be_held and not board.emulated:
+            settings = settings.model_copy(update={"pause": True})
         runner = TrialRunner(board, robot, settings, scorer, calibration.low_battery_mv)
         yield RobotLink(runner, _scale(experiment, robot, board_settings, calibration, board.emulated))
 

@@ -41,6 +41,7 @@ class LoadedRobot(Robot):
     cautions: Sequence[str] = ()  # what every result should say about this robot
     flaws_table: str | None = None  # the settings of its stand-in, which `vary` draws, and the world that has them
     effort = Effort(variants=16, generations=15, population=32, keep=3, bodies=48, repeats=3)
+    must_be_held = False  # at the start of each trial, so a real one waits for its operator
     runs_jobs = False  # whether its trials are jobs for `host.parallel`
     camera_view_m = 2.0  # of open floor, that the emulated camera takes in
 

@@ -15,7 +15,7 @@ from host.robots.model.network import TICK_MS, frequency_hz
 from host.robots.model.rig import FULL_STATE, Floats, build_rig, stand
 from host.robots.model.settings import GOALS, Flaws
 from host.robots.model.shapes import Points, placed
-from host.robots.model.walking import Walk, commands_of, states_of
+from host.robots.model.walking import Walk, gaits_of, states_of
 
 _TICKS, _MOMENTS = 250, 8
 _TOUCHING_M = 0.001
@@ -24,7 +24,7 @@ _TOUCHING_M = 0.001
 def gait_charts(design: Design, network: Network, parameters: Parameters) -> Iterator[Chart]:
     rig = build_rig(design, Flaws())
     model = stand(rig).model
-    states = states_of(Walk(rig, commands_of(network, parameters, _TICKS, design.servo), np.zeros(0)))[0]
+    states = states_of(Walk(rig, gaits_of(network, parameters, _TICKS, design.servo), np.zeros(0)))[0]
     frames = [_outlines(model, state) for state in states]
     stride = 1000 / TICK_MS / frequency_hz(parameters)[0]
     moments = (_TICKS - 1 - np.linspace(stride, 0, _MOMENTS, endpoint=False)).astype(int)

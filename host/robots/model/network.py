@@ -1,4 +1,4 @@
-"""A gait as a network: two neurons that make a clock, and one for each joint that mixes their two phases."""
+"""A gait as a network: two neurons that make a clock, and one for each joint that mixes them with any tilt."""
 
 from collections.abc import Sequence
 
@@ -18,8 +18,8 @@ _COUPLING, _FIRST_STATE = 5, 2
 _MOST_WEIGHT, _MOST_SHIFT = 12, 3
 
 
-def build_network(joints: Sequence[str]) -> Network:
-    net = NetworkBuilder([], tick_ms=TICK_MS)
+def build_network(joints: Sequence[str], inputs: Sequence[str] = ()) -> Network:
+    net = NetworkBuilder(inputs, tick_ms=TICK_MS)
     rate = net.rate("clock_rate", _RATES[0], _RATES[-1])
     excite, inhibit = net.weight("excite", _COUPLING, _COUPLING), net.weight("inhibit", -_COUPLING, -_COUPLING)
     net.neuron("clock_cos", net.bias("cos_bias", 0, 0), rate, start=_FIRST_STATE)
@@ -34,22 +34,26 @@ def build_network(joints: Sequence[str]) -> Network:
             net.connect(f"clock_{phase}", neuron, net.weight(f"{neuron}_{phase}", -_MOST_WEIGHT, _MOST_WEIGHT))
         net.neuron(neuron, net.bias(f"{neuron}_bias", -widest, widest))
         net.output(joint, neuron)
+        for name in inputs:
+            net.connect(name, neuron, net.weight(f"{neuron}_{name}", -_MOST_WEIGHT, _MOST_WEIGHT))
     return net.build()
 
 
 def genes_of(network: Network) -> Genes:
-    """The frequency, and then for each joint how much it follows each phase, and the middle of its swing."""
-    return Genes(1 + 3 * len(network.outputs), -1, 1)
+    """The frequency, and then for each joint how much it follows each phase, its middle, and each input's weight."""
+    return Genes(1 + (3 + len(network.inputs)) * len(network.outputs), -1, 1)
 
 
 def decode(network: Network, genomes: Genomes) -> Parameters:
     genomes = genomes.clip(-1, 1)
     parameters = np.tile(np.array(network.parameters_near_zero, np.float64), (len(genomes), 1))
-    cos, sin, middle = _MOST_WEIGHT * genomes[:, 1::3], _MOST_WEIGHT * genomes[:, 2::3], genomes[:, 3::3]
+    by_joint = genomes[:, 1:].reshape(len(genomes), len(network.outputs), -1)
+    cos, sin, middle = _MOST_WEIGHT * by_joint[..., 0], _MOST_WEIGHT * by_joint[..., 1], by_joint[..., 2]
     # The clock's outputs swing about a half, which the bias takes away again.
     joints = cos * WEIGHT_ONE, sin * WEIGHT_ONE, (_MOST_SHIFT * middle - (cos + sin) / 2) * STATE_ONE
     parameters[:, 0] = ONE * np.interp(genomes[:, 0], np.linspace(-1, 1, len(_RATES)), _RATES)
-    parameters[:, -3 * len(network.outputs) :] = np.stack(joints, axis=-1).reshape(len(genomes), -1)
+    values = np.dstack([*joints, _MOST_WEIGHT * by_joint[..., 3:] * WEIGHT_ONE]).reshape(len(genomes), -1)
+    parameters[:, -values.shape[1] :] = values
     return np.rint(parameters).astype(np.int16)
 
 

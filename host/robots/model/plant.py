@@ -8,7 +8,7 @@ import numpy as np
 
 from host.robots.model.engine import mujoco
 from host.robots.model.rig import FULL_STATE, STEP_MS, Rig, stand
-from host.robots.model.walking import turn_of
+from host.robots.model.walking import tilts_of, turn_of
 
 _RUN_UP_M = 2.0  # from the start to the middle of the camera's view
 
@@ -16,7 +16,8 @@ _RUN_UP_M = 2.0  # from the start to the middle of the camera's view
 class ModelPlant:
     """It starts at the left of the floor, and its goal lies to the right."""
 
-    def __init__(self, rig: Rig, goal: tuple[int, int]) -> None:
+    def __init__(self, rig: Rig, goal: tuple[int, int], senses_tilt: bool = False) -> None:
+        self._senses_tilt = senses_tilt
         self._rig, self._standing, self._goal = rig, stand(rig), complex(*goal)
         self._data = mujoco.MjData(self._standing.model)
         self.put_back()
@@ -45,4 +46,6 @@ class ModelPlant:
             mujoco.mj_step(self._standing.model, self._data)
 
     def sense(self) -> Sequence[float]:
-        return []
+        if not self._senses_tilt:
+            return []
+        return list(tilts_of(self._standing, np.concatenate([[0], self._data.qpos])))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from host.body.description import Actuator, Body
+from host.body.description import Actuator, Body, Sensor
 from host.camera.track import Track
 from host.errors import BadInput
 from host.files import validate
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from host.plotting import Chart
 
 _SHIPPED = Path(__file__).parent
+_TILT_SENSORS = (Sensor(name="mpu_pitch", kind="pitch"), Sensor(name="mpu_roll", kind="roll"))
 
 
 class ModelRobot(LoadedRobot):
@@ -44,8 +45,11 @@ class ModelRobot(LoadedRobot):
         self.design = Design(chosen)
         self._flaws = self.design.checked(chosen.emulated)
         self.sim_ticks, self.robot_ticks = chosen.sim_ticks, chosen.robot_ticks
-        self.network = network.build_network(self.design.joints)
-        self.body = Body(actuators=tuple(Actuator(name=joint, kind="servo") for joint in self.design.joints))
+        joints, sensors = self.design.joints, _TILT_SENSORS if chosen.tilt else ()
+        self.network = network.build_network(joints, [sensor.name for sensor in sensors])
+        servos = [Actuator(name=joint, kind="servo") for joint in joints]
+        held = [Actuator(name=joint, kind="fixed_servo") for joint in self.design.rest if joint not in joints]
+        self.body = Body(sensors=sensors, actuators=(*servos, *held))
         self.cautions = cautions(self.design)
 
     @classmethod
@@ -74,7 +78,7 @@ class ModelRobot(LoadedRobot):
         check_design(self.design)
 
     def fitness(self, counters: Mapping[str, int]) -> float:
-        """It has no sensor, so it can count nothing about its walk."""
+        """No sensor of its sees motion, so it can count nothing about its walk."""
         return 0.0
 
     def score_track(self, track: Track, ticks: int) -> dict[str, float]:
@@ -101,7 +105,7 @@ class ModelRobot(LoadedRobot):
         from host.robots.model.plant import ModelPlant
         from host.robots.model.rig import build_rig
 
-        return ModelPlant(build_rig(self.design, self._flaws), GOALS[self.settings.goal])
+        return ModelPlant(build_rig(self.design, self._flaws), GOALS[self.settings.goal], self.settings.tilt)
 
     def charts(self, parameters: Sequence[int]) -> Iterator["Chart"]:
         from host.robots.model.charts import gait_charts

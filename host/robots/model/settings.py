@@ -47,7 +47,8 @@ class ModelSettings(Model):
     goal: Literal["forward", "backward", "left", "right"] = "forward"
     servo: Servo
     rest_deg: dict[str, Degrees] = {}
-    held: tuple[str, ...] = ()  # joints that stay at their rest angle, and get no pin
+    held: tuple[str, ...] = ()  # joints that stay at their rest angle, each on a fixed servo
+    tilt: bool = False  # the trunk carries an MPU6050, whose pitch and roll the network senses
     sim_ticks: int = Field(default=200, ge=50, le=3000)
     robot_ticks: int = Field(default=200, ge=1, le=3000)
     emulated: Flaws = Flaws()

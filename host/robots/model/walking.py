@@ -1,4 +1,4 @@
-"""Trials in MuJoCo. A gait heeds no sensor, so all its commands are worked out first and the physics runs alone."""
+"""Trials in MuJoCo. If a gait heeds no sensor, all its commands are worked out first and the physics runs alone."""
 
 import math
 from typing import NamedTuple
@@ -21,11 +21,20 @@ _FALLEN_TILT = math.radians(60)
 _TOUCHING_M = 0.0005
 
 
+class SensingGaits(NamedTuple):
+    """Networks that sense the trunk's tilt, so that their commands cannot be known beforehand."""
+
+    network: Network
+    parameters: Parameters
+    ticks: int
+    servo: Servo
+
+
 class Walk(NamedTuple):
     """Some gaits to try on one body."""
 
     rig: Rig
-    commands: Floats  # by gait, tick and output, from 0 to 1
+    commands: Floats | SensingGaits  # by gait, tick and output, from 0 to 1
     nudge: Floats  # added to the start's speeds, since no two real trials begin alike
 
 
@@ -56,16 +65,36 @@ def commands_of(network: Network, parameters: Parameters, ticks: int, servo: Ser
     return commands
 
 
+def gaits_of(network: Network, parameters: Parameters, ticks: int, servo: Servo) -> Floats | SensingGaits:
+    return (SensingGaits if network.inputs else commands_of)(network, parameters, ticks, servo)
+
+
 def states_of(walk: Walk) -> Floats:
     """Run the walks, and return the state after each tick, by gait and tick."""
     rig, standing = walk.rig, stand(walk.rig)
-    aims = rig.aims(walk.commands).repeat(STEPS_A_TICK, axis=1)
-    waiting = np.broadcast_to(rig.rest, (len(aims), rig.delay_steps, len(rig.rest)))
     start = standing.state.copy()
     start[1 + standing.model.nq :][: len(walk.nudge)] += walk.nudge
+    if isinstance(walk.commands, SensingGaits):
+        return _states_with_feedback(rig, walk.commands, start)
+    aims = rig.aims(walk.commands).repeat(STEPS_A_TICK, axis=1)
+    waiting = np.broadcast_to(rig.rest, (len(aims), rig.delay_steps, len(rig.rest)))
     late = np.concatenate([waiting, aims], axis=1)[:, : aims.shape[1]]
     states: Floats = rollout(standing.model, mujoco.MjData(standing.model), start, late)[0]
     return states[:, STEPS_A_TICK - 1 :: STEPS_A_TICK]
+
+
+def _states_with_feedback(rig: Rig, gaits: SensingGaits, start: Floats) -> Floats:
+    standing, count, most = stand(rig), len(gaits.parameters), most_change(gaits.servo)
+    batch, data = Batch(gaits.network, gaits.parameters), mujoco.MjData(standing.model)
+    states, commands = [np.tile(start, (count, 1))], np.full((count, len(gaits.network.outputs)), 0.5)
+    on_the_way = np.tile(rig.rest, (count, rig.delay_steps, 1))
+    for _ in range(gaits.ticks):
+        tilts = np.rint(np.nan_to_num(tilts_of(standing, states[-1])).clip(-1, 1) * ONE)
+        commands = np.clip(batch.step(tilts) / ONE, commands - most, commands + most)
+        aims = np.concatenate([on_the_way, rig.aims(commands)[:, None].repeat(STEPS_A_TICK, axis=1)], axis=1)
+        states.append(rollout(standing.model, data, states[-1], aims[:, :STEPS_A_TICK])[0][:, -1])
+        on_the_way = aims[:, STEPS_A_TICK:]
+    return np.stack(states[1:], axis=1)
 
 
 def run_walk(walk: Walk) -> Outcome:
@@ -96,3 +125,9 @@ def up_of(standing: Stand, states: Floats) -> Floats:
     """Return which way is up, along the axes that the trunk has in the file."""
     w, x, y, z = turn_of(standing, states)
     return np.stack([2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)], axis=-1)
+
+
+def tilts_of(standing: Stand, states: Floats) -> Floats:
+    """Return the pitch and the roll in radians, as the last axis, with an MPU6050's signs."""
+    tilts: Floats = np.arcsin((up_of(standing, states)[..., :2] * (-1, 1)).clip(-1, 1))
+    return tilts

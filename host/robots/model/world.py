@@ -9,10 +9,10 @@ from host.parallel import map_jobs
 from host.robot import Conditions, Parameters, Scores
 from host.robots.model.design import Design
 from host.robots.model.network import TICK_MS, frequency_hz
-from host.robots.model.rig import Floats, Rig, build_rig
+from host.robots.model.rig import Rig, build_rig
 from host.robots.model.settings import EMULATED, GOALS, Flaws
 from host.robots.model.variation import worn
-from host.robots.model.walking import Outcome, Walk, commands_of, run_walk
+from host.robots.model.walking import Outcome, SensingGaits, Walk, gaits_of, run_walk
 from host.worlds.base import SIM
 from host.worlds.simulated import SimulatedWorld
 
@@ -78,8 +78,11 @@ class ModelWorld(SimulatedWorld):
 
     def _run(self, parameters: Parameters, conditions: Conditions, trials: int, ticks: int) -> Outcome:
         """Return the outcomes by trial and individual. All individuals meet the same bodies."""
-        commands = commands_of(self._network, parameters, ticks, self._design.servo)
-        shares = _shares(commands, conditions.workers)
+        gaits = gaits_of(self._network, parameters, ticks, self._design.servo)
+        shares = [
+            gaits._replace(parameters=parameters[part]) if isinstance(gaits, SensingGaits) else gaits[part]
+            for part in _shares(len(parameters), conditions.workers)
+        ]
         starts = [(self._body(conditions.rng), conditions.rng.normal(0, _NUDGE, 6)) for _ in range(trials)]
         walks = [Walk(rig, share, nudge) for rig, nudge in starts for share in shares]
         outcomes = np.hstack([np.array(each) for each in map_jobs(run_walk, walks, conditions.workers)])
@@ -89,11 +92,11 @@ class ModelWorld(SimulatedWorld):
         return self._rig or build_rig(self._design, worn(self._design, rng))
 
 
-def _shares(commands: Floats, workers: int) -> list[Floats]:
+def _shares(count: int, workers: int) -> list[slice]:
     """Divide gaits into jobs that get smaller, so that all workers end together."""
-    shares = []
-    while len(commands):
-        size = min(-(-len(commands) // (2 * workers)), _MOST_GAITS_A_JOB)
-        shares.append(commands[:size])
-        commands = commands[size:]
+    shares, first = [], 0
+    while first < count:
+        size = min(-(-(count - first) // (2 * workers)), _MOST_GAITS_A_JOB)
+        shares.append(slice(first, first + size))
+        first += size
     return shares

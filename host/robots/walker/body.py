@@ -13,13 +13,15 @@ STROKE = 256  # the progress of one leg that goes from front to back while fully
 
 def build_body(settings: WalkerSettings) -> Body:
     names = leg_names(settings.legs)
+    sensors = (
+        *(Sensor(name=name, kind="distance") for name in DISTANCE_SENSORS),
+        *(Sensor(name=name, kind="switch") for name in SWITCHES),
+    )
+    unfitted = () if settings.sensors else tuple(_variable(sensor.name, "0") for sensor in sensors)
     return Body(
-        sensors=(
-            *(Sensor(name=name, kind="distance") for name in DISTANCE_SENSORS),
-            *(Sensor(name=name, kind="switch") for name in SWITCHES),
-        ),
+        sensors=sensors if settings.sensors else (),
         actuators=tuple(Actuator(name=f"{leg}_{joint}", kind="servo") for leg in names for joint in ("swing", "lift")),
-        before=_reflex(settings),
+        before=(*unfitted, *_reflex(settings)),
         after=(*_odometer(names), *_totals()),
         counters=(
             *(f"{scenario}_{what}" for scenario in SCENARIOS for what in ("progress", "ticks")),

@@ -108,11 +108,12 @@ class Walker(LoadedRobot):
         return gait_charts(self.trace(parameters), self.network.tick_ms / 1000)
 
     def _plant(self, seed: int, physics: bool, in_arena: bool) -> Plant:
+        has_sensors = self.settings.sensors
         if not physics:
-            return SimplePlant(self.legs, seed, in_arena)
+            return SimplePlant(self.legs, seed, in_arena, has_sensors)
         from host.robots.walker.physics.plant import PhysicsPlant, build_model
 
-        return PhysicsPlant(build_model(self.legs, self.settings.physics, in_arena), seed)
+        return PhysicsPlant(build_model(self.legs, self.settings.physics, in_arena), seed, has_sensors)
 
     @cached_property
     def _minimal(self) -> "MinimalWorld":

@@ -24,6 +24,7 @@ class WalkerSettings(Model):
     sim_ticks: int = Field(default=200, ge=40, le=3000)
     robot_ticks: int = Field(default=200, ge=1, le=MAX_TICKS)
     scripted_trials: bool = True  # a robot trial gives each situation equal time, whatever the sensors say
+    sensors: bool = True  # false for a walker with none fitted, which then only walks forward by itself
     near: float = Field(default=0.25, ge=0.01, le=0.99)
     back_ticks: int = Field(default=20, ge=1, le=600)
     turn_ticks: int = Field(default=20, ge=0, le=600)

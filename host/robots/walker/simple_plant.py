@@ -19,8 +19,8 @@ _OUTLINE = ((-0.13, -0.05), (0.12, -0.05), (RADIUS, 0.0), (0.12, 0.05), (-0.13, 
 
 
 class SimplePlant:
-    def __init__(self, legs: int, seed: int, in_arena: bool = True) -> None:
-        self._rng, self._in_arena = random.Random(seed), in_arena
+    def __init__(self, legs: int, seed: int, in_arena: bool = True, has_sensors: bool = True) -> None:
+        self._rng, self._in_arena, self._has_sensors = random.Random(seed), in_arena, has_sensors
         self._joints = [0.5] * (2 * legs)  # each leg's swing, then its lift
         self.put_back()
 
@@ -43,6 +43,8 @@ class SimplePlant:
         self._travel(scale * sum(pushes[:per_side]), scale * sum(pushes[per_side:]))
 
     def sense(self) -> Sequence[float]:
+        if not self._has_sensors:
+            return []
         if not self._in_arena:
             return [0.0] * 8
         levels = [max(0.0, 1 - (self._ray_distance(bearing) - RADIUS) / IR_RANGE) for bearing in IR_BEARINGS]

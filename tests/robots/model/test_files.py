@@ -184,7 +184,7 @@ def test_a_wrong_setting_is_refused_by_name(tmp_path, old, new, says):
 
 
 def test_more_joints_than_pins_are_refused_before_anything_is_evolved(tmp_path):
-    board = ("--target", "uno-pca9685", "--port", "emulated")
+    board = ("--target", "uno", "--port", "emulated")
     refusal = gapwalk("adapt", "hexapod18", *board, cwd=tmp_path, expect=2).stderr
-    assert "no pin left for right_rear_femur: all 16" in refusal
+    assert "no pin left for right_front_tibia: all 12" in refusal
     assert not list(tmp_path.iterdir())

@@ -38,7 +38,8 @@ def build_model(legs: int, build: Build, in_arena: bool) -> Any:
 class PhysicsPlant:
     """The walker in MuJoCo. Its model says whether it is in the arena or on an open floor."""
 
-    def __init__(self, model: Any, seed: int) -> None:
+    def __init__(self, model: Any, seed: int, has_sensors: bool = True) -> None:
+        self._has_sensors = has_sensors
         self.model, self.data = model, mujoco.MjData(model)
         self._in_arena = np.count_nonzero(model.geom_bodyid == 0) > 1  # more than the floor is fixed to the world
         self._rng = random.Random(seed)
@@ -81,6 +82,8 @@ class PhysicsPlant:
 
     def sense(self) -> Sequence[float]:
         """Read the infrared sensors and the switches. A switch is closed if it met an obstacle in the last move."""
+        if not self._has_sensors:
+            return []
         return [
             *map(self._infrared, self._infrared_sites),
             *(float(switch in self._touched) for switch in self._switches),
