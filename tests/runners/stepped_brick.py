@@ -18,6 +18,8 @@ PRESS_MS = 200  # a quick press by hand, which even the RCX's slowest tick must 
 
 
 class SteppedBrick(Client):
+    pulse_error_us, battery_error_mv = 3, 0
+
     def __init__(self, firmware, image):
         self.firmware, self.ms, self.running, self.battery_mv = firmware, 0, True, 8000
         self.history = []  # the time, and what is driven from then on

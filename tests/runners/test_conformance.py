@@ -1,6 +1,7 @@
 """One behaviour for the runners in C, Java and NXC: every command, the button, standalone runs and idleness.
 
-Each is its brick's whole generated program. What only a board on a cable does is in codegen/test_c_runner.py.
+Each is its brick's whole generated program, or the whole sketch in simavr. Here the sketch is untethered as they are.
+What only a board on a cable does is in codegen/test_c_runner.py.
 """
 
 import random
@@ -21,6 +22,7 @@ from host.network.reference import Reference
 from host.target import load_target
 from tests.codegen.c_support import controller_of
 from tests.runners.stepped_brick import WRAPPINGS, SteppedBrick
+from tests.runners.stepped_sketch import SteppedSketch
 
 TICK_MS = 150
 WHEEL, ARM = 0, 1
@@ -30,8 +32,10 @@ POWER_LEVEL_US = 500 / 8 + 1  # leJOS on the RCX has eight
 FORWARD, BACKWARD, WAVERING = (512, 512, -2048, ONE), (-512, -512, 0, ONE), (-100, 50, 900, 2000)
 DAZZLED_TICKS = 7  # in a trial of this length, a rule tells the network of full light
 SUMS = [f"sum{number}" for number in range(12)]  # more counters than any reply holds
+SKETCH = "sketch:arduino:avr:uno"
 CALIBRATION = Calibration(
-    actuators={"arm": {"speed_us_per_s": SERVO_US_PER_S}},
+    low_battery_mv=1,
+    actuators={"wheel": {"range_us": 500}, "arm": {"range_us": 500, "speed_us_per_s": SERVO_US_PER_S}},
     sensors={"eye": {"zero": 300, "full": 556}, "range": {"zero": 900, "full": 388}},
 )
 
@@ -59,10 +63,11 @@ def conformance_controller():
     return controller_of(net.build(), body).model_copy(update={"parameters": FORWARD})
 
 
-@pytest.fixture(scope="module", params=[pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in WRAPPINGS])
+@pytest.fixture(scope="module", params=[pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in [*WRAPPINGS, SKETCH]])
 def built(request, tmp_path_factory):
     target = load_target(request.param)
-    target = target.model_copy(update={"runner": target.runner.model_copy(update={"slots": 3})})
+    target = target.model_copy(update={"runner": target.runner.model_copy(update={"slots": 3, "tethered": False})})
+    target = target.model_copy(update={"values": target.values | {"starts_by_itself": False}})
     firmware = generate(conformance_controller(), target, CALIBRATION)
     folder = tmp_path_factory.mktemp("runner")
     image = build(firmware, folder, emulated=True)
@@ -71,8 +76,15 @@ def built(request, tmp_path_factory):
 
 @pytest.fixture
 def brick(built):
-    with SteppedBrick(*built) as brick:
+    with (SteppedBrick if built[0].target.name in WRAPPINGS else SteppedSketch)(*built) as brick:
         yield brick
+
+
+@pytest.fixture
+def real_brick(brick):
+    if not isinstance(brick, SteppedBrick):
+        pytest.skip("A sketch has no program to leave.")
+    return brick
 
 
 def counted(brick, parameters, ticks, readings=(0, ONE, 0)):
@@ -155,7 +167,8 @@ def test_a_trial_takes_its_time_and_counts_as_the_reference(brick):
     assert (states(brick), len(brick.driven)) == ([State.IDLE, State.RUNNING, State.IDLE], 2)
     brick.wait(7 * TICK_MS)
     assert brick.driven == {}
-    assert brick.fetch(1) == (77, State.DONE, 20, 0, 6100, counted(brick, WAVERING, 20, (ONE // 2, ONE // 4, 0)))
+    lowest_mv = pytest.approx(6100, abs=brick.battery_error_mv)
+    assert brick.fetch(1) == (77, State.DONE, 20, 0, lowest_mv, counted(brick, WAVERING, 20, (ONE // 2, ONE // 4, 0)))
     assert brick.history[-1][0] - brick.history[0][0] == pytest.approx(20 * TICK_MS, abs=TICK_MS)
 
 
@@ -248,7 +261,7 @@ def test_stop_ends_a_trial_and_exit_the_program(brick):
     brick.ask(Command.EXIT)
     assert brick.driven == {}
     brick.wait(2000)
-    assert not brick.running
+    assert brick.running == isinstance(brick, SteppedSketch)
 
 
 def test_a_watched_trial_stops_when_the_host_has_gone(brick):
@@ -284,15 +297,16 @@ def test_sense_gives_the_battery_and_each_kind_of_sensor(brick):
     for name, reading in (("eye", 345), ("range", 678), ("bump", 1)):
         brick.set_sensor(name, reading)
     brick.wait(100)
-    assert struct.unpack("<4H", brick.ask(Command.SENSE, bytes([0]))) == (7400, 345, 678, 1023)
-    assert struct.unpack("<2H", brick.ask(Command.SENSE, bytes([2]))) == (7400, 1023)
+    battery_mv = pytest.approx(7400, abs=brick.battery_error_mv)
+    assert struct.unpack("<4H", brick.ask(Command.SENSE, bytes([0]))) == (battery_mv, 345, 678, 1023)
+    assert struct.unpack("<2H", brick.ask(Command.SENSE, bytes([2]))) == (battery_mv, 1023)
 
 
 def test_a_pose_is_held_within_full_power_until_silence_or_the_button(brick):
     for asked, given in ((1750, 1750), (0, 1000), (0xFFFF, 2000)):
         pose(brick, WHEEL, asked)
         brick.wait(protocol.POSE_HOLD_MS - 300)
-        assert brick.driven == {WHEEL: pytest.approx(given, abs=3)}
+        assert brick.driven == {WHEEL: pytest.approx(given, abs=brick.pulse_error_us)}
     brick.wait(600)
     assert brick.driven == {}
     pose(brick, WHEEL, 1750)
@@ -337,7 +351,8 @@ def test_after_a_host_the_button_runs_the_baked_in_controller_and_loses_nothing(
     brick.start(BACKWARD, token=2)
 
 
-def test_an_idle_program_leaves_but_not_while_it_holds_a_result(brick):
+def test_an_idle_program_leaves_but_not_while_it_holds_a_result(real_brick):
+    brick = real_brick
     brick.start(ticks=3)
     brick.wait(IDLE_EXIT_MS + 30_000)
     assert brick.state() == State.DONE
@@ -349,7 +364,8 @@ def test_an_idle_program_leaves_but_not_while_it_holds_a_result(brick):
     assert not brick.running
 
 
-def test_a_long_standalone_run_is_not_idleness(brick):
+def test_a_long_standalone_run_is_not_idleness(real_brick):
+    brick = real_brick
     brick.press_button()
     brick.wait(IDLE_EXIT_MS + 30_000)
     assert brick.driven

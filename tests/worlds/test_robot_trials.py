@@ -22,7 +22,7 @@ from tests.probe import Probe, draw, probe_board
 from tests.support import Log, wait_until
 from tests.worlds.soak import soak
 
-BOARDS = [name for name in target_names() if load_target(name).runner]
+BOARDS = [name for name in target_names() if load_target(name).emulator and name != "uno"]  # a smaller Mega
 
 
 class Rig:
