@@ -75,5 +75,5 @@ def test_a_folder_is_a_target_and_overrides_one_template(tmp_path):
 
 def test_more_servos_than_pins_are_refused(tmp_path):
     (tmp_path / "e.toml").write_text('format = 1\nschedule = "1robot"\n[robot]\nkind = "walker"\nlegs = 10\n')
-    with pytest.raises(BadInput, match="no pin left for right1_lift.*PCA9685"):
+    with pytest.raises(BadInput, match=r"no pin left for right1_lift.*PCA9685"):
         evolve(tmp_path / "e.toml", tmp_path / "run", target="uno", port="emulated")

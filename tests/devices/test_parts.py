@@ -34,7 +34,10 @@ def gadget():
     net.output("right", "cell")
     body = Body(
         sensors=[Sensor(name=name, kind=kind) for name, kind in SENSORS.items()],
-        actuators=[*(Actuator(name=n, kind="h_bridge") for n in ("left", "right")), Actuator(name="neck", kind="fixed_servo")],
+        actuators=[
+            *(Actuator(name=n, kind="h_bridge") for n in ("left", "right")),
+            Actuator(name="neck", kind="fixed_servo"),
+        ],
         after=[Variable(name=f"{name}_sum", rule=f"{name}_sum + {name}") for name in SENSORS],
         counters=[f"{name}_sum" for name in SENSORS],
     )
@@ -84,7 +87,13 @@ def duties(board, motor):
 
 @pytest.mark.parametrize(
     ("motor", "command_us", "expected"),
-    [(0, 2000, [1, 1, 0]), (0, 1750, [0.5, 1, 0]), (0, 1375, [0.25, 0, 1]), (0, 1500, [0, 1, 0]), (1, 1250, [0.6, 0, 1])],
+    [
+        (0, 2000, [1, 1, 0]),
+        (0, 1750, [0.5, 1, 0]),
+        (0, 1375, [0.25, 0, 1]),
+        (0, 1500, [0, 1, 0]),
+        (1, 1250, [0.6, 0, 1]),
+    ],
 )
 def test_an_h_bridge_gets_its_direction_and_duty_and_coasts_when_released(board, motor, command_us, expected):
     board.runner().pose(motor, command_us)
@@ -217,7 +226,9 @@ def test_wiring_that_cannot_work_is_refused_by_name(target, tables, says):
         generate(gadget(), load_target(target), Calibration(**tables))
 
 
-@pytest.mark.parametrize(("target", "pins"), [("uno-pca9685", None), ("sketch", [*(f"CH{n}" for n in range(15, 31)), 7, 8])])
+@pytest.mark.parametrize(
+    ("target", "pins"), [("uno-pca9685", None), ("sketch", [*(f"CH{n}" for n in range(15, 31)), 7, 8])]
+)
 def test_a_hexapod_has_its_18_servos_on_two_pca9685s(target, pins):
     controller = random_controller(preset_robot("hexapod18"), "hexapod18")
     centres = [1200 + 30 * number for number in range(18)]

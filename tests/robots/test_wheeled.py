@@ -47,7 +47,7 @@ def test_one_that_cannot_move_scores_nothing_on_the_board(run):
 
 def test_it_beats_its_control_in_simulation(run):
     scores = json.loads(gapwalk("evaluate", run, "--json").stdout)
-    assert scores["scenarios"]["fitness"] > 2 * max(scores["controls"].values())
+    assert scores["scores"]["fitness"] > 2 * max(scores["controls"].values())
 
 
 @pytest.mark.parametrize(("heading_deg", "level"), [(0, 0.7), (30, 1 - 0.313 / np.cos(np.radians(18))), (62, 0)])

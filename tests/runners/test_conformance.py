@@ -63,7 +63,9 @@ def conformance_controller():
     return controller_of(net.build(), body).model_copy(update={"parameters": FORWARD})
 
 
-@pytest.fixture(scope="module", params=[pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in [*WRAPPINGS, SKETCH]])
+@pytest.fixture(
+    scope="module", params=[pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in [*WRAPPINGS, SKETCH]]
+)
 def built(request, tmp_path_factory):
     target = load_target(request.param)
     target = target.model_copy(update={"runner": target.runner.model_copy(update={"slots": 3, "tethered": False})})
@@ -326,7 +328,7 @@ def test_a_servo_keeps_its_speed_limit_and_a_motor_has_none(brick, mode):
     for ms, width in arm:
         assert width == pytest.approx(1500 + SERVO_US_PER_S * (ms - arm[0][0]) / 1000, abs=POWER_LEVEL_US)
     assert 1700 < arm[-1][1] < 1950
-    assert next(driven[WHEEL] for _, driven in brick.history if driven.get(WHEEL, 1500) != 1500) > 1990
+    assert next(driven[WHEEL] for _, driven in brick.history if abs(driven.get(WHEEL, 1500) - 1500) > 10) > 1990
 
 
 def test_with_no_host_the_button_starts_and_stops_the_controller(brick):

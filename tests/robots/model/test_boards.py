@@ -1,4 +1,4 @@
-"""A model robot's firmware, whose network has no inputs and whose body has no sensors."""
+"""A model robot's firmware, which usually has no inputs and no sensors."""
 
 import json
 
@@ -7,8 +7,10 @@ import pytest
 from host.api import Actuator, Body
 from host.boards.verify import verify
 from host.robots.model.network import build_network
+from host.worlds.robot.single import run_baked_in
 from tests.codegen.c_support import SOURCES, compile_for_host, controller_of, output_of
-from tests.support import flashed, parameter_sets
+from tests.robots.model.dog import quadruped
+from tests.support import flashed, parameter_sets, random_controller
 from tests.support import gapwalk_in_process as gapwalk
 
 MEGA = ("--target", "mega2560", "--port", "emulated")
@@ -21,6 +23,14 @@ def test_a_gait_with_no_inputs_runs_on_every_board(target):
     controller = controller.model_copy(update={"parameters": tuple(parameter_sets(network, 3)[2].tolist())})
     with flashed(controller, target) as board:
         verify(board, controller, 5)
+
+
+def test_a_tilt_sensor_and_a_held_joint_reach_the_board():
+    robot = quadruped(tilt=True, held=["rear_left_hip"])
+    controller = random_controller(robot, "quadruped")
+    with flashed(controller, "uno", robot.plant(0)) as board:
+        verify(board, controller, 5)
+        assert run_baked_in(board, 20, [], 0) == {"ticks": 20, "missed_deadlines": 0}
 
 
 def test_the_c_target_walks_by_itself(quadruped_run, tmp_path):

@@ -19,7 +19,7 @@ from host.robots.catalog import preset_robot
 from host.robots.model.network import frequency_hz
 from host.robots.model.rig import build_rig, stand
 from host.robots.model.settings import GOALS, Flaws
-from host.robots.model.walking import Outcome, Walk, commands_of, run_walk, states_of
+from host.robots.model.walking import Outcome, Walk, commands_of, gaits_of, run_walk, states_of
 from tests.evolution.kills import outcome
 from tests.robots.model.dog import quadruped
 from tests.support import gapwalk_in_process as gapwalk
@@ -92,8 +92,33 @@ def test_a_heavier_and_a_shortened_body():
 def test_a_held_joint_has_no_output_and_keeps_its_rest_angle():
     robot = quadruped(held=["Front-Left-Hip"], rest_deg={HIP: 15})
     assert robot.network.output_names[0] == KNEE
+    assert [(part.name, part.kind) for part in robot.body.actuators[7:]] == [(HIP, "fixed_servo")]
     states = states_of(Walk(build_rig(robot.design, Flaws()), np.full((1, 20, 7), 0.6), np.zeros(0)))
     assert math.degrees(states[0, -1, 8]) == pytest.approx(15, abs=2)
+
+
+def test_a_gait_that_senses_tilt_walks_as_one_that_does_not_until_it_heeds_it():
+    blind, sensing = quadruped(), quadruped(tilt=True)
+    gait = np.random.default_rng(1).uniform(-0.5, 0.5, (1, 25))
+    genomes = [
+        [gait[0, 0], *np.pad(gait[0, 1:].reshape(8, 3), ((0, 0), (0, 2)), constant_values=w).flat] for w in (0, 1)
+    ]
+
+    def walked(robot, genomes):
+        gaits = gaits_of(robot.network, robot.decode(np.array(genomes)), 50, robot.design.servo)
+        return states_of(Walk(build_rig(robot.design, Flaws(delay_ms=15)), gaits, np.zeros(0)))[:, -1]
+
+    [expected], (deaf, heeding) = walked(blind, gait), walked(sensing, genomes)
+    assert deaf == pytest.approx(expected, abs=1e-3)
+    assert heeding != pytest.approx(expected, abs=0.05)
+
+
+@pytest.mark.parametrize(("low_side", "signs"), [("front", [1, 0]), ("left", [0, -1]), ("right", [0, 1])])
+def test_pitch_is_positive_nose_down_and_roll_left_side_up(low_side, signs):
+    short = {joint: 0.6 for joint in quadruped().design.joints if low_side in joint and "hip" in joint}
+    plant = quadruped(tilt=True, emulated={"shortened": short}).plant(0)
+    plant.move([0.5] * 8, 0.5)
+    assert [np.sign(round(tilt, 1)) for tilt in plant.sense()] == signs
 
 
 def test_a_run_with_other_joints_is_no_start(tmp_path):

@@ -7,9 +7,11 @@ from host.network.arithmetic import ONE, SCALES, STATE_ONE
 from host.network.reference import Reference
 from host.robot import Conditions
 from host.robots.walker.body import SWITCHES
+from host.robots.walker.model import SCENARIOS
 from host.robots.walker.robot import Walker
+from host.worlds.robot.single import run_baked_in
 from tests.robots.walker.wander import wander
-from tests.support import parameter_sets
+from tests.support import flashed, parameter_sets, random_controller
 
 
 def test_the_papers_sizes():
@@ -85,3 +87,12 @@ def test_the_real_image_walks_the_physics_body_and_counts_its_contacts(octopod_r
     seen = wander(load_controller(octopod_run), seconds=60, seed=1)
     assert 0 < seen["contacts"] <= seen["bumps"] <= seen["contacts a tick apart"]
     assert seen["metres"] > 2
+
+
+def test_one_with_no_sensors_takes_no_input_pins_and_meets_all_four_situations():
+    robot = Walker(legs=4, sensors=False)
+    controller = random_controller(robot, "walker")
+    assert controller.body.sensors == ()
+    with flashed(controller, "uno", robot.plant(0)) as board:
+        counters = run_baked_in(board, 20, controller.body.counters, 0)
+    assert [counters[f"{situation}_ticks"] for situation in SCENARIOS] == [5] * 4
