@@ -185,7 +185,7 @@ class Hands(Operator):
         levels["tilt"] = 0.4 if "tip it" in question else 0.05
         levels["eye"] = 0.45
         if "one turn" in question:
-            turns = [-1.0]
+            turns = [-0.125] * 8
             self.bench.sense = lambda: [turns.pop() if turns else 0, 0, 0, 0, 0]
         while self.emulator.seconds < began + 0.2:
             meanwhile()

@@ -113,10 +113,10 @@ def test_a_gait_that_senses_tilt_walks_as_one_that_does_not_until_it_heeds_it():
     assert heeding != pytest.approx(expected, abs=0.05)
 
 
-@pytest.mark.parametrize(("low_side", "signs"), [("front", [1, 0]), ("left", [0, -1]), ("right", [0, 1])])
+@pytest.mark.parametrize(("low_side", "signs"), [("front", [1, 0]), ("rear", [-1, 0]), ("right", [0, 1])])
 def test_pitch_is_positive_nose_down_and_roll_left_side_up(low_side, signs):
     short = {joint: 0.6 for joint in quadruped().design.joints if low_side in joint and "hip" in joint}
-    plant = quadruped(tilt=True, emulated={"shortened": short}).plant(0)
+    plant = quadruped(tilt=True, emulated={"shortened": short, "limp": []}).plant(0)
     plant.move([0.5] * 8, 0.5)
     assert [np.sign(round(tilt, 1)) for tilt in plant.sense()] == signs
 
