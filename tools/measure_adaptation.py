@@ -19,7 +19,8 @@ from host.robot import Conditions
 from host.robots.catalog import load_robot
 from host.robots.model.variation import damaged, worn
 
-TRIALS, FRESH_TRIALS = 10, 3
+TRIALS = 10
+FRESH_TRIALS = 10  # a gait may fall in one trial and not the next, so the best of a few trials is the luckiest
 CAMERA_ERROR = 0.02
 
 
