@@ -20,6 +20,7 @@ _JOBS = {
     "interrupt": "a pin with an interrupt",
 }
 _ANY_PIN = re.compile(r"(?!CH)([A-Z]{1,4}_?)?(0|[1-9][0-9]?)")  # as 7, A0 or PB12; it goes into the source as it is
+_PREFIX = re.compile(r"^(D|GP|GPIO)(?=[0-9])")  # on many boards, D2 is another name for 2
 
 
 class _Need(NamedTuple):
@@ -88,8 +89,9 @@ def _choose(need: _Need, users: dict[str, str], target: Target, pins: Pins) -> s
                 f"Choose one of {', '.join(choices)}."
             )
         return pin
+    taken = users.keys() | {_PREFIX.sub("", pin) for pin in users}
     for pin in choices:
-        if pin not in users:
+        if pin not in taken:
             return str(pin)
     raise BadInput(
         f"{target.name} has no pin left for {name}: all {len(choices)} that could serve it are taken. Use a board with "

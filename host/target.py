@@ -52,9 +52,7 @@ class Pins(Model):
     digital: tuple[str, ...] = ()
     pwm: tuple[str, ...] = ()
     interrupt: tuple[str, ...] = ()
-    pca9685s: int = Field(
-        default=0, ge=0, le=MOST_PCA9685S
-    )  # servos go on the channels of this many, not on `actuator`
+    pca9685s: int = Field(default=0, ge=0, le=MOST_PCA9685S)  # servos go on their channels, not on `actuator`
     any_name: bool = False  # the board is unknown, so the calibration may name pins that are in no list
 
 
@@ -78,6 +76,12 @@ class Target(Model):
     flash: Driver | None = None
     link: Driver | None = None
     emulator: Driver | None = None
+
+    @property
+    def has_own_code(self) -> bool:
+        """Whether it is a user's folder with templates or Python, which may read values that gapwalk does not know."""
+        folder = self.folders[0]
+        return folder.parent != TARGETS and any(path.suffix in (".j2", ".py") for path in folder.rglob("*"))
 
     def options(self, role: RoleName) -> dict[str, Any]:
         return self.driver(role).options

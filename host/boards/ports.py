@@ -27,12 +27,14 @@ def find_port(link: Link) -> str:
         raise BadInput(f"Several ports could be a {target.name}: {', '.join(matches)}. Choose one with --port.")
     if matches:
         return matches[0]
-    advice = f"Plug it in, name its port with --port, or try --port {EMULATED}."
+    advice = "Plug it in, or name its port with --port."
+    if target.emulator:
+        advice += f" With no board, try --port {EMULATED}."
     if others := usb_serial_ports():
         advice += f" Serial ports with other ids, as clones and adapters have: {', '.join(sorted(others))}."
     if brltty_is_running():
         advice += f" {BRLTTY_ADVICE}"
-    raise LinkLost(f"No port has the USB id of a {target.name}. {advice}")
+    raise LinkLost(f"No port has a USB id that gapwalk knows for {target.name}. {advice}")
 
 
 @contextmanager

@@ -142,6 +142,7 @@ class SensorDevice(Device[S]):
     """A sensor. Its template gives raw readings, which the runner scales by `levels` and holds within `span`."""
 
     span: ClassVar[tuple[int, int]] = (0, ONE)  # what rules see; one with a sign has (-ONE, ONE)
+    top_drift: ClassVar[float] = 1.0  # the highest level that it drifts to on an emulated board with no plant
     is_watched: ClassVar[bool] = False  # its events are shorter than a tick, so the runner also looks in between
 
     @property

@@ -23,6 +23,7 @@ class Encoder(SensorDevice[EncoderSetup]):
     setup_type = EncoderSetup
     pin_lists = {"pin": "interrupt", "pin_b": "digital"}
     span = (-ONE, ONE)
+    top_drift = 0.02  # a whole turn in each step would leave the chip time for nothing but counting
     usual_counts = 660  # 11 lines on the motor, and a gear of 30
 
     @property

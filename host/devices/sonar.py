@@ -8,6 +8,7 @@ from host.devices.base import Dialogue, Levels, Pins, SensorDevice, Setup, chip_
 
 _ECHO_US_A_MM = 5.8  # there and back
 _NO_ECHO_US = 38_000
+_NEAREST_MM = 20
 _LOWEST_MM, _HIGHEST_MM = 750, 1250
 _READINGS = 5
 
@@ -39,9 +40,7 @@ class Sonar(SensorDevice[SonarSetup]):
 
     def emulate(self, level: float, pins: Pins) -> None:
         echo_us = (1 - level) * self.setup.metre_mm * _ECHO_US_A_MM if level > 0 else _NO_ECHO_US
-        chip_pins(pins).set_echo(
-            self.pin, str(self.setup.echo), max(echo_us, 20 * _ECHO_US_A_MM)
-        )  # it sees nothing nearer
+        chip_pins(pins).set_echo(self.pin, str(self.setup.echo), max(echo_us, _NEAREST_MM * _ECHO_US_A_MM))
 
 
 DEVICES = [Sonar]

@@ -45,6 +45,8 @@ def open_serial(
     """
     if is_url(port):
         return _open_url(port, baud, parity, read_seconds)
+    if re.fullmatch(r"[\w.-]+:[0-9]+", port):
+        raise BadInput(f"{port} looks like an address on a network. Write --port socket://{port}.")
     try:
         return serial.Serial(
             port, baud, parity=parity, timeout=read_seconds, write_timeout=_WRITE_SECONDS, exclusive=True

@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 
 from host.api import ONE, BodyBatch
+from host.boards.verify import verify
 from host.controller import load_controller
 from host.evolution.history import open_history
 from host.robot import Conditions
 from host.robots.car.motion import HALF_ROOM, RADIUS
 from host.robots.catalog import load_robot
 from host.worlds.robot.single import run_baked_in
-from tests.support import flashed
+from tests.support import flashed, random_controller
 from tests.support import gapwalk_in_process as gapwalk
 
 # Generations, the least that they must score, and the flaw of a robot that cannot move with the most that it may.
@@ -43,6 +44,12 @@ def test_one_that_cannot_move_scores_nothing_on_the_board(run):
     controller, robot = load_controller(run), load_robot({"kind": run.name, "emulated": flaws})
     with flashed(controller, "uno", robot.plant(0)) as board:
         assert 0 <= robot.fitness(run_baked_in(board, 1000 if most else 100, controller.body.counters, 0)) <= most
+
+
+def test_a_balancers_sketch_verifies_while_its_sensors_drift():
+    controller = random_controller(load_robot({"kind": "balancer"}), "balancer")
+    with flashed(controller, "sketch") as board:
+        verify(board, controller, 100)
 
 
 def test_it_beats_its_control_in_simulation(run):

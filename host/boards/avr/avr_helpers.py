@@ -53,6 +53,9 @@ class AvrBoard(BoardValues):
 
 def board_of(target: Target) -> AvrBoard:
     """Check the target's [values] table, and return it as an AvrBoard."""
+    for key in ("wifi", "stream", "starts_by_itself"):
+        if key in target.values and not target.has_own_code:
+            raise BadInput(f'Target {target.name}: only the sketch has values.{key}. Write extends = "sketch".')
     return validate(AvrBoard, target.values, f"Target {target.name}", within="values")
 
 
@@ -63,5 +66,8 @@ def clock_timer(wiring: Wiring) -> int:
 
 def _look_up(pin: str | None, table: Mapping[str, T], name: str) -> T:
     if pin is None or pin not in table:
-        raise BadInput(f"The target uses pin {pin}, which its values.{name} lacks. Add it to target.toml.")
+        raise BadInput(
+            f"This board has no pin {pin} for that job, only {', '.join(table)}. Move the part in the calibration "
+            f"file, or add the pin to values.{name} in target.toml."
+        )
     return table[pin]

@@ -43,15 +43,15 @@ class EmulatedRobot:
 class RandomPlant:
     """Stands in for a robot that has no plant: its sensors drift, whatever it does."""
 
-    def __init__(self, sensors: int, seed: int) -> None:
-        self._rng = np.random.default_rng(seed)
-        self._levels = self._rng.random(sensors)
+    def __init__(self, top_levels: Sequence[float], seed: int) -> None:
+        self._rng, self._top_levels = np.random.default_rng(seed), top_levels
+        self._levels = self._rng.random(len(top_levels))
 
     def move(self, actuators: Sequence[float | None], seconds: float) -> None:
         self._levels = (self._levels + self._rng.normal(0, 0.3 * seconds**0.5, len(self._levels))).clip(0, 1)
 
     def sense(self) -> Sequence[float]:
-        return list(self._levels)
+        return list(self._levels * self._top_levels)
 
     def put_back(self) -> None:
         self._levels = self._rng.random(len(self._levels))
@@ -60,4 +60,5 @@ class RandomPlant:
 def emulated_robot(target: Target, body: Body, calibration: Calibration, plant: Plant | None) -> EmulatedRobot:
     """Wire the plant to the target's pins as the calibration says."""
     devices = calibration.complete(body, target).devices(body, target)
-    return EmulatedRobot(devices, plant or RandomPlant(len(body.sensors), seed=0), calibration.low_battery_mv)
+    plant = plant or RandomPlant([sensor.top_drift for sensor in devices.sensors], seed=0)
+    return EmulatedRobot(devices, plant, calibration.low_battery_mv)

@@ -36,7 +36,7 @@ class ArduinoCliUploader(Flasher):
             )
         program, board = arduino_cli(self.target)
         built = job.image.path
-        options = ["--no-color", "--fqbn", board, "--port", job.port, "--input-dir", built]
+        options = ["--no-color", "--fqbn", board, "--port", job.port, "--input-dir", str(built)]
         printed = run([program, "upload", *options, built.parent / SKETCH])
         job.on_progress(job.image.flash_bytes, job.image.flash_bytes)
         # A native USB port is gone until the new sketch has started, and may come back under another name.

@@ -1,8 +1,11 @@
 """What a sketch target's [values] table and folder say, for its templates and its tools."""
 
+from difflib import get_close_matches
+
 from pydantic import Field
 
 from host.codegen.wiring import BoardValues
+from host.errors import BadInput
 from host.files import read_text, validate
 from host.target import Target
 
@@ -24,7 +27,20 @@ class SketchBoard(BoardValues):
 
 
 def board_of(target: Target) -> SketchBoard:
-    return validate(SketchBoard, target.values, f"Target {target.name}", within="values")
+    """Check the target's [values] table, and return it as a SketchBoard."""
+    source = f"Target {target.name}"
+    board = validate(SketchBoard, target.values, source, within="values")
+    # A misspelt radio would leave a robot that sets off by itself.
+    for key in target.values.keys() - SketchBoard.model_fields:
+        if not target.has_own_code:
+            guesses = "".join(f" Did you mean {each}?" for each in get_close_matches(key, SketchBoard.model_fields, 1))
+            raise BadInput(f"{source}: unknown key values.{key}.{guesses} It may belong in [link] or [pins].")
+    if board.stream == "Serial":
+        raise BadInput(f"{source}: the sketch always listens on Serial. Remove values.stream, and set link.baud.")
+    for key in ("button_pin", "battery_pin", "sda_pin", "scl_pin"):
+        if target.pins and not target.pins.any_name and not getattr(board, key).isdecimal():
+            raise BadInput(f"{source}: values.{key} must be a pin's number, such as 5 for GP5 or GPIO5.")
+    return board
 
 
 def users_file(target: Target, name: str) -> str | None:

@@ -163,3 +163,31 @@ def test_arduino_cli_is_given_the_board_and_its_sizes_are_read(tmp_path, monkeyp
     assert (built["flash_bytes"], built["ram_bytes"]) == (9240, 512)
     assert "--fqbn rp2040:rp2040:rpipico2:freq=125 " in (tmp_path / "asked").read_text()
     assert (tmp_path / "gapwalk_robot/gapwalk_robot.ino").is_file()
+
+
+@pytest.mark.parametrize(
+    ("extends", "setting", "says"),
+    [
+        ("sketch", "wi_fi = true", "unknown key values.wi_fi. Did you mean wifi?"),
+        ("esp32", "pca9685s = 2", "unknown key values.pca9685s"),
+        ("uno", "wifi = true", 'extends = "sketch"'),
+        ("sketch", 'stream = "Serial"', "link.baud"),
+        ("pico", 'button_pin = "GP5"', "values.button_pin must be a pin's number"),
+    ],
+)
+def test_a_setting_that_would_have_no_effect_is_refused(tmp_path, extends, setting, says):
+    (tmp_path / "target.toml").write_text(f'format = 1\nextends = "{extends}"\nvalues.{setting}')
+    with pytest.raises(GapwalkError) as refusal:
+        generate(probe_controller(Probe(), 0), load_target(tmp_path))
+    assert says in str(refusal.value)
+
+
+def test_a_pin_that_is_named_with_its_prefix_is_not_handed_out_again():
+    named = Calibration(actuators={"right": {"pin": "D2"}})
+    assert generate(probe_controller(Probe(), 0), load_target("sketch"), named).calibration.actuators["left"].pin == "3"
+
+
+def test_a_core_that_cannot_move_its_i2c_pins_refuses_others(tmp_path):
+    target = load_target(own_target(tmp_path / "mine", "values.sda_pin = 7\npins.pca9685s = 1"))
+    with pytest.raises(GapwalkError, match="cannot have its I2C bus on"):
+        build(generate(probe_controller(Probe(), 0), target), tmp_path, emulated=True)

@@ -11,7 +11,9 @@ import pytest
 from host.boards.board import open_board
 from host.boards.tools import run
 from host.boards.verify import verify
+from host.calibration import Calibration
 from host.codegen.firmware import generate
+from host.errors import GapwalkError
 from host.link.protocol import MAX_TICKS, State
 from host.operator import Operator
 from host.target import load_target
@@ -25,12 +27,13 @@ STRICT = ["-Wall", "-Wextra", "-Werror", "-fsanitize=undefined", "-fno-sanitize-
 
 
 @pytest.fixture
-def robot(tmp_path):
-    """The running sketch, and its firmware."""
+def robot(tmp_path, request):
+    """The running sketch, and its firmware. A parameter gives the actuators' calibration."""
     with closing(socket.create_server(("127.0.0.1", 0))) as probe:
         settings = f'[values]\nwifi = true\nwifi_port = {probe.getsockname()[1]}\nstream = "Serial1"\n'
     target = load_target(own_target(tmp_path / "mine", f"link.start_seconds = 0\n{settings}", wifi_secrets=SECRETS))
-    firmware, folder = generate(probe_controller(Probe(), 0), target), tmp_path / "gapwalk_robot"
+    calibration = Calibration(actuators=getattr(request, "param", {}))
+    firmware, folder = generate(probe_controller(Probe(), 0), target, calibration), tmp_path / "gapwalk_robot"
     firmware.write(tmp_path)
     (folder / "main.cpp").write_text('#include "gapwalk_robot.ino"\nint main() { for (setup();;) loop(); }\n')
     run(["gcc", *STRICT, "-I", CORE, *folder.glob("*.c"), *folder.glob("*.cpp"), "-lstdc++"], folder=folder)
@@ -60,3 +63,12 @@ def test_it_runs_trials_over_its_own_socket_and_stops_when_the_link_drops(robot)
         assert [process.stdout.readline().strip() for _ in range(8)] == ["on", "on", "off", "off"] * 2
         assert runner.fetch(0).state == State.HOST_GONE
         old.close()
+
+
+@pytest.mark.parametrize("robot", [{"left": {"pin": "CH0"}, "right": {"pin": "CH16"}}], indirect=True)
+def test_a_bus_that_hangs_voids_the_trial_and_leaves_time_for_the_link(robot):
+    process, firmware = robot
+    with open_board(firmware.target, process.stdout.readline().split()[1], None, Operator()) as board:
+        verify(board, firmware.controller, 20)
+        with pytest.raises(GapwalkError, match="SDA"):
+            run_baked_in(board, 10, [], 0)

@@ -20,6 +20,7 @@ inline unsigned long micros()
 }
 inline unsigned long millis() { return micros() / 1000; }
 inline void delay(unsigned long milliseconds) { usleep(milliseconds * 100); }
+inline void delayMicroseconds(unsigned microseconds) { usleep(microseconds / 10); }
 inline void pinMode(int, int) {}
 inline int digitalRead(int) { return HIGH; }
 inline void digitalWrite(int, int) {}
