@@ -5,6 +5,7 @@ import filelock
 import pytest
 from hypothesis import settings
 
+from tests.build_cache import cached_build
 from tests.support import gapwalk_in_process
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -15,16 +16,22 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session", autouse=True)
-def private_cache(tmp_path_factory):
+def private_caches(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setattr("host.boards.board.build", cached_build(shared_folder(tmp_path_factory)))
         yield
+
+
+def shared_folder(tmp_path_factory):
+    """The temporary folder that all workers of this test run have in common."""
+    folder = tmp_path_factory.getbasetemp()
+    return folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
 
 
 def default_run(preset, tmp_path_factory, *options):
     """The preset's run, made by the first worker that needs it. Tests must not change it."""
-    folder = tmp_path_factory.getbasetemp()
-    run = (folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder) / f"default-{preset}"
+    run = shared_folder(tmp_path_factory) / f"default-{preset}"
     with filelock.FileLock(run.with_suffix(".lock")):
         if not run.exists():
             gapwalk_in_process("evolve", preset, "--out", run, "--workers", 1, *options)

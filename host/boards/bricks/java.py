@@ -15,7 +15,8 @@ JAVA = Tool("java", "default-jdk-headless")
 JAVAC = Tool("javac", "default-jdk-headless")
 MAIN_CLASS = "Gapwalk"
 # A current javac takes leJOS's classes as its boot classes only for an old target.
-FLAGS = ("-source", "8", "-target", "8", "-Xlint:-options", "-encoding", "UTF-8")
+# The JVM's optimising compiler only slows so short a job.
+FLAGS = ("-source", "8", "-target", "8", "-Xlint:-options", "-encoding", "UTF-8", "-J-XX:TieredStopAtLevel=1")
 
 
 def find_lejos(variable: str, landmark: str, name: str, advice: str) -> Path:
