@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 
@@ -13,6 +14,14 @@ settings.load_profile("quick")
 
 # A background job ignores Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# These mostly wait for emulators in real time. Begun last, they would leave the cores idle.
+FIRST = ("test_robot_trials.py", "test_sketch.py", "test_ports.py")
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.name not in FIRST)
+    gc.freeze()  # the collector need not look through all the imported modules again and again
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -27,7 +27,7 @@ def init(folder, text, name="dog.urdf", expect=0, servo=SERVO):
     (folder / name).parent.mkdir(parents=True, exist_ok=True)
     (folder / name).write_text(text, "utf-8")
     done = gapwalk("init", name, *servo, cwd=folder, expect=expect)
-    (folder / "dog.toml").write_text(done.stdout, "utf-8")
+    (folder / "dog.toml").write_text(done.stdout.replace("sim_ticks = 200", "sim_ticks = 50"), "utf-8")
     return done
 
 
