@@ -1,7 +1,8 @@
-"""The public Python API. Everything else in `host` may change between releases. See docs/own-robot.md."""
+"""The public Python API. Everything else in `host` may change between releases. See docs/api.md."""
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from host.adaptation import session as adaptation
 from host.boards.base import Emulator, Flasher, Image, Link, Toolchain
@@ -9,22 +10,34 @@ from host.body.batch import BodyBatch
 from host.body.description import Actuator, Body, Sensor, Variable
 from host.controller import Controller, load_controller
 from host.errors import BadInput, GapwalkError
-from host.evolution import session
+from host.evolution import evaluation, session
 from host.evolution.board_settings import BoardSettings
 from host.evolution.experiment import load_experiment
+from host.evolution.one_trial import run_trial
 from host.network.arithmetic import ONE
 from host.network.builder import NetworkBuilder
 from host.network.kernel import Batch
+from host.operator import Operator
 from host.robot import Conditions, Genes, Plant, Robot
+from host.robots.balancer.robot import Balancer
+from host.robots.car.robot import Car
+from host.robots.model.robot import ModelRobot
+from host.robots.rover.robot import Rover
+from host.robots.walker.robot import Walker
+from host.run_data import Run, scored_row
+from host.worlds.base import ROBOT, SIM
+from host.worlds.recording import check_recording_path
 from host.worlds.robot.scoring import FinishedTrial
 
 __all__ = [
     "ONE",
     "Actuator",
     "BadInput",
+    "Balancer",
     "Batch",
     "Body",
     "BodyBatch",
+    "Car",
     "Conditions",
     "Controller",
     "Emulator",
@@ -34,15 +47,21 @@ __all__ = [
     "Genes",
     "Image",
     "Link",
+    "ModelRobot",
     "NetworkBuilder",
     "Plant",
     "Robot",
+    "Rover",
+    "Run",
     "Sensor",
     "Toolchain",
     "Variable",
+    "Walker",
     "adapt",
+    "evaluate",
     "evolve",
     "load_controller",
+    "open_run",
 ]
 
 
@@ -96,3 +115,43 @@ def adapt(
         restart=restart,
         workers=workers,
     ).controller
+
+
+def open_run(path: str | Path) -> Run:
+    """Open a run's folder for reading."""
+    return Run(path)
+
+
+def evaluate(
+    controller: Controller | str | Path,
+    world: str = SIM,
+    *,
+    seed: int = 0,
+    record: str | Path | None = None,
+    target: str | None = None,
+    port: str | None = None,
+    calibration: str | Path | None = None,
+    measure: str | None = None,
+) -> dict[str, Any]:
+    """Score a controller, or that of a file or a run, and return one row for a table.
+
+    In a simulated world this is `gapwalk evaluate`. In the world "robot" it is `gapwalk trial`.
+    """
+    if not isinstance(controller, Controller):
+        controller = evaluation.load_for_world(Path(controller), world)
+    path = Path(record) if record else None
+    if world == ROBOT:
+        board = BoardSettings(target, port, str(calibration) if calibration else None)
+        trial = run_trial(controller, board, Operator(), measure=measure, record=path)
+        row = {"world": world, "emulated": trial.emulated, "measure": trial.measure, "fitness": trial.fitness}
+        return scored_row(row, trial.scenarios, trial.counters)
+    if target or port or calibration or measure:
+        raise BadInput(f'A target, port, calibration or measure is for the world "{ROBOT}", and this is {world!r}.')
+    robot = evaluation.robot_of(controller, Path.cwd())
+    chosen = robot.world(world)
+    if path:
+        check_recording_path(path)
+        evaluation.simulated_recording(controller, robot, world, seed).save(path)
+    scores = evaluation.score(controller, chosen, seed)
+    row = {"world": world, "emulated": chosen.emulated, "measure": None, "fitness": min(scores.values())}
+    return scored_row(row, scores if len(scores) > 1 else {}, evaluation.figures(controller, chosen, seed))

@@ -41,6 +41,7 @@ class RunnerLimits(Model):
     reply_bytes: int = Field(ge=24, le=255)
     tethered: bool  # the link stays up during a trial, so silence means that the host has gone
     takes_calibration: bool = False  # it keeps the calibration's numbers in RAM, and the host sends them
+    recording_bytes: int = Field(default=0, ge=0, le=30_000)  # of RAM, for recorded ticks that wait for the host
 
 
 class Pins(Model):

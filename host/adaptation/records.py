@@ -48,6 +48,11 @@ def adaptation_files(run: Path) -> list[Path]:
     return sorted((path for path in run.glob(f"{ADAPTATIONS}/*.json") if path.stem.isdecimal()), key=_number)
 
 
+def recording_file(adaptation: Path, trial: int) -> Path:
+    """Return where the recording of an adaptation's trial is, if it has one. Trials count from 1."""
+    return adaptation.with_name(f"{adaptation.stem}-trial-{trial}.csv")
+
+
 def new_adaptation_file(run: Path) -> Path:
     return run / ADAPTATIONS / f"{max(map(_number, adaptation_files(run)), default=0) + 1}.json"
 

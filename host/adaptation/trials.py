@@ -72,6 +72,9 @@ class Adapter:
                 counters=dict(counters),
                 scenarios=measured.scenarios if measured else {},
             )
+            if measured and measured.recording:
+                self._path.parent.mkdir(exist_ok=True)
+                measured.recording.save(records.recording_file(self._path, len(self.record.trials) + 1))
             self._update(trials=(*self.record.trials, trial))
 
         hope = f"{simulated:.4g} in simulation" if expected is None else f"expecting {expected:.4g}"

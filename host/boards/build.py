@@ -4,13 +4,16 @@ from pathlib import Path
 
 from host.boards.base import Image
 from host.boards.catalog import toolchain_of
-from host.codegen.c import slot_bytes
+from host.codegen.c import recording_words, slot_bytes
 from host.codegen.firmware import Firmware
 from host.errors import BadInput
 
 
 def build(firmware: Firmware, folder: Path, *, emulated: bool = False) -> Image:
-    """Write the sources and compile them, with as many slots as fit. An image that cannot fit is refused."""
+    """Write the sources and compile them, with as many slots and as long a recording queue as fit.
+
+    An image that cannot fit is refused.
+    """
     target = firmware.target
     toolchain = toolchain_of(target)
     firmware.write(folder)
@@ -21,7 +24,11 @@ def build(firmware: Firmware, folder: Path, *, emulated: bool = False) -> Image:
         excess, slots = image.ram_bytes - target.memory.ram_bytes, firmware.slots
         if excess > 0 and slots > 1:
             fewer = slots - max(excess // slot_bytes(firmware.controller), 1)
-            return build(firmware.with_slots(max(fewer, 1)), folder, emulated=emulated)
+            return build(firmware.with_limits(slots=max(fewer, 1)), folder, emulated=emulated)
+        queue_bytes = 2 * recording_words(firmware.controller, target)
+        if queue_bytes and (excess > 0 or image.flash_bytes > target.memory.flash_bytes):
+            shorter = max(queue_bytes - excess, 0) if excess > 0 else 0
+            return build(firmware.with_limits(recording_bytes=shorter), folder, emulated=emulated)
         for kind, used, available in (
             ("flash", image.flash_bytes, target.memory.flash_bytes),
             ("RAM", image.ram_bytes, target.memory.ram_bytes),

@@ -70,6 +70,11 @@ class BodyBatch:
         own = {name: self._values[name].copy() for name in self._body.counters}
         return {"ticks": self._column(self._ticks), "missed_deadlines": self._column(0), **own}
 
+    @property
+    def signals(self) -> dict[str, Column]:
+        """The last tick's sensors, network inputs and outputs, with a value for each individual."""
+        return {name: self._values[name].copy() for name in self._body.signals(self._network)}
+
     def _run(self, variables: Sequence[Variable]) -> None:
         for variable in variables:
             value = _evaluate(variable.expression, self._values)

@@ -97,6 +97,10 @@ class Body(Model):
         own = {part.name for part in parts}
         return TRIAL_TICKS not in own and any(TRIAL_TICKS in each.names for each in self.variables)
 
+    def signals(self, network: Network) -> tuple[str, ...]:
+        """Name what a recording holds: the sensors, the network's inputs that are no sensor, and its outputs."""
+        return tuple(dict.fromkeys([*(sensor.name for sensor in self.sensors), *network.inputs, *network.output_names]))
+
     def spans(self, network: Network) -> dict[str, rules.Span]:
         """The range of every name that a rule can use."""
         return (

@@ -39,6 +39,9 @@ SchedulerOption = Annotated[
     str | None, typer.Option("--scheduler", help="A Dask scheduler's address, for a model robot's simulation.")
 ]
 PhysicsOption = Annotated[bool, typer.Option("--physics", help="An emulated board drives the physics model.")]
+RecordOption = Annotated[
+    Path | None, typer.Option("--record", help="A CSV file for each tick's sensors, inputs and outputs.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 TraceOption = Annotated[bool, typer.Option("--trace", help="Log the bytes on the wire to standard error.")]
 

@@ -1,12 +1,13 @@
 """The commands evaluate and replay."""
 
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from host.cli.common import ControllerArgument, JsonOption, show
+from host.cli.common import ControllerArgument, JsonOption, RecordOption, show
 
 
 def evaluate(
@@ -15,29 +16,34 @@ def evaluate(
         str, typer.Option(help="sim, or another of the robot's simulated worlds: physics, emulated, closed_loop.")
     ] = "sim",
     seed: Annotated[int, typer.Option(min=0, help="Another seed gives other trials.")] = 0,
+    record: RecordOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Score a controller on fresh trials."""
-    from host.controller import load_controller
-    from host.evolution.evaluation import assessment, figures, robot_of, with_flaws_of_run
+    from host.evolution.evaluation import assessment, figures, load_for_world, robot_of, simulated_recording
+    from host.worlds.recording import check_recording_path
 
-    loaded = load_controller(controller)
-    loaded = loaded if world == "sim" else with_flaws_of_run(loaded, controller)
-    robot = robot_of(loaded, controller if controller.is_dir() else controller.parent)
+    if record:
+        check_recording_path(record)
+    loaded = load_for_world(controller, world)
+    robot = robot_of(loaded, Path.cwd())
     chosen = robot.world(world)
+    if record:
+        simulated_recording(loaded, robot, world, seed).save(record)
     scores, controls, warnings = assessment(loaded, robot, chosen, seed)
     measured, emulated = figures(loaded, chosen, seed), chosen.emulated
     shown = scores | measured | controls
     width = max(map(len, shown))
     lines = [f"{name:<{width}}  {value:.5g}{'  (emulated)' if emulated else ''}" for name, value in shown.items()]
     data = {"world": world, "emulated": emulated, "scores": scores, "worst": min(scores.values()), "figures": measured}
+    lines += [f"One more simulated trial is recorded in {record}"] * bool(record)
     lines += [f"Warning: {warning}" for warning in warnings]
     show(as_json, data | {"controls": controls, "warnings": warnings}, "\n".join(lines))
 
 
 def replay(
     controller: ControllerArgument,
-    inputs: Annotated[Path, typer.Option(help="CSV: a header, then a row of integer inputs for each tick.")],
+    inputs: Annotated[Path, typer.Option(help="A recording, or CSV with a header and a row of inputs for each tick.")],
     as_json: JsonOption = False,
 ) -> None:
     """Step the reference from reset, and print its outputs as CSV."""
@@ -45,13 +51,11 @@ def replay(
     from host.evolution import replay as replaying
 
     loaded = load_controller(controller)
-    names, ticks = loaded.network.output_names, replaying.replay(loaded, inputs)
-    if as_json:
-        show(as_json, {"names": names, "outputs": list(ticks)}, "")
-        return
-    print(*names, sep=",")
-    for outputs in ticks:
-        print(*outputs, sep=",")
+    names, (ticks, notes) = loaded.network.output_names, replaying.replay_file(loaded, inputs)
+    rows = [names, *([""] * len(names) if outputs is None else outputs for outputs in ticks)]
+    show(as_json, {"names": names, "outputs": ticks}, "\n".join(",".join(map(str, row)) or '""' for row in rows))
+    for note in notes:
+        print(note, file=sys.stderr)
 
 
 COMMANDS: list[Callable[..., None]] = [evaluate, replay]

@@ -45,13 +45,18 @@ def study(
 def report(
     folder: Annotated[Path, typer.Argument(metavar="RUN", help="The folder of a run or a study.")],
     out: Annotated[Path | None, typer.Option(help="The page to write. Default: report.html in that folder.")] = None,
+    figures: Annotated[Path | None, typer.Option(help="A folder that gets each figure and animation as SVG.")] = None,
+    recording: Annotated[Path | None, typer.Option(help="A file from `trial --record`, to show.")] = None,
+    run_code: Annotated[
+        bool, typer.Option("--run-code", help="Run the Python that the run names as its robot, to draw that.")
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Write one self-contained HTML page about a run or a study."""
     from host.report.page import write_report
 
     with progress_bar("Drawing"):
-        page = write_report(folder, out)
+        page = write_report(folder, out, figures=figures, recording=recording, run_code=run_code)
     show(as_json, {"report": str(page)}, f"The report is {page}")
 
 

@@ -62,6 +62,12 @@ def slot_count(controller: Controller, target: Target) -> int:
     return max(1, min(target.runner.slots, room // slot_bytes(controller)))
 
 
+def recording_words(controller: Controller, target: Target) -> int:
+    """Return the length of the runner's queue of recorded ticks, or 0 if the target has no room for one tick."""
+    words = target.runner.recording_bytes // 2 if target.runner else 0
+    return words if words > len(controller.body.signals(controller.network)) else 0
+
+
 def parameter_ranges(network: Network) -> tuple[list[tuple[int, int]], list[int]]:
     """The distinct ranges, and which of them each parameter has."""
     ends = [(parameter.low, parameter.high) for parameter in network.parameters]

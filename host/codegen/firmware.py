@@ -46,10 +46,10 @@ class Firmware:
     def slots(self) -> int:
         return slot_count(self.controller, self.target) if self.target.runner else 0
 
-    def with_slots(self, slots: int) -> "Firmware":
-        """Return the same build with room for fewer parameter sets. The host learns their number from the greeting."""
+    def with_limits(self, **limits: int) -> "Firmware":
+        """Return the same build with fewer `slots` or `recording_bytes`. The host learns those from the runner."""
         assert self.target.runner is not None
-        target = self.target.model_copy(update={"runner": self.target.runner.model_copy(update={"slots": slots})})
+        target = self.target.model_copy(update={"runner": self.target.runner.model_copy(update=limits)})
         files = _render(self.controller, target, self.calibration, self.build_id, self.controller_id)
         return replace(self, target=target, files=files)
 

@@ -30,11 +30,15 @@ def assess(robot: LoadedRobot, world: SimulatedWorld, parameters: Parameters, co
         *(
             f"In {world.name} it scores {worst:.5g}, and {control:.5g} {name}, so it is not clearly better than that."
             for name, control in controls.items()
-            if control >= worst - _CLEAR_LEAD * abs(worst)
+            if not beats(worst, control)
         ),
         *robot.cautions,
     ]
     return Assessment(scenarios, controls, warnings)
+
+
+def beats(score: float, control: float) -> bool:
+    return control < score - _CLEAR_LEAD * abs(score)
 
 
 def weak_scenarios(scenarios: Mapping[str, float], least: float | None, where: str) -> Iterator[str]:

@@ -22,6 +22,7 @@ from host.robot import Robot
 from host.robots.loaded import LoadedRobot
 from host.target import is_built_in, load_target
 from host.usercode import code_of, is_reference, split
+from host.worlds.robot.recorder import Recorder, require_recording
 from host.worlds.robot.trials import TrialRunner, check_trial_length
 from host.worlds.scales import CAMERA, COUNTERS, make_scale
 
@@ -88,6 +89,8 @@ def connect_robot(
             f"{target.name} cannot run trials untethered: it stops when its link falls silent, and plugging it in "
             "again may reset it. Set trials.untethered = false. For a link with no cable, see --port socket://HOST:PORT."
         )
+    if settings.record:
+        require_recording(target)
     calibration = load_calibration(Path(board_settings.calibration) if board_settings.calibration else None)
     firmware = generate(idle_controller(experiment, robot), target, calibration)
 
@@ -103,6 +106,8 @@ def connect_robot(
             board.flash(firmware)
         if robot.must_be_held and not board.emulated:
             settings = settings.model_copy(update={"pause": True})
+        if settings.record:
+            scorer = Recorder(scorer, board, robot.body.signals(robot.network))
         runner = TrialRunner(board, robot, settings, scorer, calibration.low_battery_mv)
         yield RobotLink(runner, _scale(experiment, robot, board_settings, calibration, board.emulated))
 

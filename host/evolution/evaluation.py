@@ -5,16 +5,19 @@ from pathlib import Path
 
 import numpy as np
 
-from host.controller import Controller
+from host.controller import Controller, load_controller
 from host.errors import BadInput
 from host.evolution.assessment import Assessment, assess
 from host.evolution.changes import read_settings
 from host.evolution.history import is_run, open_history
 from host.evolution.seeding import Purpose, generator
+from host.network.arithmetic import MAX_TICKS
 from host.robot import Conditions, Parameters, Scores
 from host.robots.catalog import load_robot, robot_class
 from host.robots.loaded import LoadedRobot
 from host.usercode import anchor
+from host.worlds.base import SIM
+from host.worlds.recording import Recording
 from host.worlds.simulated import SimulatedWorld
 
 
@@ -28,6 +31,14 @@ def robot_of(controller: Controller, folder: Path) -> LoadedRobot:
             "it. Use the robot's code as it was when the controller was evolved."
         )
     return robot
+
+
+def load_for_world(path: Path, world: str) -> Controller:
+    """Read a controller that is to be scored in this world, wherever its robot's Python is looked for from."""
+    controller = load_controller(path)
+    controller = controller if world == SIM else with_flaws_of_run(controller, path)
+    kind = anchor(controller.robot.get("kind"), path if path.is_dir() else path.parent)
+    return controller.model_copy(update={"robot": {**controller.robot, "kind": kind}})
 
 
 def with_flaws_of_run(controller: Controller, path: Path) -> Controller:
@@ -55,6 +66,21 @@ def assessment(controller: Controller, robot: LoadedRobot, world: SimulatedWorld
 def figures(controller: Controller, world: SimulatedWorld, seed: int) -> dict[str, float]:
     """Return what the world measures in physical units, on the same trials as `score`."""
     return _run_one(world.measure, controller, seed)
+
+
+def simulated_recording(
+    controller: Controller, robot: LoadedRobot, world: str, seed: int, ticks: int = 0, most_ticks: int = MAX_TICKS
+) -> Recording:
+    """Record up to `most_ticks` of a trial, in the plant that is most like this world.
+
+    Unless `ticks` says otherwise, the trial is as long as one on the robot.
+    """
+    from host.worlds.closed_loop import record_trial
+
+    if (plant := robot.simulated_plant(seed, world)) is None:
+        raise BadInput("A simulated trial is recorded in the robot's plant, and it has none. Give it a `plant` method.")
+    ticks = ticks or min(robot.robot_ticks, MAX_TICKS)
+    return record_trial(controller, plant, min(ticks, most_ticks), ticks)
 
 
 def _run_one(

@@ -1,13 +1,25 @@
 """Every evaluation of a run as CSV."""
 
 import csv
-from typing import TextIO
+from collections.abc import Iterator
+from typing import NamedTuple, TextIO
 
 from host.evolution.history import History
 from host.worlds.base import ROBOT
+from host.worlds.robot.records import RobotTrial
 from host.worlds.scales import COUNTERS, UNKNOWN, measure_of, numbered
 
 COLUMNS = ("generation", "individual", "world", "fitness", "emulated", "simulated", "target")
+
+
+class Evaluation(NamedTuple):
+    generation: int
+    individual: int
+    world: str
+    fitness: float
+    emulated: bool
+    scale: str
+    trial: RobotTrial | None = None
 
 
 def write_csv(history: History, file: TextIO) -> None:
@@ -24,26 +36,34 @@ def write_csv(history: History, file: TextIO) -> None:
         [*COLUMNS, *(f"counter_{name}" if name in (*COLUMNS, *extra) else name for name in counters), *extra]
     )
 
-    def write_trials(number: int) -> None:
-        for trial in history.trials(range(number, number + 1)):
-            if trial.fitness is not None:
-                scores = (trial.fitness, int(trial.emulated), trial.simulated)
-                counted = (trial.counters.get(name) for name in counters)
-                more = [scales[trial.scale], *map(trial.scenarios.get, scenarios)] if scales else []
-                writer.writerow([number, trial.individual, ROBOT, *scores, as_cell(trial.target), *counted, *more])
+    def trial_cells(trial: RobotTrial) -> list[object]:
+        more = [scales[trial.scale], *map(trial.scenarios.get, scenarios)] if scales else []
+        return [trial.simulated, as_cell(trial.target), *map(trial.counters.get, counters), *more]
 
     padding = [None] * (2 + len(counters) + len(extra))
+    writer.writerows(
+        [number, individual, world, fitness, int(emulated), *(trial_cells(trial) if trial else padding)]
+        for number, individual, world, fitness, emulated, _, trial in evaluations(history)
+    )
+
+
+def evaluations(history: History) -> Iterator[Evaluation]:
+    """Yield every score of every generation. Those of a robot generation that was interrupted come last."""
     done = 0
-    for number, world, emulated, fitness, *_ in history.generations():
+    for number, world, emulated, fitness, _, _, scale, _ in history.generations():
         if world == ROBOT:
-            write_trials(number)
+            yield from _on_robot(history, number)
         else:
-            scores = enumerate(fitness.tolist())
-            writer.writerows(
-                [number, individual, world, score, int(emulated), *padding] for individual, score in scores
-            )
+            for individual, score in enumerate(fitness.tolist()):
+                yield Evaluation(number, individual, world, score, emulated, scale)
         done = number + 1
-    write_trials(done)  # the trials of a generation that was interrupted
+    yield from _on_robot(history, done)
+
+
+def _on_robot(history: History, number: int) -> Iterator[Evaluation]:
+    for trial in history.trials(range(number, number + 1)):
+        if trial.fitness is not None:
+            yield Evaluation(number, trial.individual, ROBOT, trial.fitness, trial.emulated, trial.scale, trial)
 
 
 def _scale_names(history: History) -> dict[object, str]:

@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -11,7 +12,7 @@ import numpy as np
 
 from host.errors import BadInput, GapwalkError
 from host.evolution.experiment import DATABASE, Experiment
-from host.evolution.records import Checkpoint, Generation
+from host.evolution.records import Champion, Checkpoint, Generation
 from host.files import check_format, validate
 from host.robot import Genomes
 from host.worlds.base import ROBOT
@@ -19,6 +20,7 @@ from host.worlds.robot.records import RobotTrial, StartRecord
 from host.worlds.scales import UNKNOWN
 
 FORMAT = 2
+RECORDINGS = "recordings"
 STORED_FLOAT = "<f8"
 _PAGE = 50  # generations per query, so that a slow reader never holds up the writer
 
@@ -49,11 +51,15 @@ class History:
 
     def generations(self, first: int = 0) -> Iterator[Generation]:
         while rows := self._rows("SELECT * FROM generations WHERE number >= ? ORDER BY number LIMIT ?", first, _PAGE):
-            for number, world, emulated, fitness, told, digest, *since_format_2 in rows:
-                scale, genome_ids = since_format_2 or (UNKNOWN, None)
-                scores, ids = (_floats(fitness), _floats(told or fitness)), tuple(json.loads(genome_ids or "[]"))
-                yield Generation(number, world, bool(emulated), *scores, digest, scale, ids)
+            yield from map(_generation, rows)
             first = rows[-1][0] + 1
+
+    def generations_in(self, span: range, every: int = 1) -> Iterator[Generation]:
+        """Yield the span's first generation, every so many after it, and its last."""
+        numbers = sorted({*span[::every], span[-1]})
+        for page in (numbers[first : first + _PAGE] for first in range(0, len(numbers), _PAGE)):
+            query = f"SELECT * FROM generations WHERE number IN ({', '.join('?' * len(page))}) ORDER BY number"
+            yield from map(_generation, self._rows(query, *page))
 
     def last_generation(self) -> Generation | None:
         return next(self.generations(self.completed - 1), None)
@@ -66,10 +72,28 @@ class History:
             rows = self._rows("SELECT * FROM trials WHERE generation = ? ORDER BY individual, rowid", generation)
             yield from (trial for trial in map(_trial, rows) if trial.individual >= 0)
 
+    def all_trials(self) -> list[RobotTrial]:
+        """Return every robot trial, the winners' fresh ones too, in the order in which they ran."""
+        return list(map(_trial, self._rows("SELECT * FROM trials ORDER BY generation, rowid")))
+
     def fresh_trials(self, generation: int) -> list[RobotTrial]:
         """Return the trials that scored the winner when the run ended at this generation, the oldest first."""
         query = "SELECT * FROM trials WHERE generation = ? AND individual < 0 ORDER BY rowid"
         return list(map(_trial, self._rows(query, generation)))
+
+    def recording_path(self, trial: RobotTrial) -> Path:
+        """Return where a trial's recording is, if it has one. The end of the name tells scales apart."""
+        who = f"fresh-{-trial.individual}" if trial.individual < 0 else f"individual-{trial.individual}"
+        return (
+            self.folder / RECORDINGS / f"generation-{trial.generation}-{who}-{zlib.crc32(trial.scale.encode()):x}.csv"
+        )
+
+    def champions(self) -> list[Champion]:
+        """Return the best genome of every so many generations. A run of format 1 has none."""
+        if not self._rows("SELECT name FROM sqlite_master WHERE name = 'champions'"):
+            return []
+        rows = self._rows("SELECT * FROM champions ORDER BY generation")
+        return [Champion(generation, individual, _floats(genome)) for generation, individual, genome in rows]
 
     @property
     def trials_spent(self) -> int:
@@ -135,6 +159,13 @@ def explained(folder: Path) -> Iterator[None]:
         ) from error
     except sqlite3.DatabaseError as error:
         raise BadInput(f"{folder / DATABASE} is damaged: {error}. Restore it from a copy.") from error
+
+
+def _generation(row: Any) -> Generation:
+    number, world, emulated, fitness, told, digest, *since_format_2 = row
+    scale, genome_ids = since_format_2 or (UNKNOWN, None)
+    scores, ids = (_floats(fitness), _floats(told or fitness)), tuple(json.loads(genome_ids or "[]"))
+    return Generation(number, world, bool(emulated), *scores, digest, scale, ids)
 
 
 def _trial(row: Any) -> RobotTrial:

@@ -9,7 +9,7 @@ from host.errors import BadInput
 from host.evolution.changes import robot_digest
 from host.evolution.experiment import Experiment
 from host.evolution.optimisers import Optimiser, build_optimiser
-from host.evolution.records import Checkpoint, Generation
+from host.evolution.records import Champion, Checkpoint, Generation
 from host.evolution.seeding import Purpose, generator, seed_of_try
 from host.evolution.store import Store
 from host.robot import Conditions, Genomes, Robot
@@ -18,6 +18,7 @@ from host.worlds.base import GenomesChanged, Population, World
 
 SAVE_SECONDS = 1.0
 _REPORT_SECONDS = 0.1
+_CHAMPIONS = 200  # the most that a run keeps, evenly spaced, unless it is extended
 
 
 def new_optimiser(experiment: Experiment, robot: Robot, start: Genomes | None, seed: int) -> Optimiser:
@@ -32,6 +33,8 @@ class Loop:
         self._seed = seed_of_try(experiment.seed, store.fact("try") or 0)
         self._optimiser = new_optimiser(experiment, robot, store.start(), self._seed)
         self._unsaved: list[Generation] = []
+        self._champions: list[Champion] = []
+        self._champion_every = -(-len(experiment.plan) // _CHAMPIONS)
         self._shaping_generations: int = store.fact("shaping_generations")
         self._simulated_generations = experiment.plan.simulated(store.completed)
         self.robot_steps = 0
@@ -58,6 +61,9 @@ class Loop:
             self._unsaved.append(
                 Generation(number, world.name, scored.emulated, scored.fitness, scored.ranking, digest, scale, ids)
             )
+            if number % self._champion_every == 0:
+                best = int(scored.ranking.argmax())
+                self._champions.append(Champion(number, best, genomes[best].copy()))
             now = time.monotonic()
             if not world.simulated or now >= next_save or number == generations[-1]:
                 self._save(genomes)
@@ -74,8 +80,9 @@ class Loop:
 
     def _save(self, genomes: Genomes) -> None:
         checkpoint = Checkpoint(self._unsaved[-1].number, genomes, self._optimiser.state())
-        self._store.add_generations(self._unsaved, checkpoint)
+        self._store.add_generations(self._unsaved, checkpoint, self._champions)
         self._unsaved.clear()
+        self._champions.clear()
 
     @contextmanager
     def _explain_changed_genomes(self) -> Iterator[None]:

@@ -12,7 +12,7 @@ from host.camera.track import Track
 from host.errors import BadInput
 from host.files import validate
 from host.robot import Plant
-from host.robots.drawing import Drawable
+from host.robots.drawing import scenery_of
 from host.robots.loaded import LoadedRobot
 from host.usercode import anchor, is_reference
 from host.worlds.robot.filming import CameraScorer
@@ -60,7 +60,7 @@ def open_scorer(
 
 def _view(plant: Plant, open_floor_m: float) -> tuple[tuple[float, float], float]:
     """Return the middle and the height in metres of a view of the whole arena, or of a patch of open floor."""
-    lines = plant.scenery() if isinstance(plant, Drawable) else []
+    lines = scenery_of(plant)
     if not lines:
         return (0, 0), open_floor_m
     points = np.concatenate(lines)

@@ -19,6 +19,14 @@ class Generation(NamedTuple):
     genome_ids: tuple[int, ...] = ()  # a checksum of each genome, in a world that stands in for the robot
 
 
+class Champion(NamedTuple):
+    """The individual that ranked first in its generation."""
+
+    generation: int
+    individual: int
+    genome: Genomes
+
+
 class Checkpoint(NamedTuple):
     """The last finished generation, before the optimiser is told its scores."""
 

@@ -15,6 +15,7 @@ from host.evolution import changes
 from host.evolution.board_settings import BoardSettings, RobotLink, connect_robot
 from host.evolution.epochs import adopt_unfinished_trials, begin_epoch
 from host.evolution.experiment import Experiment
+from host.evolution.history import History
 from host.evolution.loop import Loop, new_optimiser
 from host.evolution.result import best_controller
 from host.evolution.search import SEARCH_LENGTH, Search, search_length
@@ -125,7 +126,7 @@ def prepare_robot(experiment: Experiment) -> LoadedRobot:
     return robot
 
 
-def reopen_robot(store: Store, experiment: Experiment) -> LoadedRobot:
+def reopen_robot(store: History, experiment: Experiment) -> LoadedRobot:
     """As `prepare_robot`, once it is checked that the run can go on with these settings and this robot."""
     changes.check_changes(store, experiment)
     robot = prepare_robot(experiment)

@@ -12,8 +12,9 @@ import filelock
 from host.errors import BadInput, GapwalkError
 from host.evolution.experiment import DATABASE
 from host.evolution.history import FORMAT, STORED_FLOAT, History, connect, explained, is_run
-from host.evolution.records import Checkpoint, Generation
+from host.evolution.records import Champion, Checkpoint, Generation
 from host.robot import Genomes
+from host.worlds.recording import Recording
 from host.worlds.robot.records import RobotTrial, StartRecord
 
 _LOCK = "run.lock"
@@ -24,6 +25,7 @@ CREATE TABLE trials (
     target TEXT NOT NULL, counters TEXT NOT NULL, genome BLOB NOT NULL, scale TEXT NOT NULL, scenarios TEXT NOT NULL,
     PRIMARY KEY (generation, individual, scale));
 """
+_CHAMPIONS = "CREATE TABLE IF NOT EXISTS champions (generation INTEGER PRIMARY KEY, individual INTEGER, genome BLOB);"
 _SCHEMA = f"""
 PRAGMA user_version = {FORMAT};
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
@@ -33,6 +35,7 @@ CREATE TABLE generations (
 {_TRIALS}
 CREATE TABLE checkpoint (generation INTEGER, size INTEGER, population BLOB, rng_state TEXT);
 CREATE TABLE start (size INTEGER, genomes BLOB);
+{_CHAMPIONS}
 """
 _FROM_FORMAT_1 = f"""
 ALTER TABLE generations ADD COLUMN scale TEXT NOT NULL DEFAULT '';
@@ -50,9 +53,9 @@ class Store(History):
 
     def upgrade(self) -> None:
         """Bring a run of an older format up to date. Reading needs no upgrade; writing does."""
-        if self._rows("PRAGMA user_version")[0][0] == 1:
-            with explained(self.folder):
-                self._database.executescript(f"BEGIN; {_FROM_FORMAT_1} COMMIT;")
+        changes = _FROM_FORMAT_1 if self._rows("PRAGMA user_version")[0][0] == 1 else ""
+        with explained(self.folder):
+            self._database.executescript(f"BEGIN; {changes} {_CHAMPIONS} COMMIT;")
 
     def set_facts(self, facts: Mapping[str, Any]) -> None:
         with self._transaction() as database:
@@ -63,11 +66,14 @@ class Store(History):
         with self._transaction() as database:
             database.execute("INSERT INTO start VALUES (?, ?)", (len(genomes), _blob(genomes)))
 
-    def add_generations(self, generations: Sequence[Generation], checkpoint: Checkpoint) -> None:
-        rows = map(_generation_row, generations)
+    def add_generations(
+        self, generations: Sequence[Generation], checkpoint: Checkpoint, champions: Sequence[Champion] = ()
+    ) -> None:
+        rows, best = map(_generation_row, generations), ((*place, _blob(genome)) for *place, genome in champions)
         generation, population, state = checkpoint
         with self._transaction() as database:
             database.executemany("INSERT INTO generations VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
+            database.executemany("INSERT INTO champions VALUES (?, ?, ?)", best)
             database.execute("DELETE FROM checkpoint")
             database.execute(
                 "INSERT INTO checkpoint VALUES (?, ?, ?, ?)",
@@ -78,7 +84,7 @@ class Store(History):
         """Take over the generations of the run in another folder, and set the facts, in one step."""
         with self._transaction() as database:
             database.execute("ATTACH ? AS other", (str(other / DATABASE),))
-            for table in ("generations", "checkpoint"):
+            for table in ("generations", "champions", "checkpoint"):
                 database.execute(f"DELETE FROM main.{table}")
                 database.execute(f"INSERT INTO main.{table} SELECT * FROM other.{table}")
             self.set_facts(facts)
@@ -89,6 +95,11 @@ class Store(History):
         row = (*plain, json.dumps(counters), _blob(genome), scale, json.dumps(scenarios))
         with self._transaction() as database:
             database.execute("INSERT INTO trials VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+
+    def add_recording(self, trial: RobotTrial, recording: Recording) -> None:
+        path = self.recording_path(trial)
+        path.parent.mkdir(exist_ok=True)
+        recording.save(path)
 
     def set_scale(self, trials: Sequence[RobotTrial], scale: str) -> None:
         rows = [(scale, trial.generation, trial.individual, trial.scale) for trial in trials]

@@ -62,6 +62,9 @@ class OptionalCommand(IntEnum):
     # With `takes_calibration`. Writes the int16 that follow its arguments into the calibration, from `first_word` on.
     # The status is WRONG_CHECKSUM until the whole calibration has this checksum. A reset brings back the baked-in one.
     CALIBRATE = 12
+    # With `recording_bytes`. The last trial's recording is a stream of int16: for each tick that found room in the
+    # queue, its number and then its signals. Replies with as many as fit after the first `words_received`, which wraps.
+    RECORDING = 13
 
 
 AnyCommand = Command | OptionalCommand
@@ -99,6 +102,7 @@ START = Fields(
 STEP = Fields(slot="B", number="H", first_output="B")
 POSE = Fields(actuator="B", microseconds="H")
 CALIBRATE = Fields(words_checksum="H", first_word="H")
+RECORDING = Fields(words_received="H")
 # Every runner's decoding is generated from this table.
 ARGUMENTS: dict[AnyCommand, Fields] = {
     Command.GREET: Fields(),
@@ -113,6 +117,7 @@ ARGUMENTS: dict[AnyCommand, Fields] = {
     Command.EXIT: Fields(),
     Command.FORGET: Fields(),
     OptionalCommand.CALIBRATE: CALIBRATE,
+    OptionalCommand.RECORDING: RECORDING,
 }
 LOAD_RUN = Fields(first_index="H", run_length="B")
 

@@ -97,6 +97,12 @@ class Runner:
         if self._send(Command.POSE, protocol.POSE.pack(actuator, microseconds), Status.NO_DRIVER) is None:
             raise GapwalkError(f"No servo can move: {DRIVER_FAULT}.")
 
+    def recording(self, words_received: int) -> tuple[int, ...] | None:
+        """Return the recording's next words, or None if this runner cannot record."""
+        arguments = protocol.RECORDING.pack(words_received & 0xFFFF)
+        reply = self._send(OptionalCommand.RECORDING, arguments, allowed=Status.BAD_REQUEST)
+        return None if reply is None else _numbers("h", reply)
+
     def stop(self) -> None:
         self._send(Command.STOP, b"")
 

@@ -33,7 +33,7 @@ class NetworkBuilder:
         return self._parameter(name, "bias", low, high)
 
     def rate(self, name: str, low: float, high: float) -> int:
-        """Declare the share of the way, 0 to 1, that a neuron moves towards its drive in a tick."""
+        """Declare a rate: the share of the way, 0 to 1, that a neuron's state moves towards its drive in a tick."""
         return self._parameter(name, "rate", low, high)
 
     def neuron(self, name: str, bias: int, rate: int | None = None, start: float = 0.0) -> None:
@@ -41,7 +41,7 @@ class NetworkBuilder:
         self._neurons.append({"name": name, "bias": bias, "rate": rate, "start": round(start * STATE_ONE)})
 
     def gate(self, weights: Mapping[str, int]) -> int:
-        """Declare a gate from a weight for each of its signals."""
+        """Declare a gate from a weight for each of its signals. It is open while their weighted sum is above 0."""
         self._gates.append(dict(weights))
         return len(self._gates) - 1
 

@@ -2,52 +2,90 @@
 
 import base64
 import io
+import re
 import warnings
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import matplotlib
-from matplotlib.figure import Figure
+from markupsafe import Markup, escape
 
 from host.errors import BadInput
 from host.evolution.history import is_run, open_history
 from host.files import write_text
-from host.report.run import of_run
+from host.report.run import RunReport
 from host.report.sections import Section
 from host.study.folder import StudyFolder, is_study
 
+_STYLE: Any = {
+    "text.parse_math": False,  # a user's dollar signs are no formulas
+    "font.size": 10.5,
+    "legend.frameon": False,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "svg.hashsalt": "gapwalk",  # so that the same run gives the same page
+}
 
-def write_report(folder: Path, out: Path | None = None) -> Path:
-    """Write the page for a run's or a study's folder, and return its path."""
+
+def write_report(
+    folder: Path,
+    out: Path | None = None,
+    *,
+    figures: Path | None = None,
+    recording: Path | None = None,
+    run_code: bool = False,
+) -> Path:
+    """Write the page for a run's or a study's folder, and return its path. `figures` gets each picture as SVG."""
     out = out or folder / "report.html"
     if out.suffix.lower() not in (".html", ".htm"):
         raise BadInput(f"The report is a web page, and would replace {out}. Give an --out that ends in .html.")
-    # Do not read a user's dollar signs as formulas, or warn about letters that the font lacks.
-    with matplotlib.rc_context({"text.parse_math": False, "font.size": 9}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph")
-        write_text(out, _render(*_read(folder)))
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")  # letters that the font lacks
+        name, sections = _read(folder, recording, run_code)
+        pictures = list(map(_svg, sections))
+    write_text(out, _render(name, sections, pictures))
+    if figures:
+        _save(figures, sections, pictures)
     return out
 
 
-def _read(folder: Path) -> tuple[str, list[Section]]:
+def _read(folder: Path, recording: Path | None, run_code: bool) -> tuple[str, list[Section]]:
     if is_study(folder):
         from host.report.study import of_study  # needs SciPy, which a run's report does not
         from host.study.summary import summarise
 
+        if recording:
+            raise BadInput(f"A recording belongs to one run, and {folder} is a study. Leave --recording out.")
         summary = summarise(StudyFolder.open(folder))
         return summary.plan.name, list(of_study(summary))
     if not is_run(folder):
         raise BadInput(f"{folder} is no run or study. Give the --out folder of `gapwalk evolve` or `gapwalk study`.")
     with open_history(folder) as history:
-        return history.experiment.name, list(of_run(history))
+        return history.experiment.name, list(RunReport(history, run_code, recording).sections())
 
 
-def _render(name: str, parts: list[Section]) -> str:
+def _svg(section: Section) -> str:
+    if section.figure is None:
+        return section.animation
+    picture = io.StringIO()
+    section.figure.savefig(picture, format="svg", metadata={"Date": None})
+    return picture.getvalue()
+
+
+def _render(name: str, sections: list[Section], pictures: list[str]) -> str:
     environment = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True, trim_blocks=True)
-    return environment.get_template("page.html.j2").render(name=name, sections=parts, as_url=_as_url)
+    environment.filters["code"] = lambda text: Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+    urls = [svg and "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode() for svg in pictures]
+    return environment.get_template("page.html.j2").render(name=name, sections=zip(sections, urls, strict=True))
 
 
-def _as_url(figure: Figure) -> str:
-    picture = io.BytesIO()
-    figure.savefig(picture, format="svg", metadata={"Date": None})
-    return "data:image/svg+xml;base64," + base64.b64encode(picture.getvalue()).decode()
+def _save(folder: Path, sections: list[Section], pictures: list[str]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    names: list[str] = []
+    for section, svg in zip(sections, pictures, strict=True):
+        if svg:
+            name = re.sub("[^a-z0-9]+", "-", section.title.lower()).strip("-")[:60] or "figure"
+            names.append(name)
+            write_text(folder / f"{name}{f'-{names.count(name)}' * (names.count(name) > 1)}.svg", svg)

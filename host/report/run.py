@@ -1,85 +1,160 @@
 """What a report says about a run."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
-from host.adaptation.records import Adaptation, adaptation_files, read_adaptation
+from host.adaptation.records import ADAPTED, adaptation_files, read_adaptation, recording_file
+from host.adaptation.session import controller_of
 from host.controller import BEST, Controller, load_controller
-from host.errors import GapwalkError
-from host.evolution.evaluation import robot_of
+from host.errors import BadInput, GapwalkError
+from host.evolution.evaluation import assessment, robot_of
 from host.evolution.history import History
-from host.evolution.result import describe
-from host.report import plots
-from host.report.animation import animate
+from host.evolution.seeding import Purpose, generator
+from host.evolution.session import all_cores
+from host.evolution.tick_table import read_recording
+from host.report import curves
+from host.report.adaptation import adaptation_section
+from host.report.gap import gap_sections
+from host.report.motion import motion_sections
+from host.report.recordings import recording_sections
 from host.report.sections import Section, as_toml, versions_section
-from host.robots.catalog import robot_class
-from host.robots.drawing import Drawable
+from host.report.verdict import Findings, unfinished_section, verdict_sections
+from host.robot import Conditions
+from host.robots.catalog import load_robot, robot_class
 from host.robots.loaded import LoadedRobot
-from host.study.curve import fitness_curve, world_label
-from host.worlds.base import ROBOT
-from host.worlds.closed_loop import ClosedLoopWorld
+from host.study.curve import fitness_curve
+from host.usercode import is_reference
+from host.worlds.base import SIM
 from host.worlds.scales import measure_of
 
-_PATH_TICKS, _ANIMATED_TICKS = 1200, 300
+_TRUE_SCORES, _TRUE_SCORES_IN_PHYSICS = 50, 12
 
 
-def of_run(history: History) -> Iterator[Section]:
-    """Yield the sections of a run's report."""
-    # A run of format 1 that was extended and stopped still has the best.json from before.
-    is_finished = (history.folder / BEST).is_file() and history.completed == len(history.experiment.plan)
-    best = load_controller(history.folder) if is_finished else None
-    if best and (origin := best.origin):
-        world = world_label(origin.world, origin.emulated)
-        text = f"After {history.completed:,} generations the best scores {origin.fitness:.5g} in {world}."
-        yield Section("Result", text, points=list(describe(origin)))
-    else:
-        yield Section("Result", f"{history.completed:,} generations are done. `gapwalk resume` finishes the run.")
-    kind = robot_class(history.experiment.robot.get("kind"))
-    if curve := fitness_curve(history):
-        text = f"Robot epochs are shaded. Each world has a scale of its own. {kind.fitness_note}".rstrip()
-        yield Section("Fitness by generation", text, figure=plots.fitness([curve]))
-    if trials := [trial for trial in history.trials() if trial.fitness is not None]:
-        alike = all(measure_of(trial.scale) in kind.forecast_measures for trial in trials)
-        text = "Each dot is one robot trial, against the same genome's score on fresh simulated trials. " + (
-            "Those are as long as the robot's, and summed up in the same way."
-            if alike
-            else "Those may differ in length and in how they are summed up, so compare only the dots' order."
+class RunReport:
+    """A user's own robot is loaded only with `run_code`. Without it, the report has just what the run stores."""
+
+    def __init__(self, history: History, run_code: bool, recording: Path | None) -> None:
+        self._history, self._given_recording, self._experiment = history, recording, history.experiment
+        # A run of format 1 that was extended and stopped still has the best.json from before.
+        is_finished = (history.folder / BEST).is_file() and history.completed == len(self._experiment.plan)
+        self._best = load_controller(history.folder) if is_finished else None
+        self._adapted = self._adapted_from_best()
+        self._trials = [trial for trial in history.all_trials() if trial.fitness is not None]
+        self._robot, self._why_no_robot = self._load_robot(run_code)
+        self._kind = self._robot or robot_class(self._experiment.robot.get("kind"))
+        if recording and not self._best:
+            raise BadInput(f"A recording is shown beside the run's best, and {history.folder} has none. Resume it.")
+
+    def sections(self) -> Iterator[Section]:
+        history, shown, robot = self._history, self._adapted or self._best, self._robot
+        yield from self._opening()
+        if shown and robot:
+            yield from _unless_it_fails("In motion", lambda: motion_sections(shown, robot))
+        elif shown:
+            yield Section("In motion", self._why_no_robot)
+        for path in adaptation_files(history.folder)[-1:]:
+            yield adaptation_section(read_adaptation(path))
+        yield from self._recording()
+        yield from gap_sections(self._trials, self._kind.forecast_measures)
+        yield from self._fitness()
+        if shown and robot:
+            charts = robot.charts(shown.parameters)
+            yield from _unless_it_fails("Gait", lambda: (Section(title, text, figure=it) for title, text, it in charts))
+        yield Section("Settings", listing=as_toml(self._experiment))
+        yield versions_section(history.versions)
+
+    def _adapted_from_best(self) -> Controller | None:
+        """Return adapted.json, unless the run has gone on since."""
+        path = self._history.folder / ADAPTED
+        adapted = load_controller(path) if self._best and path.is_file() else None
+        return (
+            adapted if adapted and adapted.origin and adapted.origin.generation == self._history.completed - 1 else None
         )
-        yield Section("The reality gap", text, figure=plots.reality_gap(trials))
-    for path in adaptation_files(history.folder)[-1:]:
-        yield _adaptation(read_adaptation(path))
-    if best:
+
+    def _load_robot(self, run_code: bool) -> tuple[LoadedRobot | None, str]:
+        table = self._best.robot if self._best else self._experiment.robot
+        if is_reference(table.get("kind")) and not run_code:
+            return None, f"Drawing it would run {table['kind']}. If you trust that file, add `--run-code`."
         try:
-            yield from _behaviour(best, robot_of(best, history.folder))
+            return robot_of(self._best, self._history.folder) if self._best else load_robot(table), ""
         except GapwalkError as error:
-            yield Section("Behaviour", f"It cannot be drawn. {error}")
-    yield Section("Settings", listing=as_toml(history.experiment))
-    yield versions_section(history.versions)
+            return None, f"It cannot be drawn. {error}"
+
+    def _opening(self) -> Iterator[Section]:
+        if not (self._best and (simulated := self._best.origin)):
+            yield unfinished_section(self._history)
+            return
+        if self._robot and not (simulated.scenarios or simulated.simulated):  # format 1 kept only the one score
+            scenarios, controls, warnings = assessment(self._best, self._robot, self._robot.world(SIM), 0)
+            key = "scenarios" if simulated.world == SIM else "simulated"
+            simulated = simulated.model_copy(update={key: scenarios, "controls": controls, "warnings": tuple(warnings)})
+        origin = (self._adapted and self._adapted.origin) or simulated
+        found = Findings(origin, simulated, bool(self._adapted), self._expected(), self._kind)
+        yield from verdict_sections(self._history, found)
+
+    def _expected(self) -> float | None:
+        """Return what simulation expected of the best's trials on the robot, if it can say so on their scale."""
+        if self._adapted or not self._best or not self._trials:
+            return None
+        scale, genome = self._trials[-1].scale, self._best.genome
+        own = [each.simulated for each in self._trials if each.scale == scale and tuple(each.genome) == genome]
+        return fmean(own) if own and measure_of(scale) in self._kind.forecast_measures else None
+
+    def _fitness(self) -> Iterator[Section]:
+        if not (curve := [segment for segment in fitness_curve(self._history) if segment.generations]):
+            return
+        true_scores = self._true_scores()
+        sentences = [self._kind.fitness_note]
+        if true_scores:
+            sentences.append("The true score is that of a generation's best on fresh trials, in its worst scenario.")
+        if len(curve) > 1:
+            sentences.append("Each world has its own scale, and its axis leaves out the generations of the others.")
+        trials = [(each.generation, each.scale, each.fitness or 0) for each in self._trials if each.individual >= 0]
+        figure = curves.run_figure(curve, true_scores, trials)
+        yield Section("Fitness by generation", " ".join(filter(None, sentences)), figure=figure)
+
+    def _true_scores(self) -> dict[int, float]:
+        """Score some generations' best as a finished controller is scored, with no shaping."""
+        history, robot = self._history, self._robot
+        in_sim = [each for each in history.champions() if next(history.generations(each.generation)).world == SIM]
+        if not (robot and in_sim):
+            return {}
+        count = min(len(in_sim), _TRUE_SCORES_IN_PHYSICS if robot.runs_jobs else _TRUE_SCORES)
+        chosen = [in_sim[place] for place in np.linspace(0, len(in_sim) - 1, count).astype(int)]
+        conditions = Conditions(generator(self._experiment.seed, Purpose.EVALUATION), workers=all_cores())
+        scores = robot.world(SIM).worst_scores(robot.decode(np.array([each.genome for each in chosen])), conditions)
+        return {each.generation: score for each, score in zip(chosen, scores.tolist(), strict=True)}
+
+    def _recording(self) -> Iterator[Section]:
+        for what, path, controller in self._recordings():
+            if controller and (path.is_file() or path is self._given_recording):
+                recording = read_recording(path, controller.body.signals(controller.network))
+                yield from recording_sections(what, recording, controller, self._robot)
+                return
+
+    def _recordings(self) -> Iterator[tuple[str, Path, Controller | None]]:
+        """Yield the recordings that there may be, with what they are and their controllers, the most wanted first."""
+        if self._given_recording:
+            yield self._given_recording.name, self._given_recording, self._adapted or self._best
+        for path in adaptation_files(self._history.folder)[-1:] if self._adapted else ():
+            for number, trial in enumerate(read_adaptation(path).trials, 1):
+                if self._adapted and trial.genome == self._adapted.genome:
+                    yield f"Trial {number} of the adaptation", recording_file(path, number), self._adapted
+        recorded = [each for each in self._trials if self._history.recording_path(each).is_file()]
+        for each in reversed(recorded):
+            path, genome = self._history.recording_path(each), tuple(each.genome.tolist())
+            if self._best and genome == self._best.genome:
+                yield "The best controller's last trial", path, self._best
+            elif self._robot:
+                what = f"The last trial, in generation {each.generation:,}"
+                yield what, path, controller_of(self._experiment, self._robot, genome)
 
 
-def _adaptation(record: Adaptation) -> Section:
-    def cell(score: float | None) -> str:
-        return "-" if score is None else f"{score:.5g}"
-
-    rows = [
-        [str(number), str(trial.controller), *map(cell, (trial.simulated, trial.expected, trial.score))]
-        for number, trial in enumerate(record.trials, 1)
-    ]
-    ending = "It was interrupted." if record.chosen is None else f"Controller {record.chosen} was chosen."
-    text = f"Trials on the {world_label(ROBOT, record.emulated, record.scale)}. {ending}"
-    header = ["trial", "controller", "mean in simulation", "expected", "score"]
-    return Section("The last adaptation", text, tables=[[header, *rows]])
-
-
-def _behaviour(best: Controller, robot: LoadedRobot) -> Iterator[Section]:
-    for title, caption, figure in robot.charts(best.parameters):
-        yield Section(title, caption, figure=figure)
-    plant, caption = robot.plant_to_draw()
-    if plant is not None and isinstance(plant, Drawable):
-        scenery, sketches, tick_seconds = plant.scenery(), [], best.network.tick_ms / 1000
-        parameters = np.array([best.parameters], np.int16)
-        ClosedLoopWorld(robot).drive([plant], parameters, _PATH_TICKS, lambda: sketches.append(plant.sketch()))
-        yield Section("Path through the arena", caption, figure=plots.path(scenery, sketches, tick_seconds))
-        text = "The start of that path, in real time."
-        yield Section("In motion", text, animation=animate(scenery, sketches[:_ANIMATED_TICKS], tick_seconds))
+def _unless_it_fails(title: str, draw: Callable[[], Iterable[Section]]) -> list[Section]:
+    try:
+        return list(draw())
+    except GapwalkError as error:
+        return [Section(title, f"It cannot be drawn. {error}")]

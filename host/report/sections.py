@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import tomlkit
 from matplotlib.figure import Figure
 
 from host.evolution.experiment import Experiment
+
+Tone = Literal["plain", "good", "bad", "unsure"]
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,14 @@ class Section:
     figure: Figure | None = None
     animation: str = ""  # SVG with no user's text in it
     listing: str = ""
+    tone: Tone = "plain"  # any other puts it in a box
+
+
+def number(value: float | None) -> str:
+    """Write a score with about three figures."""
+    if value is None:
+        return "-"
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{round(value, 6) + 0:.3g}"
 
 
 def as_toml(experiment: Experiment) -> str:

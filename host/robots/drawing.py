@@ -1,8 +1,8 @@
-"""What the built-in plants offer so that reports can draw them. All is seen from above, in metres."""
+"""What robots offer so that reports can draw them. Lengths are in metres."""
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import NamedTuple
 
 Point = tuple[float, float]
 Line = Sequence[Point]
@@ -15,16 +15,26 @@ class Sketch(NamedTuple):
     body: Line  # filled
     limbs: Sequence[Line] = ()
     feet: Sequence[Point] = ()  # those on the floor
+    parts: Sequence[Line] = ()  # more filled shapes, the farthest first
 
 
-@runtime_checkable
-class Drawable(Protocol):
-    """A plant that a report can draw."""
+class Film(NamedTuple):
+    """A robot in motion, in simulation."""
 
-    def scenery(self) -> Sequence[Line]:
-        """The outlines of walls and obstacles."""
+    caption: str
+    sketches: Sequence[Sketch]
+    frame_seconds: float
+    scenery: Sequence[Line] = ()  # the outlines of walls and obstacles
+    dark: Sequence[Line] = ()  # patches of black floor
+    grid: Sequence[Line] = ()  # faint lines on the floor
+    bumps: Sequence[int] = ()  # the sketches at which one began
+    view_m: float = 0  # the width of a view that follows the robot; 0 shows the whole scene
+    from_above: bool = True
 
-    def sketch(self) -> Sketch: ...
+
+def scenery_of(plant: object) -> Sequence[Line]:
+    """Return the outlines of a plant's walls and obstacles, if it has the method `scenery`."""
+    return plant.scenery() if hasattr(plant, "scenery") else []
 
 
 def circle(x: float, y: float, radius: float, corners: int = 24) -> Line:

@@ -164,5 +164,6 @@ class FleetWorld(SimulatedWorld):
         for _ in range(ticks):
             outputs = batch.step(fleet.sense().T * ONE)
             fleet.move(outputs.T.astype(float) * (2 / ONE), robot.network.tick_ms / 1000)
-        figures = {"fitness": robot.scores(batch.counters), **fleet.figures()}
+        score = robot.fitness_of_each if robot.overrides("fitness") else robot.scores
+        figures = {"fitness": score(batch.counters), **fleet.figures()}
         return {name: values.reshape(trials, -1).mean(axis=0) for name, values in figures.items()}

@@ -7,9 +7,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from host.camera.track import Track
+from host.controller import Controller
 from host.errors import BadInput
 from host.robot import Conditions, Parameters, Plant, Robot, Scores
-from host.worlds.base import CLOSED_LOOP, ROBOT
+from host.robots.drawing import Film
+from host.robots.film import film_plant
+from host.worlds.base import CLOSED_LOOP, ROBOT, SIM
 from host.worlds.simulated import SimulatedWorld
 
 if TYPE_CHECKING:
@@ -49,7 +52,7 @@ class LoadedRobot(Robot):
         self._builders = dict(builders)
         self._builders.setdefault(CLOSED_LOOP, self._closed_loop)
         self._built: dict[str, SimulatedWorld] = {}
-        self.worlds = tuple(self._builders)
+        self.worlds = self.built_in_worlds = tuple(self._builders)
 
     @classmethod
     def completed(cls, table: Mapping[str, Any], folder: Path, reread: bool = False) -> dict[str, Any]:
@@ -81,7 +84,24 @@ class LoadedRobot(Robot):
         return self.world(conditions.world).evaluate(parameters, conditions)
 
     def measure(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
-        return self.world(conditions.world).measure(parameters, conditions)
+        is_built_in = conditions.world in self.built_in_worlds  # a subclass may name further worlds
+        return self.world(conditions.world).measure(parameters, conditions) if is_built_in else {}
+
+    def overrides(self, method: str) -> bool:
+        """Whether a user's subclass has replaced this method."""
+        return not getattr(type(self), method).__module__.startswith("host.")
+
+    def fitness_of_each(self, counters: Mapping[str, Any]) -> Scores:
+        """Call `fitness` for each individual. Each counter has a value for each."""
+        rows = zip(*(values.tolist() for values in counters.values()), strict=True)
+        return np.array([self.fitness(dict(zip(counters, row, strict=True))) for row in rows], np.float64)
+
+    def require_signals(self, inputs: int, outputs: int) -> None:
+        """Raise BadInput if a subclass has a network that a compiled simulation cannot drive."""
+        if (len(self.network.inputs), len(self.network.outputs)) != (inputs, outputs):
+            raise BadInput(
+                f"Its simulation needs {inputs} inputs and {outputs} outputs. Keep those, or subclass Robot."
+            )
 
     def controls(self, parameters: Parameters) -> dict[str, Parameters]:
         """Return, by name, the controllers that this one must beat if it is any good."""
@@ -103,9 +123,13 @@ class LoadedRobot(Robot):
         """Make the plant for trials on an emulated board, which may be set up otherwise than for roaming."""
         return self.plant(seed, physics)
 
-    def plant_to_draw(self) -> tuple[Plant | None, str]:
-        """Return the plant in which a report shows the robot moving, and a caption that says which it is."""
-        return self.plant(0), "In the model that an emulated board drives."
+    def simulated_plant(self, seed: int, world: str = SIM) -> Plant | None:
+        """Make the plant that is most like one of its worlds, for a simulated trial that is recorded."""
+        return self.trial_plant(seed)
+
+    def film(self, controller: Controller) -> Film | None:
+        """Show the controller moving the robot, for the report. None if there is no plant that can be drawn."""
+        return film_plant(controller, self.plant(0), "In the model that an emulated board drives.")
 
     def _closed_loop(self) -> SimulatedWorld:
         from host.worlds.closed_loop import ClosedLoopWorld

@@ -12,7 +12,9 @@ from host.errors import BadInput
 from host.network.arithmetic import ONE
 from host.network.description import Network
 from host.robot import Conditions, Genes, Genomes, Parameters, Plant, Robot, Scores
+from host.robots.drawing import Line, scenery_of
 from host.robots.loaded import LoadedRobot
+from host.robots.subclassed import inherit
 from host.usercode import load_object, require_numbers, split, user_code_errors
 from host.worlds.simulated import SimulatedWorld
 
@@ -34,6 +36,7 @@ class UserRobot(LoadedRobot):
             self.worlds, self.emulated_worlds = robot.worlds, robot.emulated_worlds
             self._check_description()
         super().__init__({name: partial(_UserWorld, robot, reference, name) for name in robot.worlds})
+        inherit(self, robot)
         self._low, self._high = np.array([(each.low, each.high) for each in self.network.parameters]).T
 
     @property
@@ -103,6 +106,16 @@ class _UserWorld(SimulatedWorld):
         emulated = name in robot.emulated_worlds
         super().__init__(name, robot.robot_ticks if emulated else robot.sim_ticks, emulated=emulated)
         self._robot, self._reference, self._class_name = robot, reference, split(reference)[1]
+        self._evaluate, self._inherited = type(robot).evaluate, None
+        if isinstance(robot, LoadedRobot):
+            with user_code_errors(reference):
+                parent = robot.world(name) if name in robot.built_in_worlds else None
+            if parent is not None:
+                self.ticks, self.emulated, self.scored_by = parent.ticks, parent.emulated, parent.scored_by
+            if not robot.overrides("simulate"):
+                self._inherited = parent
+            elif not robot.overrides("evaluate"):
+                self._evaluate = Robot.evaluate  # or the winner would be chosen by the parent's simulation
 
     def simulate(self, parameters: Parameters, conditions: Conditions) -> Scores:
         with user_code_errors(self._reference):
@@ -111,11 +124,15 @@ class _UserWorld(SimulatedWorld):
 
     def evaluate(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
         with user_code_errors(self._reference):
-            named = self._robot.evaluate(parameters.copy(), replace(conditions, world=self.name))
-        who = f"{self._class_name}.{'simulate' if type(self._robot).evaluate is Robot.evaluate else 'evaluate'}"
+            named = self._evaluate(self._robot, parameters.copy(), replace(conditions, world=self.name))
+        who = f"{self._class_name}.{'simulate' if self._evaluate is Robot.evaluate else 'evaluate'}"
         if not (isinstance(named, dict) and named):
             raise BadInput(f"{who} returned {named!r:.60}. It must return a dict of names and scores.")
         return {str(name): require_numbers(scores, (len(parameters),), who) for name, scores in named.items()}
+
+    def forecast(self, parameters: Parameters, conditions: Conditions) -> Scores | None:
+        with user_code_errors(self._reference):
+            return self._inherited.forecast(parameters, conditions) if self._inherited else None
 
     def measure(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
         with user_code_errors(self._reference):
@@ -146,8 +163,14 @@ class _UserPlant:
         with user_code_errors(self._reference):
             self._plant.put_back()
 
+    def scenery(self) -> Sequence[Line]:
+        who = f"{type(self._plant).__name__}.scenery"
+        with user_code_errors(self._reference):
+            lines = [list(line) for line in scenery_of(self._plant)]
+        return [require_numbers(line, (len(line), 2), who).tolist() for line in lines]
+
     @property
     def pose(self) -> Sequence[float]:
-        """Where the plant is, for the emulated camera. Like the user's plant, this one may lack it."""
+        """Where the plant is, for the report and the emulated camera. Like the user's plant, this one may lack it."""
         pose = self._plant.pose  # type: ignore[attr-defined]
         return require_numbers(pose, (3,), f"{type(self._plant).__name__}.pose").tolist()

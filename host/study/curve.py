@@ -1,5 +1,6 @@
 """Fitness by generation, thinned to what a plot can show. Goosen et al. plot the mean of the ten best."""
 
+from collections.abc import Iterator
 from itertools import groupby
 
 import numpy as np
@@ -11,7 +12,8 @@ from host.files import Model
 from host.worlds.scales import COUNTERS, UNKNOWN, measure_of
 
 TOP = 10
-_POINTS = 300
+_POINTS, _FEWEST_POINTS = 300, 20  # of a run, and of an epoch
+_SAMPLES_A_POINT = 10
 
 
 class CurveSegment(Model):
@@ -45,13 +47,12 @@ def top_mean(generation: Generation, count: int) -> float:
 
 def fitness_curve(history: History) -> list[CurveSegment]:
     """Return a run's fitness by generation, with a segment for each stretch in one world."""
-    width = max(1, history.completed // _POINTS)
-    segments = []
-    for (world, emulated, scale), generations in groupby(history.generations(), _kind):
+    width, segments = max(1, history.completed // _POINTS), []
+    for (world, emulated, scale), generations in groupby(_sample(history, width), _kind):
         rows = np.array([(each.number, top_mean(each, 1), top_mean(each, TOP)) for each in generations])
         scored = rows[~np.isnan(rows[:, 1])]
         # A short epoch keeps all its generations.
-        parts = min(len(scored), max(len(scored) // width, 20))
+        parts = min(len(scored), max(int(np.ptp(rows[:, 0]) + 1) // width, _FEWEST_POINTS))
         points = np.array([part.mean(axis=0) for part in np.array_split(scored, parts)]) if parts else scored
         numbers, best, top = map(tuple, points.T.tolist())
         first, last = int(rows[0, 0]), int(rows[-1, 0])
@@ -68,6 +69,13 @@ def fitness_curve(history: History) -> list[CurveSegment]:
             )
         )
     return segments
+
+
+def _sample(history: History, width: int) -> Iterator[Generation]:
+    """Yield each epoch's first and last generation, and enough between them for points that are `width` apart."""
+    for _, span in history.experiment.plan.fitted(history.completed).epochs if history.completed else ():
+        every = max(1, min(width, len(span) // _FEWEST_POINTS) // _SAMPLES_A_POINT)
+        yield from history.generations_in(span, every)
 
 
 def _kind(generation: Generation) -> tuple[str, bool, str]:

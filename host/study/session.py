@@ -158,6 +158,7 @@ def _folder_name(name: str, experiment: Experiment, study: StudyFile) -> str:
         del settings["search"]
     if experiment.trials.fresh == TrialSettings().fresh:
         del settings["trials"]["fresh"]
+    del settings["trials"]["record"]  # it changes no result
     code = {key: files if len(files) > 1 else next(iter(files.values())) for key, files in sources.items()}
     for table, key in sources:
         # A user's file counts by what it holds, so that the study can be moved.

@@ -5,10 +5,13 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from host.body.batch import BodyBatch
+from host.controller import Controller
 from host.errors import BadInput
 from host.network.arithmetic import ONE
+from host.network.description import Network
 from host.robot import Conditions, Parameters, Plant, Robot, Scores
 from host.worlds.base import CLOSED_LOOP
+from host.worlds.recording import Pose, Recording, Signals
 from host.worlds.scales import COUNTERS
 from host.worlds.simulated import SimulatedWorld
 
@@ -37,12 +40,9 @@ class ClosedLoopWorld(SimulatedWorld):
         self, plants: Sequence[Plant], parameters: Parameters, ticks: int, after_tick: Callable[[], None] = lambda: None
     ) -> list[dict[str, int]]:
         """Let each row of parameters drive the plant of the same number, and return each one's counters."""
-        network = self._robot.network
-        batch, (lowest, _) = BodyBatch(network, self._robot.body, parameters), network.output_range
+        batch = BodyBatch(self._robot.network, self._robot.body, parameters)
         for _ in range(ticks):
-            outputs = batch.step(np.array([plant.sense() for plant in plants]) * ONE)
-            for plant, commands in zip(plants, ((outputs - lowest) / ONE).tolist(), strict=True):
-                plant.move(commands, network.tick_ms / 1000)
+            _tick(self._robot.network, batch, plants)
             after_tick()
         counters = batch.counters
         return [{name: int(values[i]) for name, values in counters.items()} for i in range(len(plants))]
@@ -52,3 +52,28 @@ class ClosedLoopWorld(SimulatedWorld):
         if plant is None:
             raise BadInput(f"The world {CLOSED_LOOP} needs a plant, and this robot has none. Give it a `plant` method.")
         return plant
+
+
+def record_trial(
+    controller: Controller, plant: Plant, ticks: int, trial_ticks: int, watch: Callable[[], None] = lambda: None
+) -> Recording:
+    """Let a controller drive a plant, calling `watch` before each tick. With `trial_ticks` 0, it is as with no host."""
+    network, body = controller.network, controller.body
+    batch = BodyBatch(network, body, [controller.parameters], trial_ticks)
+    rows, poses = list[Signals](), list[Pose]()
+    for _ in range(ticks):
+        if pose := getattr(plant, "pose", None):
+            poses.append((pose[0], pose[1], pose[2]))
+        watch()
+        _tick(network, batch, [plant])
+        rows.append(tuple(int(column[0]) for column in batch.signals.values()))
+    if poses:
+        x, y, heading = np.transpose(poses)
+        poses = list(zip(x.tolist(), y.tolist(), np.unwrap(heading).tolist(), strict=True))  # as a camera's track
+    return Recording(body.signals(network), rows, emulated=True, poses=poses)
+
+
+def _tick(network: Network, batch: BodyBatch, plants: Sequence[Plant]) -> None:
+    outputs = batch.step(np.array([plant.sense() for plant in plants]) * ONE)
+    for plant, commands in zip(plants, ((outputs - network.output_range[0]) / ONE).tolist(), strict=True):
+        plant.move(commands, network.tick_ms / 1000)

@@ -45,7 +45,7 @@ def brick(feeler_image):
 @pytest.mark.parametrize("identity", [0, 0x7FFFFFFF, 0x80000000, 0x89ABCDEF, 0xFFFFFFFF])
 def test_the_greeting_has_all_32_bits_of_both_ids(identity, tmp_path):
     firmware = replace(generate(feeler(), load_target(TARGET)), build_id=identity, controller_id=identity ^ 0xC001)
-    brick = Brick(build(firmware.with_slots(1), tmp_path).path.read_bytes())
+    brick = Brick(build(firmware.with_limits(slots=1), tmp_path).path.read_bytes())
     assert protocol.GREETING.unpack(order(brick, Command.GREET))[1:3] == (identity, identity ^ 0xC001)
 
 

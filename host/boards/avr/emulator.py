@@ -15,11 +15,15 @@ from host.boards.emulation.robot import EmulatedRobot
 from host.boards.emulation.server import ServedBoard, serving
 from host.errors import GapwalkError
 from host.files import Model
+from host.link import protocol
+from host.link.serial_framing import Decoder
 
 BOOTLOADERS = "/usr/share/arduino/hardware/arduino/avr/bootloaders"
 # Emulated seconds after the host's last byte for which the board runs flat out. After that it keeps to real time, so
 # that its time-outs fire only if the host is really silent.
 _FULL_SPEED_DRIVING_SECONDS, _FULL_SPEED_STILL_SECONDS = 1.0, 0.04
+# A host that collects a recording must not be outrun. For this long after it last asked, the board waits for its bytes.
+_RECORDING_SECONDS = 3.0
 # Emulated seconds of no pulses and no traffic, past every time-out, after which time stops until something happens.
 _REST_AFTER_SECONDS = 12.0
 
@@ -63,7 +67,8 @@ class EmulatedArduino(ServedBoard):
     def __init__(self, board: WiredBoard, robot: EmulatedRobot) -> None:
         super().__init__()
         self._board, self._robot = board, robot
-        self._heard_at = float("-inf")
+        self._heard_at = self._recorded_at = float("-inf")
+        self._requests = Decoder(longest=255)
         self._active_at = self._step_began = 0.0
 
     @property
@@ -116,6 +121,8 @@ class EmulatedArduino(ServedBoard):
         from_host = self.pty.read()
         if self.pty.was_opened():
             self._restart()
+        if any(map(_asks_for_recording, self._requests.feed(from_host))):
+            self._recorded_at = self.seconds
         received = self._robot.to_robot(from_host)
         sent = self._robot.to_host(self._board.step(received))
         if from_host or received:
@@ -133,9 +140,13 @@ class EmulatedArduino(ServedBoard):
 
     @override
     def wait(self) -> None:
-        if self.seconds - self._heard_at < (
-            _FULL_SPEED_DRIVING_SECONDS if self._board.is_driving else _FULL_SPEED_STILL_SECONDS
-        ):
+        lead = _FULL_SPEED_DRIVING_SECONDS if self._board.is_driving else _FULL_SPEED_STILL_SECONDS
+        if self.seconds - self._heard_at < lead and self.seconds - self._recorded_at > _RECORDING_SECONDS:
             return
         resting = self.seconds - self._active_at > _REST_AFTER_SECONDS
         self.pty.wait(None if resting else max(0, self._step_began + STEP_SECONDS - time.monotonic()))
+
+
+def _asks_for_recording(frame: bytes) -> bool:
+    request = protocol.unseal(frame)
+    return request is not None and request[1] == protocol.OptionalCommand.RECORDING

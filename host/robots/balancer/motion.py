@@ -11,7 +11,7 @@ from host.files import Model
 from host.robots.fleet import Encoders, Fleet, Floats, past_dead_band
 
 _GRAVITY = 9.81
-_WHEEL_RADIUS = 0.033
+WHEEL_RADIUS = 0.033
 _WHEELS_KG = 0.3  # with the motors' inertia
 _LYING = 1.3  # radians
 _LONGEST_STEP_S = 0.005
@@ -46,9 +46,9 @@ class Balancers(Fleet[Flaws]):
         self._stall, self._top_speed = self._flaw("torque_nm"), self._flaw("speed_m_s")
         self._dead_band, self._lag_s = self._flaw("dead_band"), self._flaw("lag_s")
         self._off_centre = np.radians(self._flaw("off_centre_deg"))
-        self._tilt = self._spread(rng.uniform(-_START_LEAN, _START_LEAN, len(bodies)))
-        self._first_tilt = self._tilt.copy()
-        self._rate, self._place, self._speed, self._power, self._tilt_error = np.zeros((5, self.count))
+        self.tilt = self._spread(rng.uniform(-_START_LEAN, _START_LEAN, len(bodies)))
+        self._first_tilt = self.tilt.copy()
+        self._rate, self.place, self._speed, self._power, self._tilt_error = np.zeros((5, self.count))
         self._encoders, self._is_fooled = Encoders(None if for_board else 660), not for_board
 
     def move(self, powers: Floats, seconds: float) -> None:
@@ -60,32 +60,32 @@ class Balancers(Fleet[Flaws]):
             self._step(wanted, seconds / steps)
 
     def sense(self) -> Floats:
-        wheel = self._encoders.read((self._place / _WHEEL_RADIUS - self._tilt + self._first_tilt) / math.tau)
-        tilt = self._tilt + self._off_centre + self._is_fooled * self._tilt_error
+        wheel = self._encoders.read((self.place / WHEEL_RADIUS - self.tilt + self._first_tilt) / math.tau)
+        tilt = self.tilt + self._off_centre + self._is_fooled * self._tilt_error
         return np.array([tilt, np.degrees(self._rate) / FULL_RATE_DEG_S, wheel, wheel])
 
     def figures(self) -> dict[str, Floats]:
-        return {"falls_percent": 100.0 * (np.abs(self._tilt) >= _LYING), "wandered_cm": 100 * np.abs(self._place)}
+        return {"falls_percent": 100.0 * (np.abs(self.tilt) >= _LYING), "wandered_cm": 100 * np.abs(self.place)}
 
     def _step(self, wanted: Floats, seconds: float) -> None:
         self._power += (wanted - self._power) * (1 - np.exp(-seconds / self._lag_s))
-        sine, coupling = np.sin(self._tilt), self._moment * np.cos(self._tilt)
+        sine, coupling = np.sin(self.tilt), self._moment * np.cos(self.tilt)
         determinant = self._total_kg * self._inertia - coupling**2
         pull, weight = self._moment * sine * self._rate**2, self._moment * _GRAVITY * sine
         # What a newton metre between wheels and body adds to each acceleration.
-        rolling = (self._inertia / _WHEEL_RADIUS + coupling) / determinant
-        tipping = -(self._total_kg + coupling / _WHEEL_RADIUS) / determinant
+        rolling = (self._inertia / WHEEL_RADIUS + coupling) / determinant
+        tipping = -(self._total_kg + coupling / WHEEL_RADIUS) / determinant
         # The motor's torque falls with its speed. That is stiff, so the speed is taken at the end of the step.
         drag = self._stall / self._top_speed
-        torque = (self._stall * self._power - drag * (self._speed - _WHEEL_RADIUS * self._rate)) / (
-            1 + drag * seconds * (rolling - _WHEEL_RADIUS * tipping)
+        torque = (self._stall * self._power - drag * (self._speed - WHEEL_RADIUS * self._rate)) / (
+            1 + drag * seconds * (rolling - WHEEL_RADIUS * tipping)
         )
         acceleration = (self._inertia * pull - coupling * weight) / determinant + rolling * torque
         tipping_faster = (self._total_kg * weight - coupling * pull) / determinant + tipping * torque
-        is_up = np.abs(self._tilt) < _LYING
+        is_up = np.abs(self.tilt) < _LYING
         self._speed = (self._speed + acceleration * seconds) * is_up
         self._rate = (self._rate + tipping_faster * seconds) * is_up
-        self._place += self._speed * seconds
-        self._tilt += self._rate * seconds
+        self.place += self._speed * seconds
+        self.tilt += self._rate * seconds
         # An accelerometer takes speeding up for leaning back.
         self._tilt_error += (-acceleration * is_up / _GRAVITY - self._tilt_error) * seconds / _FILTER_S

@@ -7,11 +7,15 @@ import numpy as np
 from pydantic import Field
 
 from host.body.description import Actuator, Body, Sensor, Variable
+from host.controller import Controller
 from host.files import Model, validate
 from host.network.arithmetic import MAX_TICKS, ONE
 from host.network.builder import NetworkBuilder
 from host.network.description import Network
 from host.robots.balancer.motion import Balancers, Flaws, draw_flaws
+from host.robots.balancer.plant import BalancerPlant
+from host.robots.drawing import Film
+from host.robots.film import film_plant
 from host.robots.fleet import Fleet, WheeledRobot
 from host.worlds.base import SIM
 from host.worlds.scales import COUNTERS
@@ -72,8 +76,11 @@ BODY = Body(
 
 
 class Balancer(WheeledRobot[Flaws]):
+    """A robot that balances on two wheels. The keywords are those of its [robot] table."""
+
     fitness_note = "It is 1 for standing still on the spot, and about 0.05 for falling over at once."
     weak_below = {SIM: 0.6, COUNTERS: 0.6}
+    plant_type = BalancerPlant
     must_be_held = True
     body = BODY
 
@@ -90,6 +97,11 @@ class Balancer(WheeledRobot[Flaws]):
 
     def scores(self, counters: Mapping[str, Any]) -> Any:
         return counters["poise"] / ONE / np.maximum(counters["ticks"], 1)
+
+    def film(self, controller: Controller) -> Film | None:
+        caption = "From the side, in the model that an emulated board drives. The marks are 10 cm apart."
+        film = film_plant(controller, self.plant(0), caption, ticks=600)
+        return film and film._replace(view_m=0.5, from_above=False)
 
 
 ROBOT = Balancer

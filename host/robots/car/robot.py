@@ -79,6 +79,8 @@ def build_body(settings: CarSettings) -> Body:
 
 
 class Car(WheeledRobot[Flaws]):
+    """A car with a sonar. The keywords are those of its [robot] table."""
+
     plant_type = CarPlant
     fitness_note = "It is the straight, forward speed in cm/s that the encoders count."
 

@@ -7,25 +7,23 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from host.network.description import Network
-from host.plotting import BLUE, GREY, ORANGE, Chart, new_figure
+from host.plotting import BLUE, GREY, ORANGE, Chart, new_figure, stretches
 from host.robot import Parameters
 from host.robots.model.design import Design
-from host.robots.model.engine import mujoco
 from host.robots.model.network import TICK_MS, frequency_hz
-from host.robots.model.rig import FULL_STATE, Floats, build_rig, stand
+from host.robots.model.rig import build_rig, stand
 from host.robots.model.settings import GOALS, Flaws
-from host.robots.model.shapes import Points, placed
+from host.robots.model.shapes import TOUCHING_M, Points, hull, outlines_in
 from host.robots.model.walking import Walk, gaits_of, states_of
 
 _TICKS, _MOMENTS = 250, 8
-_TOUCHING_M = 0.001
 
 
 def gait_charts(design: Design, network: Network, parameters: Parameters) -> Iterator[Chart]:
     rig = build_rig(design, Flaws())
     model = stand(rig).model
     states = states_of(Walk(rig, gaits_of(network, parameters, _TICKS, design.servo), np.zeros(0)))[0]
-    frames = [_outlines(model, state) for state in states]
+    frames = [outlines_in(model, state) for state in states]
     stride = 1000 / TICK_MS / frequency_hz(parameters)[0]
     moments = (_TICKS - 1 - np.linspace(stride, 0, _MOMENTS, endpoint=False)).astype(int)
     yield Chart(
@@ -33,7 +31,7 @@ def gait_charts(design: Design, network: Network, parameters: Parameters) -> Ite
         "In MuJoCo, from the side and from above, as it walks to the right. Parts that touch the floor are orange.",
         _stride([(tick, frames[tick]) for tick in moments], GOALS[design.settings.goal]),
     )
-    touching = np.array([[points[:, 2].min() < _TOUCHING_M for points in frame] for frame in frames])
+    touching = np.array([[points[:, 2].min() < TOUCHING_M for points in frame] for frame in frames])
     feet = {
         model.joint(model.body_jntadr[body]).name or "trunk": touching[
             :, model.body_weldid[model.geom_bodyid[1:]] == body
@@ -44,15 +42,8 @@ def gait_charts(design: Design, network: Network, parameters: Parameters) -> Ite
     yield Chart("Footfalls", caption, _footfalls({name: parts.any(axis=1) for name, parts in feet.items()}))
 
 
-def _outlines(model: Any, state: Floats) -> list[Points]:
-    data = mujoco.MjData(model)
-    mujoco.mj_setState(model, data, state, FULL_STATE)
-    mujoco.mj_kinematics(model, data)
-    return [placed(model, data, geom) for geom in range(1, model.ngeom)]
-
-
 def _stride(frames: list[tuple[int, list[Points]]], goal: tuple[int, int]) -> Figure:
-    figure, (x, y) = new_figure(9, 6), goal
+    figure, (x, y) = new_figure(4.4), goal
     to_goal = np.array([[x, -y, 0], [y, x, 0], [0, 0, 1]])
     panels = figure.subplots(4, len(frames) // 2, sharex=True, height_ratios=[1, 2, 1, 2])
     for number, (tick, parts) in enumerate(frames):
@@ -60,28 +51,22 @@ def _stride(frames: list[tuple[int, list[Points]]], goal: tuple[int, int]) -> Fi
         side, above = panels[2 * row : 2 * row + 2, column]
         middle = (parts[0].mean(axis=0) * (1, 1, 0)) @ to_goal
         for points in (part @ to_goal - middle for part in parts):
-            colour = ORANGE if points[:, 2].min() < _TOUCHING_M else BLUE
+            colour = ORANGE if points[:, 2].min() < TOUCHING_M else BLUE
             for panel, axes in ((side, [0, 2]), (above, [0, 1])):
-                panel.fill(*_hull(points[:, axes]).T, color=colour, alpha=0.55, linewidth=0.5)
+                panel.fill(*hull(points[:, axes], 48).T, color=colour, alpha=0.55, linewidth=0.5)
         side.axhline(0, color=GREY, linewidth=1)
-        side.set_title(f"{tick * TICK_MS / 1000:.2f} s", size=9)
+        side.set_title(f"{tick * TICK_MS / 1000:.2f} s")
     for panel in panels.flat:
         panel.set_aspect("equal")
         panel.set_axis_off()
     return figure
 
 
-def _hull(points: Floats) -> Floats:
-    angles = np.linspace(0, 2 * np.pi, 48, endpoint=False)
-    hull: Floats = points[np.argmax(points @ [np.cos(angles), np.sin(angles)], axis=0)]
-    return hull
-
-
 def _footfalls(feet: dict[str, Any]) -> Figure:
-    figure = new_figure(9, 0.9 + 0.3 * len(feet))
+    figure = new_figure(0.9 + 0.3 * len(feet))
     panel = figure.subplots()
     for row, is_down in enumerate(feet.values()):
-        spans = [(tick * TICK_MS / 1000, TICK_MS / 1000) for tick in np.flatnonzero(is_down)]
+        spans = stretches(is_down, TICK_MS / 1000)
         panel.broken_barh(spans, (row - 0.35, 0.7), color=BLUE)
     panel.set_yticks(range(len(feet)), list(feet))
     panel.set(xlabel="seconds", xlim=(0, _TICKS * TICK_MS / 1000))

@@ -1,5 +1,6 @@
 """A robot from a model file, as the rest of gapwalk sees it."""
 
+import inspect
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -9,12 +10,14 @@ import numpy as np
 
 from host.body.description import Actuator, Body, Sensor
 from host.camera.track import Track
+from host.controller import Controller
 from host.errors import BadInput
 from host.files import validate
 from host.robot import Genes, Genomes, Parameters, Plant
+from host.robots.drawing import Film
 from host.robots.loaded import Effort, LoadedRobot
 from host.robots.model import network
-from host.robots.model.settings import EMULATED, GOALS, ModelSettings
+from host.robots.model.settings import EMULATED, GOALS, Flaws, ModelSettings
 from host.worlds.base import SIM
 from host.worlds.scales import CAMERA
 from host.worlds.simulated import SimulatedWorld
@@ -27,6 +30,8 @@ _TILT_SENSORS = (Sensor(name="mpu_pitch", kind="pitch"), Sensor(name="mpu_roll",
 
 
 class ModelRobot(LoadedRobot):
+    """A walking robot from a URDF or MJCF file. The keywords are those of its [robot] table."""
+
     fitness_note = "It is the speed in cm/s, and each generation meets another body."
     counters_see_motion = False
     forecast_measures = (CAMERA,)
@@ -41,6 +46,8 @@ class ModelRobot(LoadedRobot):
         from host.robots.model.design import Design
 
         super().__init__({SIM: lambda: self._build_world(False), EMULATED: lambda: self._build_world(True)})
+        if "stored" not in settings:  # as in a user's subclass, whose experiment has no copy of the model
+            settings = self.completed(settings, Path(inspect.getfile(type(self))).parent)
         self.settings = chosen = validate(ModelSettings, settings, "The experiment", within="robot")
         self.design = Design(chosen)
         self._flaws = self.design.checked(chosen.emulated)
@@ -102,15 +109,26 @@ class ModelRobot(LoadedRobot):
         }
 
     def plant(self, seed: int, physics: bool = False) -> Plant:
-        from host.robots.model.plant import ModelPlant
-        from host.robots.model.rig import build_rig
+        return self._plant(self._flaws)
 
-        return ModelPlant(build_rig(self.design, self._flaws), GOALS[self.settings.goal], self.settings.tilt)
+    def simulated_plant(self, seed: int, world: str = SIM) -> Plant:
+        return self._plant(Flaws() if world == SIM else self._flaws)
 
     def charts(self, parameters: Sequence[int]) -> Iterator["Chart"]:
         from host.robots.model.charts import gait_charts
 
         return gait_charts(self.design, self.network, np.array([parameters], np.int16))
+
+    def film(self, controller: Controller) -> Film:
+        from host.robots.model.film import film_walk
+
+        return film_walk(self.design, self.network, np.array([controller.parameters], np.int16))
+
+    def _plant(self, flaws: Flaws) -> Plant:
+        from host.robots.model.plant import ModelPlant
+        from host.robots.model.rig import build_rig
+
+        return ModelPlant(build_rig(self.design, flaws), GOALS[self.settings.goal], self.settings.tilt)
 
     def _build_world(self, emulated: bool) -> SimulatedWorld:
         from host.robots.model.world import ModelWorld

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from host.robots.model.engine import mujoco
 
 Points = NDArray[np.float64]  # a row of x, y and z for each
+TOUCHING_M = 0.001  # a part this near the floor is drawn as on it
 
 # Towards the faces, edges and corners of a cube, and between those.
 _GRID = np.array([(x, y, z) for x in range(-2, 3) for y in range(-2, 3) for z in range(-2, 3)], float)
@@ -43,3 +44,18 @@ def placed(model: Any, data: Any, geom: int) -> Points:
     """Return a geom's outline where it is now."""
     points: Points = data.geom_xpos[geom] + outline(model, geom) @ data.geom_xmat[geom].reshape(3, 3).T
     return points
+
+
+def outlines_in(model: Any, state: NDArray[np.float64]) -> list[Points]:
+    """Return the outline of each geom but the floor, in this state."""
+    data = mujoco.MjData(model)
+    mujoco.mj_setState(model, data, state, mujoco.mjtState.mjSTATE_FULLPHYSICS)
+    mujoco.mj_kinematics(model, data)
+    return [placed(model, data, geom) for geom in range(1, model.ngeom)]
+
+
+def hull(points: NDArray[np.float64], corners: int) -> NDArray[np.float64]:
+    """Return the farthest of some points of a plane in each of this many directions."""
+    angles = np.linspace(0, 2 * np.pi, corners, endpoint=False) + 0.1
+    farthest: NDArray[np.float64] = points[np.argmax(points @ [np.cos(angles), np.sin(angles)], axis=0)]
+    return farthest

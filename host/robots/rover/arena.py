@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from host.files import Model
+from host.robots.drawing import Line
 
 CELL = 0.005  # the side of one square of a Floor's grid
 RADIUS = 0.09  # of the rover, which is taken as round
@@ -28,6 +29,15 @@ class Arena(Model):
         """The outer walls and the inner ones."""
         right, top = self.width, self.height
         return ((0, 0, right, 0), (right, 0, right, top), (right, top, 0, top), (0, top, 0, 0), *self.walls)
+
+    def strips(self) -> list[Line]:
+        """Return the outline of the black floor along each wall."""
+        outlines = []
+        for x1, y1, x2, y2 in self.segments if self.strip else ():
+            half_turn = np.exp(1j * (math.atan2(y2 - y1, x2 - x1) + np.linspace(-math.pi / 2, math.pi / 2, 13)))
+            rim = np.concatenate([complex(x2, y2) + self.strip * half_turn, complex(x1, y1) - self.strip * half_turn])
+            outlines.append(np.transpose([rim.real.clip(0, self.width), rim.imag.clip(0, self.height)]).tolist())
+        return outlines
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -2,20 +2,24 @@
 
 import math
 from collections.abc import Mapping
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
+from host.controller import Controller
 from host.errors import BadInput
 from host.files import Model, validate
 from host.network.arithmetic import MAX_TICKS, SCALES
 from host.robot import Genes, Genomes, Parameters, Plant
+from host.robots.drawing import Film
 from host.robots.loaded import Effort, LoadedRobot
 from host.robots.rover.arena import RADIUS, Arena, Floor
 from host.robots.rover.body import BODY, COUNTERS, fitness
 from host.robots.rover.chassis import FLAWLESS, STEP_MS, Flaws, build_chassis, draw_flaws
-from host.robots.rover.network import GENE_LIMIT, GENES, build_network
+from host.robots.rover.network import GENE_LIMIT, SIDES, build_network
 from host.worlds import scales
 from host.worlds.base import SIM
 from host.worlds.simulated import SimulatedWorld
@@ -29,6 +33,7 @@ EMULATED = "emulated"
 class RoverSettings(Model):
     """The keys of a rover experiment's [robot] table."""
 
+    units: int = Field(default=10, ge=2, le=64)
     sim_ticks: int = Field(default=500, ge=1, le=MAX_TICKS)
     robot_ticks: int = Field(default=300, ge=1, le=MAX_TICKS)
     tick_ms: int = Field(default=150, ge=20, le=400)  # a longer step could carry the rover out of the grid
@@ -39,6 +44,8 @@ class RoverSettings(Model):
 
 
 class Rover(LoadedRobot):
+    """Goosen's LEGO rover. The keywords are those of its [robot] table."""
+
     emulated_worlds = (EMULATED,)
     forecast_measures = (scales.COUNTERS,)
     flaws_table = EMULATED
@@ -49,8 +56,7 @@ class Rover(LoadedRobot):
         super().__init__({SIM: self._build_flawless, EMULATED: self._build_flawed})
         self.settings = chosen = validate(RoverSettings, settings, "The experiment", within="robot")
         self.sim_ticks, self.robot_ticks, self.arena = chosen.sim_ticks, chosen.robot_ticks, chosen.arena
-        self.network = build_network(chosen.tick_ms, chosen.input_gain)
-        self._scales = np.array([SCALES[parameter.kind] for parameter in self.network.parameters[:GENES]])
+        self.network = build_network(chosen.units, chosen.tick_ms, chosen.input_gain)
         self._steps = math.ceil(chosen.tick_ms / STEP_MS)
         self._floor = Floor(chosen.arena)
         if not len(self._floor.starts):
@@ -61,12 +67,13 @@ class Rover(LoadedRobot):
 
     @property
     def genes(self) -> Genes:
-        return Genes(GENES, -self.settings.first_genes, self.settings.first_genes, bounded=False)
+        return Genes(len(self.network.parameters) - 1, -self.settings.first_genes, self.settings.first_genes, False)
 
     def decode(self, genomes: Genomes) -> Parameters:
         """Scale each gene, which is itself a weight or a bias. The last parameter is the inputs' constant gain."""
-        parameters = np.full((len(genomes), GENES + 1), self.network.parameters[-1].low, np.int16)
-        parameters[:, :GENES] = np.rint(genomes.clip(-GENE_LIMIT, GENE_LIMIT) * self._scales)
+        scales, low, high = self._gene_table
+        parameters = np.full((len(genomes), len(scales) + 1), self.network.parameters[-1].low, np.int16)
+        parameters[:, :-1] = np.rint(genomes * scales).clip(low, high)
         return parameters
 
     def fitness(self, counters: Mapping[str, int]) -> float:
@@ -88,16 +95,37 @@ class Rover(LoadedRobot):
             raise BadInput("The rover has no physics model. Leave that option out to drive the emulated rover.")
         return RoverPlant(self._floor, self._flawed_terrain(), self.network.tick_ms / 1000 / self._steps, seed)
 
-    def _build_flawless(self) -> SimulatedWorld:
-        from host.robots.rover.world import RoverWorld
+    def simulated_plant(self, seed: int, world: str = SIM) -> Plant:
+        from host.robots.rover.plant import RoverPlant
 
-        return RoverWorld(SIM, self.sim_ticks, self.robot_ticks, self.network, self._floor, self._terrain(FLAWLESS, 1))
+        if world != SIM:
+            return self.plant(seed)
+        return RoverPlant(self._floor, self._terrain(FLAWLESS, 1), self.network.tick_ms / 1000, seed)
+
+    def film(self, controller: Controller) -> Film | None:
+        film = super().film(controller)
+        return film and film._replace(dark=self.arena.strips())
+
+    @cached_property
+    def _gene_table(self) -> NDArray[np.float64]:
+        """A row each for the genes' scales, and for their parameters' lowest and highest values."""
+        rows = [(SCALES[each.kind], each.low, each.high) for each in self.network.parameters[:-1]]
+        return np.ascontiguousarray(np.transpose(rows), np.float64)
+
+    def _build_flawless(self) -> SimulatedWorld:
+        return self._build_world(SIM, self.sim_ticks, self._terrain(FLAWLESS, 1))
 
     def _build_flawed(self) -> SimulatedWorld:
+        return self._build_world(EMULATED, self.robot_ticks, self._flawed_terrain())
+
+    def _build_world(self, name: str, ticks: int, terrain: "Terrain") -> SimulatedWorld:
         from host.robots.rover.world import RoverWorld
 
-        ticks = self.robot_ticks
-        return RoverWorld(EMULATED, ticks, ticks, self.network, self._floor, self._flawed_terrain(), emulated=True)
+        self.require_signals(len(SIDES), len(SIDES))
+        scores = self.fitness_of_each if self.overrides("fitness") else lambda each: fitness(*map(each.get, COUNTERS))
+        return RoverWorld(
+            name, ticks, self.robot_ticks, self.network, self._floor, terrain, scores, emulated=name == EMULATED
+        )
 
     def _flawed_terrain(self) -> "Terrain":
         return self._terrain(self.settings.emulated, self._steps)

@@ -1,13 +1,16 @@
 """The rover's two simulated worlds: a flawless rover, and the flawed one that an emulated brick drives."""
 
+from collections.abc import Callable
+
 import numpy as np
+from numpy.typing import NDArray
 
 from host.network import kernel
 from host.network.description import Network
 from host.robot import Conditions, Parameters, Scores
 from host.robots.rover.arena import Floor
 from host.robots.rover.batched_trials import Terrain, run_trials
-from host.robots.rover.body import COUNTERS, fitness
+from host.robots.rover.body import COUNTERS
 from host.robots.rover.motion import draw_starts
 from host.worlds.simulated import SimulatedWorld
 
@@ -23,11 +26,12 @@ class RoverWorld(SimulatedWorld):
         network: Network,
         floor: Floor,
         terrain: Terrain,
+        fitness: Callable[[dict[str, NDArray[np.int32]]], Scores],
         *,
         emulated: bool = False,
     ) -> None:
         super().__init__(name, ticks, emulated=emulated)
-        self._robot_ticks = robot_ticks
+        self._robot_ticks, self._fitness = robot_ticks, fitness
         self._wiring, self._floor, self._terrain = kernel.wire(network), floor, terrain
 
     def simulate(self, parameters: Parameters, conditions: Conditions) -> Scores:
@@ -54,5 +58,5 @@ class RoverWorld(SimulatedWorld):
         counters = np.empty((len(COUNTERS), len(parameters)), np.int32)
         trial = (self._terrain, starts, ticks)
         kernel.run_parallel(run_trials, len(parameters), conditions.workers, self._wiring, parameters, *trial, counters)
-        scores: Scores = fitness(*counters)
-        return scores
+        own = {"ticks": np.full_like(counters[0], ticks), "missed_deadlines": np.zeros_like(counters[0])}
+        return self._fitness(own | dict(zip(COUNTERS, counters, strict=True)))

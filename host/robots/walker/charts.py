@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from host.plotting import BLUE, GREY, ORANGE, Chart, new_figure
+from host.plotting import BLUE, GREY, ORANGE, Chart, new_figure, stretches
 from host.robots.walker.minimal import GaitRecord
 from host.robots.walker.model import SCENARIOS
 from host.robots.walker.network import SIDES, leg_names
@@ -21,7 +21,7 @@ def gait_charts(trace: GaitRecord, tick_seconds: float) -> Iterator[Chart]:
 def leg_traces(trace: GaitRecord, tick_seconds: float) -> Figure:
     """Plot each leg's swing and each side's speed over time, like Jakobi's figure 7."""
     names, seconds = leg_names(trace.swing.shape[1]), np.arange(len(trace.scenario)) * tick_seconds
-    figure = new_figure(9, 1 + 0.5 * (len(names) + len(SIDES)))
+    figure = new_figure(0.8 + 0.4 * (len(names) + len(SIDES)))
     panels = figure.subplots(len(names) + len(SIDES), sharex=True)
     for leg, name in enumerate(names):
         panels[leg].plot(seconds, trace.swing[:, leg], color=BLUE, linewidth=1)
@@ -36,11 +36,10 @@ def leg_traces(trace: GaitRecord, tick_seconds: float) -> Figure:
 def footfalls(trace: GaitRecord, tick_seconds: float) -> Figure:
     """Plot a bar wherever a leg is down."""
     names = leg_names(trace.lift.shape[1])
-    figure = new_figure(9, 1 + 0.22 * len(names))
+    figure = new_figure(0.9 + 0.22 * len(names))
     panel = figure.subplots()
     for leg in range(len(names)):
-        down = np.flatnonzero(trace.lift[:, leg] > 0.5)
-        bars = [(tick * tick_seconds, tick_seconds) for tick in down]
+        bars = stretches(trace.lift[:, leg] > 0.5, tick_seconds)
         panel.broken_barh(bars, (leg - 0.35, 0.7), color=BLUE, linewidth=0.3)
     panel.set(yticks=range(len(names)), yticklabels=names, ylim=(len(names) - 0.5, -0.5))
     _mark_scenarios([panel], trace, tick_seconds)

@@ -9,13 +9,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from host.camera.track import Track
+from host.controller import Controller
 from host.errors import BadInput
 from host.files import validate
 from host.robot import Genomes, Parameters, Plant
+from host.robots.drawing import Film
+from host.robots.film import film_plant
 from host.robots.loaded import Effort, LoadedRobot
 from host.robots.walker.body import build_body, ideal_progress
 from host.robots.walker.model import SCENARIOS
-from host.robots.walker.network import build_network, leg_names
+from host.robots.walker.network import INPUTS, build_network, leg_names
 from host.robots.walker.settings import PHYSICS, Build, WalkerSettings
 from host.robots.walker.simple_plant import SimplePlant
 from host.robots.walker.situations import score_scripted_trial
@@ -34,7 +37,9 @@ _FOUR_LEGS = (
 
 
 class Walker(LoadedRobot):
-    fitness_note = "With stride shaping, simulated fitness falls as the early reward for long strides fades."
+    """Jakobi's octopod, with any even number of legs. The keywords are those of its [robot] table."""
+
+    fitness_note = "With stride shaping, what evolution is told falls as its early reward for long strides fades."
     counters_see_motion = False
     forecast_measures = (COUNTERS, CAMERA)
     weak_below = {SIM: 0.3, PHYSICS: 0.2, CAMERA: 0.2}  # 0.2 is 4 cm or 15 degrees a second
@@ -93,10 +98,15 @@ class Walker(LoadedRobot):
         """Put the walker on an open floor if its trials are scripted, since it then ignores obstacles."""
         return self._plant(seed, physics, in_arena=not self.settings.scripted_trials)
 
-    def plant_to_draw(self) -> tuple[Plant | None, str]:
+    def simulated_plant(self, seed: int, world: str = SIM) -> Plant:
+        return self.trial_plant(seed, physics=world == PHYSICS)
+
+    def film(self, controller: Controller) -> Film | None:
         if importlib.util.find_spec("mujoco") is None:
-            return super().plant_to_draw()
-        return self.plant(0, physics=True), "In MuJoCo."
+            film = super().film(controller)
+        else:
+            film = film_plant(controller, self.plant(0, physics=True), "In MuJoCo. Orange feet are on the floor.")
+        return film and film._replace(view_m=1.2)
 
     def trace(self, parameters: ArrayLike, seed: int = 0, ticks: int = 50) -> "GaitRecord":
         """Record one controller in the four scenarios in order, for `ticks` each, with nominal servos."""
@@ -119,6 +129,7 @@ class Walker(LoadedRobot):
     def _minimal(self) -> "MinimalWorld":
         from host.robots.walker.minimal import MinimalWorld
 
+        self.require_signals(len(INPUTS), 2 * self.legs)
         return MinimalWorld(self.network, self.genes, self.settings)
 
     def _build_physics(self) -> SimulatedWorld:

@@ -65,4 +65,4 @@ class CameraScorer(Scorer):
             self._lost = True
             return VoidReason.MARKER_LOST
         scenarios = self._score_track(track, ticks)
-        return Measurement(fmean(scenarios.values()), scenarios if len(scenarios) > 1 else {})
+        return Measurement(fmean(scenarios.values()), scenarios if len(scenarios) > 1 else {}, track)

@@ -69,9 +69,9 @@ class TrialMonitor:
         return self._ticks * runner.greeting.tick_ms / 1000 / runner.connection.speed
 
     def follow(
-        self, token: int, slot: int, due: float, watcher: Watcher
+        self, token: int, slot: int, due: float, watcher: Watcher, wait: Callable[[float], None]
     ) -> dict[str, int] | VoidReason | OperatorCommand:
-        """Wait for a slot's trial, which should end at the time `due`.
+        """Wait for a slot's trial, which should end at the time `due`. `wait` passes the seconds between questions.
 
         Return its counters, the reason why there are none, or the operator's REPEAT or SKIP.
         """
@@ -85,8 +85,8 @@ class TrialMonitor:
             if command in (OperatorCommand.REPEAT, OperatorCommand.SKIP):
                 runner.stop()
                 return command
-            if (wait := ask_at - time.monotonic()) > 0:
-                time.sleep(min(wait, _WATCHER_SECONDS))
+            if (early := ask_at - time.monotonic()) > 0:
+                wait(min(early, _WATCHER_SECONDS))
                 continue
             result = runner.fetch(slot)
             if result.token != token:

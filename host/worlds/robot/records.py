@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple, Protocol
 
 from host.robot import Genomes
+from host.worlds.recording import Recording
 from host.worlds.scales import UNKNOWN
 
 
@@ -39,6 +40,8 @@ class TrialLog(Protocol):
     def fresh_trials(self, generation: int) -> list[RobotTrial]: ...
 
     def add_trial(self, trial: RobotTrial) -> None: ...
+
+    def add_recording(self, trial: RobotTrial, recording: Recording) -> None: ...
 
     def last_start(self) -> StartRecord | None: ...
 

@@ -1,12 +1,15 @@
 """A trial's score: from its counters, typed in, or from the user's function."""
 
 import math
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from host.camera.track import Track
 from host.operator import Operator, OperatorCommand
 from host.usercode import load_object, require_numbers, split, user_code_errors
+from host.worlds.recording import Recording
 from host.worlds.robot.monitor import VoidReason
 from host.worlds.scales import TYPED
 
@@ -30,6 +33,8 @@ class Measurement(NamedTuple):
 
     score: float
     scenarios: dict[str, float] = {}  # the scores that it is the mean of, if there are several
+    track: Track | None = None  # the robot's path, if a camera saw it
+    recording: Recording | None = None
 
 
 Outcome = Measurement | OperatorCommand | VoidReason
@@ -50,6 +55,10 @@ class Scorer:
 
     def note_progress(self, counters: Mapping[str, int]) -> None:
         """Note a running trial's latest counters."""
+
+    def wait(self, seconds: float) -> None:
+        """Pass this much of a running trial's time."""
+        time.sleep(seconds)
 
     def __call__(self, trial: FinishedTrial) -> Outcome:
         if self._source is None:

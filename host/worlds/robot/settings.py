@@ -19,6 +19,7 @@ class TrialSettings(Model):
     attempts: int = Field(default=3, ge=1, le=100)  # of a trial that keeps being voided
     patience_seconds: float = Field(default=600, ge=0, le=86_400)  # for a robot that is unplugged or out of sight
     emulated_physics: bool = False  # an emulated board drives the physics model
+    record: bool = False  # keep each trial's recording in the run
 
     @field_validator("measure")
     @classmethod
@@ -29,6 +30,7 @@ class TrialSettings(Model):
 
     @model_validator(mode="after")
     def _check_tether(self) -> Self:
-        if self.measure and self.untethered:
-            raise ValueError("measure needs one trial at a time, so untethered must be false")
+        if self.untethered and (self.measure or self.record):
+            key = "measure" if self.measure else "record"
+            raise ValueError(f"{key} needs one trial at a time, so untethered must be false")
         return self

@@ -133,7 +133,7 @@ class TrialRunner:
                 return command
 
             due = 0.0 if inherited else began + self._monitor.trial_seconds + position * seconds
-            outcome = self._monitor.follow(start.token, start.first_slot + position, due, watcher)
+            outcome = self._monitor.follow(start.token, start.first_slot + position, due, watcher, self._scorer.wait)
             if inherited and not isinstance(outcome, dict | OperatorCommand):
                 return  # the earlier host stopped it on its way out
             if not self._settle(pending, individual, outcome, started):
@@ -159,6 +159,8 @@ class TrialRunner:
                 details = [f"{name} {value:.3g}" for name, value in score.scenarios.items()]
                 listed = ", ".join(details or (f"{name} {value}" for name, value in outcome.items()))
                 self._operator.tell(f"{label}: {score.score:.5g}{' (emulated)' if self.emulated else ''}; {listed}")
+                for warning in score.recording.warnings if score.recording else ():
+                    self._operator.tell(f"Warning: {warning}")
                 return True
         else:
             score = outcome

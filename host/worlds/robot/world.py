@@ -83,6 +83,8 @@ class RobotWorld(World):
                 scale=self._scale,
                 scenarios=measured.scenarios if measured else {},
             )
+            if measured and measured.recording:
+                log.add_recording(trial, measured.recording)  # first, so that a kill leaves no trial without one
             log.add_trial(trial)
             trials.append(trial)
 
