@@ -11,6 +11,7 @@ from unittest import mock
 
 import numpy as np
 import pytest
+import typer
 
 from host import cli
 from host.boards.board import open_board
@@ -62,6 +63,12 @@ def gapwalk_in_process(*arguments, expect=0, input="", cwd="."):
     )
     assert done.returncode == expect, done.stdout + done.stderr
     return done
+
+
+def parse_command(arguments):
+    """Check a command's options and arguments, without running it."""
+    name, *rest = arguments
+    typer.main.get_command(cli.gapwalk_app()).commands[name].make_context(name, rest)
 
 
 def parameter_sets(network, count, seed=0):

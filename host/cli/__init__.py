@@ -47,11 +47,13 @@ def run(app: typer.Typer) -> None:
         sys.exit(explained.exit_code)
 
 
-def main() -> None:
+def gapwalk_app() -> typer.Typer:
     modules = (runs, adapt, controllers, sources, board, trial, camera, results, setup)
     commands = [command for module in modules for command in module.COMMANDS]
-    run(
-        make_app(
-            *commands, about="Evolve a robot's controller, put it on the robot, and let the robot steer evolution."
-        )
+    return make_app(
+        *commands, about="Evolve a robot's controller, put it on the robot, and let the robot steer evolution."
     )
+
+
+def main() -> None:
+    run(gapwalk_app())

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.colors import LinearSegmentedColormap, to_hex
 
 from host.plotting import BLUE, GREY, ORANGE, PALE
-from host.robots.drawing import Film, Line, Point, Sketch
+from host.robots.drawing import SIDE_VIEW_HEIGHT, Film, Line, Point, Sketch
 
 _WIDTH = 1000  # in the SVG's own units
 _MOST_FRAMES, _SHORTEST_FRAME_SECONDS = 300, 0.04
@@ -25,7 +25,8 @@ def animate(film: Film) -> str:
     def centre(sketch: Sketch) -> Point:
         return sketch.position if film.view_m else middle
 
-    def changing(tag: str, values: Iterable[str], mode: str = "linear") -> str:
+    def changing(tag: str, values: list[str], mode: str = "linear") -> str:
+        values = values + values[-1:] * (mode == "linear")  # which needs a value at each end of the last frame too
         return f'<{tag} values="{";".join(values)}" dur="{seconds:g}s" calcMode="{mode}" repeatCount="indefinite"/>'
 
     def still(style: str, lines: Sequence[Line]) -> str:
@@ -42,6 +43,8 @@ def animate(film: Film) -> str:
 
     shifts = [f"{-scale * x:.0f} {scale * y:.0f}" for x, y in map(centre, sketches)]
     parts = len(sketches[0].parts)
+    foot_style = f'stroke="{ORANGE}" stroke-width="{20 if film.from_above else 34}"'
+    feet = moving(foot_style, lambda sketch: [[foot] * 2 for foot in sketch.feet], "discrete")
     elements = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="{-_WIDTH // 2} {-tall // 2} {_WIDTH} {tall}" fill="none" '
         'stroke-linecap="round" stroke-linejoin="round">',
@@ -53,10 +56,11 @@ def animate(film: Film) -> str:
         still(f'stroke="{GREY}" stroke-width="8"', film.scenery),
         still('stroke="#9dbcd8" stroke-width="4"', [trail] * film.from_above),
         "</g>",
+        "" if film.from_above else feet,
         *(part(number, parts) for number in range(parts)),
         moving(f'fill="{BLUE}"', lambda sketch: [sketch.body]),
         moving(f'stroke="{GREY}" stroke-width="6"', lambda sketch: sketch.limbs),
-        moving(f'stroke="{ORANGE}" stroke-width="20"', lambda sketch: [[foot] * 2 for foot in sketch.feet], "discrete"),
+        feet if film.from_above else "",
         f'<text x="{_WIDTH // 2 - 16}" y="{tall // 2 - 18}" text-anchor="end" font-family="sans-serif" font-size="34" '
         f'fill="{GREY}" stroke="#fff" stroke-width="8" paint-order="stroke">Simulation</text>',
         "</svg>\n",
@@ -67,7 +71,7 @@ def animate(film: Film) -> str:
 def _frame(film: Film, trail: Sequence[Point]) -> tuple[Point, tuple[float, float]]:
     """Return the middle of the view, unless it follows the robot, and its width and height in metres."""
     if film.view_m:
-        return (0, 0), (film.view_m, film.view_m * (0.8 if film.from_above else 0.56))
+        return (0, 0), (film.view_m, film.view_m * (0.8 if film.from_above else SIDE_VIEW_HEIGHT))
     points = np.concatenate([trail, *film.scenery])
     (x, y), span = (points.min(axis=0) + points.max(axis=0)) / 2, np.ptp(points, axis=0)
     margin = span.max() / 10 or 1.0

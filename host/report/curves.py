@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from host.plotting import BLUE, GREY, ORANGE, PALE, new_figure
 from host.study.curve import TOP, CurveSegment
-from host.worlds.base import SIM
+from host.worlds.base import ROBOT, SIM
 from host.worlds.scales import numbered
 
 Curve = Sequence[CurveSegment]
@@ -54,9 +54,10 @@ def run_figure(curve: Curve, true_scores: Mapping[int, float], trials: Sequence[
         world, is_sim = WorldCurve(segments), segments[0].world == SIM
         own = {number for segment in segments if not is_sim for number in range(segment.first, segment.last + 1)}
         dots = [(number, score) for number, scale, score in trials if number in own and scale == segments[0].scale]
+        mean = "mean" if 0 < len(dots) <= TOP * world.length else f"mean of the {TOP} best"
         marker = "o" * (len(world.places) < _FEW_POINTS)
         panel.plot(world.places, world.best, color=PALE if is_sim else GREY, linewidth=1, marker=marker, label="best")
-        panel.plot(world.places, world.top, color=BLUE, marker=marker, label=f"mean of the {TOP} best")
+        panel.plot(world.places, world.top, color=BLUE, marker=marker, label=mean)
         if dots:
             numbers, scores = np.transpose(dots[:: len(dots) // _MOST_POINTS + 1])
             panel.plot(world.place_of(numbers), scores, ".", color=ORANGE, zorder=3, label="one trial")
@@ -89,14 +90,19 @@ def study_figure(conditions: Mapping[str, Sequence[Curve]]) -> Figure:
             panel.fill_between(
                 places + 1, mean - 2 * error, mean + 2 * error, color=f"C{number % 10}", alpha=0.15, lw=0
             )
-        _label(
-            panel, label, "generations in this world", max(world.length for each in runs.values() for world in each), 1
-        )
+        lengths = [world.length for worlds in runs.values() for world in worlds]
+        _label(panel, label, "generations in this world", max(lengths), 1)
+        if max(lengths) > 5 * min(lengths):  # or the short ones could not be seen
+            panel.set(xscale="log", xlim=(1, max(lengths)))
+            panel.xaxis.set_major_formatter("{x:,.0f}")
+            panel.xaxis.set_minor_formatter("")
     figure.legend(lines.values(), [name[:30] for name in lines], loc="outside lower center", ncols=2)
     return figure
 
 
 def _label(panel: Axes, world: str, x_label: str, length: int, first: int = 0) -> None:
-    panel.set_title(f"In {world}" if not world.startswith("robot") else f"On the {world}", loc="left", size="medium")
+    panel.set_title(
+        f"On the {world}" if world.startswith(ROBOT) else f"In the world {world}", loc="left", size="medium"
+    )
     panel.set(xlabel=x_label, ylabel="fitness", xlim=(first - 0.5, first + length - 0.5))
     panel.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1, steps=[1, 2, 5, 10]))

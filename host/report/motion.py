@@ -37,7 +37,7 @@ def _path_caption(film: Film, controller: Controller) -> str:
     if film.dark:
         sentences.append("The grey floor is black in the arena.")
     if film.bumps:
-        sentences.append(f"A red cross is a bump, of which there were {len(film.bumps)}.")
+        sentences.append(f"Red crosses mark its bumps: {len(film.bumps)} in all.")
     elif any(sensor.kind == "switch" for sensor in controller.body.sensors):
         sentences.append("It bumped into nothing.")
     return " ".join(sentences)

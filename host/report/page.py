@@ -76,9 +76,15 @@ def _svg(section: Section) -> str:
 
 def _render(name: str, sections: list[Section], pictures: list[str]) -> str:
     environment = jinja2.Environment(loader=jinja2.PackageLoader(__package__, "."), autoescape=True, trim_blocks=True)
-    environment.filters["code"] = lambda text: Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+    environment.filters["code"] = _with_code
     urls = [svg and "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode() for svg in pictures]
     return environment.get_template("page.html.j2").render(name=name, sections=zip(sections, urls, strict=True))
+
+
+def _with_code(text: str) -> Markup:
+    """Escape the text, set what is between backticks as code, and keep a line from breaking within an option."""
+    html = re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(text)))
+    return Markup(re.sub(r"(?<= )--[a-z-]+", r"<span class=whole>\g<0></span>", html))
 
 
 def _save(folder: Path, sections: list[Section], pictures: list[str]) -> None:

@@ -71,7 +71,7 @@ def _paths(recordings: Mapping[str, Recording]) -> Figure:
         if first := next(filter(None, recording.poses), None):
             places = np.array([complex(*pose[:2]) if pose else np.nan for pose in recording.poses])
             places = (places - complex(*first[:2])) * np.exp(-1j * first[2])
-            panel.plot(places.real, places.imag, **_style(label) | {"linewidth": 1.5})
+            panel.plot(places.real, places.imag, **_style(label))
     panel.plot(0, 0, "ko")
     panel.set(aspect="equal", adjustable="datalim", xlabel="metres")
     figure.legend(loc="outside upper right", ncols=2)
@@ -80,8 +80,8 @@ def _paths(recordings: Mapping[str, Recording]) -> Figure:
 
 def _style(label: str) -> dict[str, Any]:
     if label == _SIMULATION:
-        return {"label": label, "color": BLUE, "linewidth": 0.9}
-    return {"label": label, "color": ORANGE, "linewidth": 1.8, "zorder": 1.9}
+        return {"label": label, "color": BLUE, "linewidth": 1}
+    return {"label": label, "color": ORANGE, "linewidth": 2.6, "alpha": 0.6, "zorder": 1.9}
 
 
 def _values(name: str, recording: Recording) -> NDArray[np.float64]:

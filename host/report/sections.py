@@ -26,11 +26,13 @@ class Section:
     tone: Tone = "plain"  # any other puts it in a box
 
 
-def number(value: float | None) -> str:
-    """Write a score with about three figures."""
+def number(value: float | None, beside: float = 0) -> str:
+    """Write a score with about three figures. One that is nothing `beside` another is 0."""
     if value is None:
         return "-"
-    return f"{value:,.0f}" if abs(value) >= 100 else f"{round(value, 6) + 0:.3g}"
+    if abs(value) <= abs(beside) / 1000:
+        return "0"
+    return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
 def as_toml(experiment: Experiment) -> str:

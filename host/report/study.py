@@ -43,7 +43,7 @@ def of_study(summary: Summary) -> Iterator[Section]:
 def _opening(summary: Summary) -> Section:
     comparisons = [(finding, each) for finding in summary.findings for each in finding.comparisons]
     clear = [
-        f"{finding.title}: {each.condition} is {'above' if each.difference.mean > 0 else 'below'} {each.against}."
+        f"{finding.title}: “{each.condition}” is {'above' if each.difference.mean > 0 else 'below'} “{each.against}”."
         for finding, each in comparisons
         if each.adjusted_p < _CLEAR_P
     ]

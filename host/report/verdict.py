@@ -4,8 +4,11 @@ import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from host.boards.board import is_emulated
 from host.controller import Origin
 from host.evolution.assessment import beats
+from host.evolution.board_settings import BoardSettings
+from host.evolution.experiment import SETTINGS
 from host.evolution.history import History
 from host.report.sections import Section, Tone, number
 from host.robots.loaded import LoadedRobot
@@ -81,7 +84,8 @@ def verdict_sections(history: History, found: Findings) -> Iterator[Section]:
     headline, tone = _headline(found)
     warnings = dict.fromkeys((*found.simulated.warnings, *found.origin.warnings))
     yield Section(headline, _bar_sentence(found), list(warnings), tone=tone)
-    yield Section("Scores", tables=[_scores(found)])
+    text = "Each column has a scale of its own, so compare only within one." if found.was_tried else ""
+    yield Section("Scores", text, tables=[_scores(found)])
     yield Section("How that was measured", points=list(_provenance(history, found)))
     yield Section("What to do next", points=list(_next_steps(history, found)))
 
@@ -131,17 +135,17 @@ def _scores(found: Findings) -> list[list[str]]:
             {key: dict(zip(names[-1:], each.values(), strict=False)) for key, each in columns.items()},
         )
     rows = [[name, *(number(scores.get(name)) for scores in columns.values())] for name in names]
-    blank = ["-"] * (len(columns) - 1)
-    rows += [[f"control: {name}", *blank, number(score)] for name, score in found.simulated.controls.items()]
+    blank, best = ["-"] * (len(columns) - 1), max(found.in_simulation.values(), default=0)
+    rows += [[f"control: {name}", *blank, number(score, best)] for name, score in found.simulated.controls.items()]
     return [["", *columns], *rows]
 
 
 def _provenance(history: History, found: Findings) -> Iterator[str]:
     origin = found.origin
     if found.in_simulation:
-        yield f"After {history.completed:,} generations, on simulated trials that had no part in choosing it."
+        yield f"In simulation, after {history.completed:,} generations: trials that had no part in choosing it."
     if found.was_tried:
-        target = (history.fact("hookup") or {}).get("target")
+        target = history.fact("hookup")["target"]
         board = f" ({target})" if target and origin.world == ROBOT else ""
         measure = f", scored by {origin.measure}" if origin.measure else ""
         if origin.fresh_trials:
@@ -156,21 +160,24 @@ def _provenance(history: History, found: Findings) -> Iterator[str]:
 
 
 def _next_steps(history: History, found: Findings) -> Iterator[str]:
-    run = _run(history)
-    board = "--target " + shlex.quote((history.fact("hookup") or {}).get("target") or "TARGET")
+    run, settings, used = _run(history), _run(history, SETTINGS), BoardSettings(**history.fact("hookup"))
+    target = f"--target {shlex.quote(used.target or 'TARGET')}"
+    board = target + (f" --calibration {shlex.quote(used.calibration)}" if used.calibration else "")
     camera = "" if found.robot.counters_see_motion else " --measure camera"
     if found.works_in_simulation is False and not found.works_on_robot:
-        yield f"Evolve for longer: `gapwalk resume {run} --extend {max(history.completed, 100)}sim`"
-        yield f"Or start afresh: `gapwalk evolve {run} --seed {history.experiment.seed + 1}`"
+        seed, longer = history.experiment.seed + 1, max(3 * history.completed, 100)
+        yield f"Start again, for longer: `gapwalk evolve {settings} --seed {seed} --schedule {longer}sim`"
+        yield f"Or go on from here: `gapwalk resume {run} --extend {longer}sim`"
         return
     controller = _run(history, "adapted.json") if found.is_adapted else run
     if found.works_on_robot is False:
-        yield f"Check the servos and sensors: `gapwalk calibrate {board} --robot {run}`"
+        yield f"Check the servos and sensors: `gapwalk calibrate {target} --robot {settings}`"
         yield f"See what it does, tick by tick: `gapwalk trial {controller} {board}{camera} --record trial.csv`"
     elif found.origin.emulated or not found.was_tried or found.is_blind:
         yield f"Try it on your robot: `gapwalk trial {controller} {board}{camera}`"
     if not found.is_adapted:
-        yield f"Fit it to your robot in ten trials: `gapwalk adapt {run} {board}{camera}`"
+        port = " --port PORT" if is_emulated(used.port) else ""  # or the run would remember the emulator
+        yield f"Fit it to your robot in ten trials: `gapwalk adapt {run} {board}{port}{camera}`"
     if found.works_on_robot is not False:
         yield f"Leave it on the robot: `gapwalk flash {controller} {board}`"
 

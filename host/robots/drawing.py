@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 Point = tuple[float, float]
 Line = Sequence[Point]
+SIDE_VIEW_HEIGHT = 0.56  # as a share of its width
 
 
 class Sketch(NamedTuple):

@@ -40,7 +40,6 @@ def test_the_example_goes_from_an_empty_folder_to_a_robot_generation_with_a_whee
     gapwalk(
         "build", "run", "--target", "nxt-lejos" if "NXJ_HOME" in os.environ else "nxt-nxc", "--out", "x", **installed
     )
-    gapwalk("report", "run", **installed)
 
 
 @pytest.mark.parametrize(

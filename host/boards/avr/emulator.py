@@ -11,7 +11,7 @@ from typing_extensions import override
 from host.boards.avr.chip import Bus, harness
 from host.boards.avr.wired_board import STEP_SECONDS, WiredBoard
 from host.boards.base import Emulator
-from host.boards.emulation.robot import EmulatedRobot
+from host.boards.emulation.robot import EmulatedRobot, clean_wire
 from host.boards.emulation.server import ServedBoard, serving
 from host.errors import GapwalkError
 from host.files import Model
@@ -68,7 +68,7 @@ class EmulatedArduino(ServedBoard):
         super().__init__()
         self._board, self._robot = board, robot
         self._heard_at = self._recorded_at = float("-inf")
-        self._requests = Decoder(longest=255)
+        self._requests, self._is_runners_host = Decoder(longest=255), False
         self._active_at = self._step_began = 0.0
 
     @property
@@ -114,23 +114,31 @@ class EmulatedArduino(ServedBoard):
         self._board.reset()
         self._heard_at, self._active_at = float("-inf"), self.seconds
 
+    def _reopen(self) -> None:
+        self._is_runners_host = False
+        self._restart()
+
     @override
     def step(self) -> None:
         self._step_began = time.monotonic()
         # Read first: bytes of a new client must not reach the board before its reset.
         from_host = self.pty.read()
         if self.pty.was_opened():
-            self._restart()
-        if any(map(_asks_for_recording, self._requests.feed(from_host))):
-            self._recorded_at = self.seconds
-        received = self._robot.to_robot(from_host)
-        sent = self._robot.to_host(self._board.step(received))
+            self._reopen()
+        for _, command, _ in filter(None, map(protocol.unseal, self._requests.feed(from_host))):
+            self._is_runners_host = True
+            if command == protocol.OptionalCommand.RECORDING:
+                self._recorded_at = self.seconds
+        # A faulty wire spares avrdude, which could never flash through it.
+        wires = (self._robot.to_robot, self._robot.to_host) if self._is_runners_host else (clean_wire, clean_wire)
+        received = wires[0](from_host)
+        sent = wires[1](self._board.step(received))
         if from_host or received:
             self._heard_at = self.seconds
         if received or sent or self._board.is_driving:
             self._active_at = self.seconds
         if self.pty.was_opened():
-            self._restart()
+            self._reopen()
         else:
             self.pty.write(sent)
 
@@ -145,8 +153,3 @@ class EmulatedArduino(ServedBoard):
             return
         resting = self.seconds - self._active_at > _REST_AFTER_SECONDS
         self.pty.wait(None if resting else max(0, self._step_began + STEP_SECONDS - time.monotonic()))
-
-
-def _asks_for_recording(frame: bytes) -> bool:
-    request = protocol.unseal(frame)
-    return request is not None and request[1] == protocol.OptionalCommand.RECORDING

@@ -6,7 +6,7 @@ import numpy as np
 
 from host.network.description import Network
 from host.robot import Parameters
-from host.robots.drawing import Film, Line, Sketch
+from host.robots.drawing import SIDE_VIEW_HEIGHT, Film, Line, Sketch
 from host.robots.model.design import Design
 from host.robots.model.network import TICK_MS
 from host.robots.model.rig import Floats, build_rig, stand
@@ -30,10 +30,11 @@ def film_walk(design: Design, network: Network, parameters: Parameters) -> Film:
     view, places = _view(GOALS[design.settings.goal]), states[::_TICKS_A_FRAME, 1:4] * (1, 1, 0)
     far_first = np.argsort(np.mean([[part.mean(axis=0) @ view[:, 2] for part in frame] for frame in frames], axis=0))
     size = float(np.ptp(np.concatenate(frames[0]), axis=0).max())
-    height = (0, 0, np.concatenate(frames[0])[:, 2].max() / 3)
+    seen = np.concatenate([np.concatenate(frame) - place for frame, place in zip(frames, places, strict=True)]) @ view
+    middle, (width, height, _) = (seen.min(axis=0) + seen.max(axis=0)) / 2, np.ptp(seen, axis=0)
 
     def sketch(place: Floats, parts: list[Points]) -> Sketch:
-        x, y = (place + height) @ view[:, :2]
+        x, y = place @ view[:, :2] + middle[:2]
         lowest = [part[part[:, 2].argmin()] for part in parts]
         feet = [point @ view[:, :2] for point in lowest if point[2] < TOUCHING_M]
         outlines = [hull(parts[number] @ view[:, :2], _CORNERS).tolist() for number in far_first]
@@ -42,7 +43,8 @@ def film_walk(design: Design, network: Network, parameters: Parameters) -> Film:
     floor = [(np.array(line) @ view[:2, :2]).tolist() for line in _floor(places[:, :2], size)]
     caption = f"In MuJoCo, from a standing start. A tile is {_tile_m(size) * 100:g} cm, and orange touches the floor."
     sketches = list(map(sketch, places, frames))
-    return Film(caption, sketches, _TICKS_A_FRAME * TICK_MS / 1000, grid=floor, view_m=1.7 * size, from_above=False)
+    view_m = 1.2 * max(width, height / SIDE_VIEW_HEIGHT)
+    return Film(caption, sketches, _TICKS_A_FRAME * TICK_MS / 1000, grid=floor, view_m=view_m, from_above=False)
 
 
 def _grouped(shapes: list[Points], groups: Floats) -> list[Points]:

@@ -35,6 +35,7 @@ class ModelRobot(LoadedRobot):
     fitness_note = "It is the speed in cm/s, and each generation meets another body."
     counters_see_motion = False
     forecast_measures = (CAMERA,)
+    weak_below = {SIM: 2.0, CAMERA: 2.0}  # cm/s: a robot that only shakes can creep at less
     emulated_worlds = (EMULATED,)
     flaws_table = EMULATED
     runs_jobs = True
