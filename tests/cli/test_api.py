@@ -67,7 +67,8 @@ def test_the_reading_example_finds_that_evolution_improved_on_its_first_genome(r
 
 def test_a_runs_trials_have_their_genomes_and_recordings(tmp_path):
     (tmp_path / "e.toml").write_text(
-        'schedule = "2sim,1robot"\n[robot]\nkind = "rover"\nrobot_ticks = 6\n[trials]\nbest = 2\nfresh = 1\nrecord = true\n'
+        'schedule = "2sim,1robot"\n[robot]\nkind = "rover"\nrobot_ticks = 6\n'
+        "[trials]\nbest = 2\nfresh = 1\nrecord = true\n"
     )
     evolve(tmp_path / "e.toml", tmp_path / "run", target="mega2560", port="emulated")
     run = open_run(tmp_path / "run")
