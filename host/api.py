@@ -1,6 +1,7 @@
 """The public Python API. Everything else in `host` may change between releases. See docs/api.md."""
 
 from collections.abc import Callable
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
@@ -139,7 +140,9 @@ def evaluate(
     """
     if not isinstance(controller, Controller):
         controller = evaluation.load_for_world(Path(controller), world)
-    path = Path(record) if record else None
+    if not (isinstance(seed, Integral) and seed >= 0):
+        raise BadInput(f"The seed is {seed!r}. Give a whole number from 0 up.")
+    seed, path = int(seed), Path(record) if record else None
     if world == ROBOT:
         board = BoardSettings(target, port, str(calibration) if calibration else None)
         trial = run_trial(controller, board, Operator(), measure=measure, record=path)
@@ -147,7 +150,7 @@ def evaluate(
         return scored_row(row, trial.scenarios, trial.counters)
     if target or port or calibration or measure:
         raise BadInput(f'A target, port, calibration or measure is for the world "{ROBOT}", and this is {world!r}.')
-    robot = evaluation.robot_of(controller, Path.cwd())
+    robot = evaluation.robot_of(controller)
     chosen = robot.world(world)
     if path:
         check_recording_path(path)

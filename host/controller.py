@@ -1,17 +1,20 @@
 """The controller file: all that is needed to generate firmware, with no robot code at hand."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, TypeAdapter, model_validator
 
 from host.body.description import Body
 from host.errors import BadInput
-from host.files import Model, check_format, read_json, validate, write_text
+from host.files import Model, check_format, read_json, read_toml, validate, write_text
+from host.moving import WRITTEN_IN, followed, relative
 from host.network.description import Network
+from host.usercode import anchor, is_reference, split
 
 FORMAT = 2
-BEST = "best.json"
+SETTINGS, DATABASE, BEST = "experiment.toml", "run.sqlite", "best.json"  # in a run's folder
 PREVIOUS_BEST = "previous-best.json"  # from before the run was last extended
 
 
@@ -55,8 +58,12 @@ class Controller(Model):
                 raise ValueError(f"parameter {parameter.name} is {value}, outside {parameter.low} to {parameter.high}")
         return self
 
-    def save(self, path: Path) -> None:
-        write_text(path, self.model_dump_json(exclude_none=True) + "\n")
+    def save(self, path: Path | str) -> None:
+        path, data = Path(path), self.model_dump(mode="json", exclude_none=True)
+        if is_reference(kind := self.robot.get("kind")):
+            robot = data["robot"] | {"kind": relative(kind, path.parent)}
+            data |= {"format": FORMAT, "robot": robot, WRITTEN_IN: str(path.parent.resolve())}
+        write_text(path, TypeAdapter(Any).dump_json(data).decode() + "\n")
 
 
 def load_controller(path: Path | str) -> Controller:
@@ -75,4 +82,18 @@ def load_controller(path: Path | str) -> Controller:
     if not isinstance(data, dict) or "format" not in data:
         raise BadInput(f"{path} is not a controller file. Give a run folder or its {BEST}.")
     check_format(data["format"], FORMAT, path)
-    return validate(Controller, data, f"The controller file {path} is damaged")
+    written_in = data.pop(WRITTEN_IN, None)
+    controller = validate(Controller, data, f"The controller file {path} is damaged")
+    if not is_reference(kind := controller.robot.get("kind")):
+        return controller
+    kind = _as_its_run_has_it(followed(kind, path.parent, written_in), path.parent)
+    return controller.model_copy(update={"robot": controller.robot | {"kind": kind}})
+
+
+def _as_its_run_has_it(kind: str, folder: Path) -> str:
+    """In a run's folder, experiment.toml says where the robot's Python is: that is the file that users correct."""
+    with suppress(BadInput, KeyError, TypeError):
+        named = anchor(read_toml(folder / SETTINGS)["robot"]["kind"], folder) if (folder / DATABASE).exists() else ""
+        if is_reference(named) and split(named)[1] == split(kind)[1] and split(named)[0].is_file():
+            return str(named)
+    return kind

@@ -30,24 +30,35 @@ M = TypeVar("M", bound=BaseModel)
 
 def read_text(path: Path) -> str:
     try:
-        if path.stat().st_size > MAX_FILE_BYTES:
-            raise BadInput(
-                f"{path} is over the limit of {MAX_FILE_BYTES // 10**6} MB. Check that it is the right file."
-            )
-        return path.read_text(encoding="utf-8-sig")
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_FILE_BYTES + 1)  # a device or a pipe has no size, and may have no end
     except OSError as error:
         raise BadInput(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     except UnicodeDecodeError as error:
         raise BadInput(f"{path} is not UTF-8 text. Save it again with the encoding UTF-8.") from error
+    if len(text) > MAX_FILE_BYTES:
+        raise BadInput(f"{path} is over the limit of {MAX_FILE_BYTES // 10**6} MB. Check that it is the right file.")
+    return text
 
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(read_text(path))
+        data = tomllib.loads(read_text(path))
+        _check_integers(data)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise BadInput(
             f"{path} is not valid TOML: {error}. Correct that line; a Windows path goes in 'single quotes'."
         ) from error
+    except ValueError as error:
+        raise BadInput(f"{path} has a whole number of more than 64 bits. Correct it.") from error
+    return data
+
+
+def _check_integers(value: object) -> None:
+    if isinstance(value, int) and value.bit_length() > 64:
+        raise ValueError
+    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        _check_integers(inner)
 
 
 def read_json(path: Path) -> Any:
@@ -78,8 +89,11 @@ def validate(model: type[M], data: object, source: object, *, within: str = "") 
     try:
         return model.model_validate(data, context=source)
     except ValidationError as error:
-        problems = [_describe(problem, within) for problem in error.errors()[:_MOST_PROBLEMS_SHOWN]]
-        raise BadInput(f"{source}: {'; '.join(problems)}. Correct it and try again.") from error
+        raise BadInput(f"{source}: {problems_of(error, within)}. Correct it and try again.") from error
+
+
+def problems_of(error: ValidationError, within: str = "") -> str:
+    return "; ".join(_describe(problem, within) for problem in error.errors()[:_MOST_PROBLEMS_SHOWN])
 
 
 def _describe(problem: Mapping[str, Any], within: str) -> str:

@@ -2,6 +2,7 @@
 
 import ast
 import importlib.util
+import logging
 import sys
 import traceback
 import zlib
@@ -12,10 +13,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import ValidationError
 
 from host.errors import BadInput, GapwalkError
+from host.files import problems_of
 
 _MODULE_PREFIX = "gapwalk_user_"
+_log = logging.getLogger(__name__)
 
 
 def is_reference(text: object) -> bool:
@@ -50,6 +54,7 @@ def load_object(reference: str) -> Any:
     module = sys.modules[module_name] = importlib.util.module_from_spec(spec)
     if str(file.parent) not in sys.path:
         sys.path.append(str(file.parent))  # lets it import the files beside it
+    _log.info("Running the Python in %s", file)
     with user_code_errors(reference):
         # Cached bytecode would miss an edit made within the same second.
         exec(compile(file.read_bytes(), str(file), "exec"), vars(module))
@@ -118,6 +123,8 @@ def _explain(error: BaseException, file: Path, name: str) -> BadInput:
     where = f"{name} ({file}, line {lines[-1]})" if lines else f"{name} ({file})"
     if isinstance(error, GapwalkError):
         return BadInput(f"{where}: {error}")
+    if isinstance(error, ValidationError):
+        return BadInput(f"{where}: in its {error.title}, {problems_of(error)}. Correct it and try again.")
     return BadInput(f"{where} failed with {type(error).__name__}: {error}. Correct it and try again.")
 
 

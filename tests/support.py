@@ -1,7 +1,6 @@
 """Helpers that tests of several packages share."""
 
 import io
-import signal
 import subprocess
 import sys
 import time
@@ -51,13 +50,9 @@ def gapwalk_in_process(*arguments, expect=0, input="", cwd="."):
     """Like `gapwalk`, without the second or two that a new interpreter needs for its imports."""
     argv = ["gapwalk", *map(str, arguments)]
     out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True) for _ in range(2))
-    on_sigterm = signal.getsignal(signal.SIGTERM)
     streams = mock.patch.multiple(sys, argv=argv, stdin=io.StringIO(input), stdout=out, stderr=err)
-    try:
-        with streams, chdir(cwd), pytest.raises(SystemExit) as ended:
-            cli.main()
-    finally:
-        signal.signal(signal.SIGTERM, on_sigterm)
+    with streams, chdir(cwd), pytest.raises(SystemExit) as ended:
+        cli.main()
     done = subprocess.CompletedProcess(
         argv, ended.value.code, *(each.buffer.getvalue().decode() for each in (out, err))
     )

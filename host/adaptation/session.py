@@ -25,7 +25,7 @@ from host.evolution.store import Store, open_store
 from host.operator import Operator
 from host.robot import Conditions
 from host.robots.loaded import LoadedRobot
-from host.usercode import require_numbers
+from host.usercode import anchor, require_numbers
 from host.worlds.robot.scoring import Measurement
 from host.worlds.robot.trials import PendingTrials
 from host.worlds.scales import make_scale, measure_of
@@ -60,7 +60,7 @@ def adapt(
     check_request(trials, out)
     with open_store(folder) as store:
         if not (measure or restart) and (unfinished := records.unfinished_adaptation(folder)):
-            measure = unfinished[1].measure
+            measure = anchor(unfinished[1].measure, folder)
         best, experiment = load_controller(folder), changes.read_settings(store).with_measure(measure)
         robot = reopen_robot(store, experiment)
         require_variation(robot)
@@ -144,7 +144,7 @@ def _open_bench(
         yield Bench(partial(_call, score, experiment, robot), scale, emulated=False, measure=None)
         return
     require_sight(experiment, robot)
-    board_settings = BoardSettings(**store.fact("hookup")).updated(board_settings.checked())
+    board_settings = BoardSettings.of_run(store).updated(board_settings.checked())
     with connect_robot(board_settings, experiment, robot, operator) as link:
         store.set_facts({"hookup": board_settings.to_store()})
         yield Bench(link.runner.run, link.scale, link.runner.emulated, experiment.trials.measure)

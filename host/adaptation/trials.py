@@ -10,6 +10,7 @@ from host.adaptation import records
 from host.adaptation.belief import Belief
 from host.adaptation.records import Adaptation, AdaptationTrial
 from host.adaptation.repertoire import Repertoire
+from host.moving import relative
 from host.operator import Operator
 from host.robots.loaded import LoadedRobot
 from host.worlds.robot.scoring import Measurement
@@ -32,7 +33,10 @@ class Adapter:
         self._repertoire, self._bench, self._operator = repertoire, bench, operator
         self._path = records.new_adaptation_file(run)
         self.record = Adaptation(
-            made_for=repertoire.made_for, scale=bench.scale, emulated=bench.emulated, measure=bench.measure
+            made_for=repertoire.made_for,
+            scale=bench.scale,
+            emulated=bench.emulated,
+            measure=relative(bench.measure, run),
         )
         if not restart and (unfinished := records.unfinished_adaptation(run)):
             path, last = unfinished

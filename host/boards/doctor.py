@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 
 from host.boards import ports
 from host.boards.base import Link
-from host.boards.catalog import emulator_of, flasher_of, link_of, toolchain_of
-from host.errors import GapwalkError
+from host.boards.catalog import flasher_of, link_of, toolchain_of
+from host.boards.emulation.launch import usable_emulator
+from host.errors import BadInput, GapwalkError
 from host.link import serial_port
 from host.target import Target
 
@@ -28,7 +29,7 @@ def examine(target: Target) -> Iterator[Check]:
     if target.flash is not None:
         yield _try(target, "flash", flasher_of(target).check_tools)
     if target.emulator is not None:
-        yield _try(target, "emulate", emulator_of(target).check_tools)
+        yield _examine_emulator(target)
     if target.link is None:
         return
     link = link_of(target)
@@ -67,6 +68,16 @@ def udev_rules(targets: Iterable[Target]) -> str:
     )
     header = "# Save as /etc/udev/rules.d/70-gapwalk.rules, run `sudo udevadm control --reload`, and plug in again."
     return "\n".join([header, *(rule.format(*usb_id.split(":")) for usb_id in usb_ids)])
+
+
+def _examine_emulator(target: Target) -> Check:
+    try:
+        emulator = usable_emulator(target)
+    except BadInput:
+        raise
+    except GapwalkError as error:
+        return Check(target.name, "emulate", "note", str(error))  # no fault of this computer's, and no remedy
+    return _try(target, "emulate", emulator.check_tools)
 
 
 def _check_port(link: Link, port: str) -> None:

@@ -1,12 +1,12 @@
 """The `gapwalk` command. Command modules import heavy libraries inside their functions only."""
 
-import signal
 import sys
 from collections.abc import Callable
+from typing import Annotated
 
 import typer
 
-from host.cli import adapt, board, camera, controllers, results, runs, setup, sources, trial
+from host.cli import adapt, board, camera, controllers, process, results, runs, setup, sources, trial
 from host.errors import GapwalkError
 
 INTERRUPTED = 130
@@ -14,7 +14,12 @@ INTERRUPTED = 130
 
 def make_app(*commands: Callable[..., None], about: str | None = None) -> typer.Typer:
     app = typer.Typer(
-        help=about, no_args_is_help=len(commands) > 1, add_completion=False, pretty_exceptions_enable=False
+        help=about,
+        no_args_is_help=len(commands) > 1,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,  # the other style gives each flag a type, as if it took a value
+        context_settings={"help_option_names": ["--help", "-h"], "max_content_width": 120},
     )
     for command in commands:
         app.command()(command)
@@ -23,14 +28,21 @@ def make_app(*commands: Callable[..., None], about: str | None = None) -> typer.
 
 def run(app: typer.Typer) -> None:
     """Run the app, and turn failures into a message and an exit code."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # treat it as Ctrl-C, which stops the motors
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    process.open_streams()
     try:
-        app()
+        with process.ending_as_at_ctrl_c(), process.showing_log():
+            try:
+                app()
+            except SystemExit:
+                sys.stdout.flush()  # so that a full disk is reported below
+                raise
     except GapwalkError as error:
         print(f"gapwalk: {error}", file=sys.stderr)
         sys.exit(error.exit_code)
     except OSError as error:
+        process.drop_output()
+        if isinstance(error, BrokenPipeError):  # as with `| head`
+            sys.exit(1)
         where = f"{error.filename}: " if error.filename else ""
         print(
             f"gapwalk: {where}{error.strerror or error}. Check the path, its permissions and the disk.", file=sys.stderr
@@ -50,9 +62,27 @@ def run(app: typer.Typer) -> None:
 def gapwalk_app() -> typer.Typer:
     modules = (runs, adapt, controllers, sources, board, trial, camera, results, setup)
     commands = [command for module in modules for command in module.COMMANDS]
-    return make_app(
+    app = make_app(
         *commands, about="Evolve a robot's controller, put it on the robot, and let the robot steer evolution."
     )
+    app.callback()(_options)
+    return app
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"gapwalk {version('gapwalk')}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

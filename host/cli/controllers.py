@@ -26,7 +26,7 @@ def evaluate(
     if record:
         check_recording_path(record)
     loaded = load_for_world(controller, world)
-    robot = robot_of(loaded, Path.cwd())
+    robot = robot_of(loaded)
     chosen = robot.world(world)
     if record:
         simulated_recording(loaded, robot, world, seed).save(record)

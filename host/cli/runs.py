@@ -4,7 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -186,7 +186,8 @@ def resumable(run: Path, command: str = "resume") -> Iterator[None]:
         yield
     except KeyboardInterrupt:
         if is_run(run):
-            print(f'Interrupted. To go on: gapwalk {command} "{run}"', file=sys.stderr)
+            with suppress(OSError):  # the terminal may be gone
+                print(f'Interrupted. To go on: gapwalk {command} "{run}"', file=sys.stderr)
         raise
 
 

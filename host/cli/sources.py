@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from host.codegen.firmware import Firmware
 
 OutOption = Annotated[Path, typer.Option("--out", help="The folder to write to.")]
+ForceOption = Annotated[bool, typer.Option("--force", help="Also replace files that you wrote or changed.")]
 
 
 def load_firmware(controller: Path, target: str, calibration: Path | None) -> "Firmware":
@@ -30,6 +31,7 @@ def generate(
     out: OutOption,
     calibration: CalibrationOption = None,
     name: Annotated[str | None, typer.Option(help="For c and arduino: prefixes every file, symbol and macro.")] = None,
+    force: ForceOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Write firmware sources that build without gapwalk."""
@@ -37,7 +39,7 @@ def generate(
 
     firmware = load_firmware(controller, target, calibration)
     firmware = firmware if name is None else named(firmware, name)
-    firmware.write(out)
+    firmware.write(out, force=force)
     files = [str(out / file) for file in firmware.files]
     show(as_json, {"files": files}, "\n".join(files))
 
@@ -47,12 +49,14 @@ def build(
     target: TargetOption,
     out: OutOption,
     calibration: CalibrationOption = None,
+    force: ForceOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Cross-compile the firmware, and print its flash and RAM use."""
     from host.boards import build as images
 
     firmware = load_firmware(controller, target, calibration)
+    firmware.write(out, force=force)
     image = images.build(firmware, out)
     memory = firmware.target.memory
     lines = [

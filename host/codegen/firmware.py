@@ -14,6 +14,7 @@ from host.codegen.c import slot_count
 from host.codegen.device_code import DeviceCode
 from host.codegen.filters import FILTERS
 from host.codegen.numbers import CalibrationNumbers
+from host.codegen.output import write_sources
 from host.controller import Controller
 from host.devices.base import FULL_READING
 from host.errors import BadInput
@@ -53,13 +54,10 @@ class Firmware:
         files = _render(self.controller, target, self.calibration, self.build_id, self.controller_id)
         return replace(self, target=target, files=files)
 
-    def write(self, folder: Path) -> None:
-        for name, text in self.files.items():
-            path = folder / name
-            if name in self.target.starter_files and path.exists():
-                continue
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_text(text, encoding="utf-8", newline="\n")
+    def write(self, folder: Path, *, force: bool = False) -> None:
+        """Write the sources. A file that a user has written or changed is replaced only by `force`."""
+        kept = [name for name in self.target.starter_files if (folder / name).exists()]
+        write_sources({name: text for name, text in self.files.items() if name not in kept}, folder, force=force)
 
 
 def generate(controller: Controller, target: Target, calibration: Calibration | None = None) -> Firmware:

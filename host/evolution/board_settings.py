@@ -16,7 +16,9 @@ from host.controller import Controller
 from host.errors import BadInput
 from host.evolution.changes import robot_digest
 from host.evolution.experiment import Experiment
+from host.evolution.history import History
 from host.evolution.measures import open_scorer
+from host.moving import followed_path
 from host.operator import Operator
 from host.robot import Robot
 from host.robots.loaded import LoadedRobot
@@ -37,6 +39,16 @@ class BoardSettings:
     camera: str | None = None
     marker_mm: float | None = None
     camera_delay: float | None = None
+
+    @classmethod
+    def of_run(cls, history: History) -> Self:
+        """Return those that a run remembers, with its files followed to where they are now."""
+        stored, written_in = history.fact("hookup"), history.written_in("hookup")
+        files = {name: Path(stored[name]) for name in ("target", "calibration", "camera") if stored.get(name)}
+        moved = {
+            name: followed_path(path, history.folder, written_in) for name, path in files.items() if path.is_absolute()
+        }
+        return cls(**stored | {name: str(path) for name, path in moved.items() if path.exists()})
 
     @property
     def camera_settings(self) -> CameraSettings:

@@ -7,10 +7,12 @@ from typing import Any
 
 import tomlkit
 
+from host.controller import SETTINGS
 from host.errors import BadInput
-from host.evolution.experiment import SETTINGS, Experiment, load_experiment
+from host.evolution.experiment import Experiment, load_experiment
 from host.evolution.history import History
 from host.files import write_text
+from host.moving import followed, relative
 from host.robot import Robot
 from host.robots.catalog import robot_class
 from host.robots.loaded import LoadedRobot
@@ -25,13 +27,24 @@ CHANGEABLE = (
 
 def write_settings(folder: Path, experiment: Experiment) -> None:
     comment = f"# `gapwalk resume` and `gapwalk adapt` read this file. These may change:\n# {CHANGEABLE}.\n"
-    write_text(folder / SETTINGS, comment + tomlkit.dumps(experiment.model_dump(mode="json", exclude_none=True)))
+    portable = experiment.with_references(lambda value: relative(value, folder))
+    write_text(folder / SETTINGS, comment + tomlkit.dumps(portable.model_dump(mode="json", exclude_none=True)))
 
 
 def read_settings(history: History) -> Experiment:
     """Read the run's experiment.toml, which the user may have edited. Without it, return the stored experiment."""
     path = history.folder / SETTINGS
-    return load_experiment(path.resolve()) if path.exists() else history.experiment
+    if not path.exists():
+        return history.experiment
+    stored, written_in = history.experiment, history.written_in("experiment")
+    known = (stored.robot.get("kind"), stored.optimiser.get("kind"), stored.trials.measure)
+
+    def found(value: Any) -> Any:
+        """Follow a reference from where the run was, if that is what the run has stored."""
+        before = followed(relative(value, history.folder), history.folder, written_in)
+        return before if before in known else value
+
+    return load_experiment(path.resolve()).with_references(found)
 
 
 def check_changes(history: History, wanted: Experiment) -> None:

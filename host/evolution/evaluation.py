@@ -15,16 +15,14 @@ from host.network.arithmetic import MAX_TICKS
 from host.robot import Conditions, Parameters, Scores
 from host.robots.catalog import load_robot, robot_class
 from host.robots.loaded import LoadedRobot
-from host.usercode import anchor
 from host.worlds.base import SIM
 from host.worlds.recording import Recording
 from host.worlds.simulated import SimulatedWorld
 
 
-def robot_of(controller: Controller, folder: Path) -> LoadedRobot:
-    """Load the robot that a controller was evolved for. A user's Python file is looked for relative to `folder`."""
-    kind = anchor(controller.robot.get("kind"), folder)
-    robot = load_robot({**controller.robot, "kind": kind})
+def robot_of(controller: Controller) -> LoadedRobot:
+    """Load the robot that a controller was evolved for."""
+    kind, robot = controller.robot.get("kind"), load_robot(controller.robot)
     if robot.network != controller.network:
         raise BadInput(
             f"This controller's network is not the one that the robot {kind} has now, so its simulation cannot score "
@@ -34,11 +32,9 @@ def robot_of(controller: Controller, folder: Path) -> LoadedRobot:
 
 
 def load_for_world(path: Path, world: str) -> Controller:
-    """Read a controller that is to be scored in this world, wherever its robot's Python is looked for from."""
+    """Read a controller that is to be scored in this world."""
     controller = load_controller(path)
-    controller = controller if world == SIM else with_flaws_of_run(controller, path)
-    kind = anchor(controller.robot.get("kind"), path if path.is_dir() else path.parent)
-    return controller.model_copy(update={"robot": {**controller.robot, "kind": kind}})
+    return controller if world == SIM else with_flaws_of_run(controller, path)
 
 
 def with_flaws_of_run(controller: Controller, path: Path) -> Controller:

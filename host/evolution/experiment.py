@@ -1,11 +1,13 @@
 """The experiment file: a robot, an optimiser, a schedule and a seed."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from host.controller import DATABASE, SETTINGS
 from host.errors import BadInput
 from host.evolution.optimisers import complete_settings
 from host.evolution.schedule import MAX_GENERATIONS, Schedule
@@ -17,9 +19,9 @@ from host.worlds.base import ROBOT
 from host.worlds.robot.settings import TrialSettings
 
 FORMAT = 2
-SETTINGS, DATABASE = "experiment.toml", "run.sqlite"  # in a run's folder
 MAX_SEED = 2**63 - 1
 _USER_CODE = {"robot": "kind", "optimiser": "kind", "trials": "measure"}
+_parsed = lru_cache(maxsize=16)(Schedule.parse)  # a run asks for its plan in each of its many epochs
 
 
 class SearchSettings(Model):
@@ -54,13 +56,13 @@ class Experiment(Model):
     @field_validator("schedule")
     @classmethod
     def _check_schedule(cls, text: str) -> str:
-        Schedule.parse(text)
+        _parsed(text)
         return text
 
     @property
     def plan(self) -> Schedule:
         """The schedule, parsed."""
-        return Schedule.parse(self.schedule)
+        return _parsed(self.schedule)
 
     def changed(self, **changes: Any) -> "Experiment":
         """Return a validated copy with these keys changed, as `merged` changes them."""
@@ -76,6 +78,12 @@ class Experiment(Model):
 
     def with_measure(self, measure: str | None) -> "Experiment":
         return self if measure is None else self.changed(trials={"measure": measure})
+
+    def with_references(self, change: Callable[[Any], Any]) -> "Experiment":
+        """Return a copy in which `change` has been applied to each key that may name a user's Python."""
+        robot, optimiser = ({**table, "kind": change(table.get("kind"))} for table in (self.robot, self.optimiser))
+        trials = self.trials.model_copy(update={"measure": change(self.trials.measure)})
+        return self.model_copy(update={"robot": robot, "optimiser": optimiser, "trials": trials})
 
     def check_worlds(self, robot: LoadedRobot) -> None:
         """Check that the robot has each world that the schedule names, and that it can run here."""

@@ -5,21 +5,25 @@ import sqlite3
 import zlib
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from host.controller import DATABASE
 from host.errors import BadInput, GapwalkError
-from host.evolution.experiment import DATABASE, Experiment
+from host.evolution.experiment import Experiment
 from host.evolution.records import Champion, Checkpoint, Generation
 from host.files import check_format, validate
+from host.moving import WRITTEN_IN, followed
 from host.robot import Genomes
 from host.worlds.base import ROBOT
 from host.worlds.robot.records import RobotTrial, StartRecord
 from host.worlds.scales import UNKNOWN
 
 FORMAT = 2
+CHECKSUM = "population_crc32"  # stored beside the optimiser's state
 RECORDINGS = "recordings"
 STORED_FLOAT = "<f8"
 _PAGE = 50  # generations per query, so that a slow reader never holds up the writer
@@ -31,9 +35,15 @@ class History:
     def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
         self.folder, self._database = folder, database
 
-    @property
+    @cached_property
     def experiment(self) -> Experiment:
-        return validate(Experiment, self.fact("experiment"), f"The run {self.folder} is damaged")
+        experiment = validate(Experiment, self.fact("experiment"), f"The run {self.folder} is damaged")
+        return experiment.with_references(lambda value: followed(value, self.folder, self.written_in("experiment")))
+
+    def written_in(self, fact: str) -> str | None:
+        """Return where the run was when it stored a fact that has paths. A run of format 1 does not know."""
+        folder: str | None = self.fact(f"{fact} {WRITTEN_IN}")
+        return folder
 
     @property
     def versions(self) -> dict[str, str]:
@@ -47,7 +57,7 @@ class History:
     def fact(self, name: str) -> Any:
         """Return a named value that the run has stored about itself, or None."""
         rows = self._rows("SELECT value FROM facts WHERE name = ?", name)
-        return json.loads(rows[0][0]) if rows else None
+        return self._json(rows[0][0]) if rows else None
 
     def generations(self, first: int = 0) -> Iterator[Generation]:
         while rows := self._rows("SELECT * FROM generations WHERE number >= ? ORDER BY number LIMIT ?", first, _PAGE):
@@ -104,7 +114,10 @@ class History:
 
     def checkpoint(self) -> Checkpoint | None:
         for generation, size, population, rng_state in self._rows("SELECT * FROM checkpoint"):
-            return Checkpoint(generation, _floats(population).reshape(size, -1), json.loads(rng_state))
+            state = self._json(rng_state)
+            if state.pop(CHECKSUM, None) not in (None, zlib.crc32(population)):
+                raise _damaged(self.folder, "its last population does not match its checksum")
+            return Checkpoint(generation, _floats(population).reshape(size, -1), state)
         return None
 
     def last_start(self) -> StartRecord | None:
@@ -117,6 +130,12 @@ class History:
         for size, genomes in self._rows("SELECT * FROM start"):
             return _floats(genomes).reshape(size, -1)
         return None
+
+    def _json(self, text: str) -> Any:
+        try:
+            return json.loads(text)
+        except ValueError as error:
+            raise _damaged(self.folder, "a part of it cannot be read") from error
 
     def _rows(self, query: str, *values: object) -> list[Any]:
         with explained(self.folder):
@@ -140,11 +159,42 @@ def connect(folder: Path) -> sqlite3.Connection:
         raise BadInput(f"{folder} is not a run: it has no {DATABASE}. Give the --out folder of `gapwalk evolve`.")
     with explained(folder):
         database = sqlite3.connect(folder / DATABASE, timeout=60)
-        version = database.execute("PRAGMA user_version").fetchone()[0]
-    check_format(version, FORMAT, f"The run {folder}")
-    if version < 1:
-        raise BadInput(f"{folder / DATABASE} is empty or not gapwalk's. Restore it from a copy.")
+        try:
+            _check_file(folder, database)
+        except BaseException:
+            database.close()
+            raise
     return database
+
+
+def _check_file(folder: Path, database: sqlite3.Connection) -> None:
+    with database:
+        database.execute("BEGIN")  # so that no writer changes the file's length meanwhile
+        tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
+        version, pages, page_bytes = (
+            database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("user_version", "page_count", "page_size")
+        )
+        missing = pages * page_bytes - (folder / DATABASE).stat().st_size
+    if version < 1 or "facts" not in tables:
+        raise BadInput(f"{folder / DATABASE} is empty or not gapwalk's. Check the folder, or restore it from a copy.")
+    check_format(version, FORMAT, f"The run {folder}")
+    if missing > 0:  # SQLite would read them as zeros
+        raise _damaged(folder, f"its last {missing:,} bytes are missing")
+
+
+def check_integrity(folder: Path, database: sqlite3.Connection) -> None:
+    """Check every page. That takes time, so it is done only before a run goes on."""
+    with explained(folder):
+        (found,) = database.execute("PRAGMA quick_check(1)").fetchone()
+    if found != "ok":
+        raise _damaged(folder, "SQLite finds faults in it")
+
+
+def _damaged(folder: Path, cause: object) -> BadInput:
+    return BadInput(
+        f"{folder / DATABASE} is damaged: {cause}. Restore it from a copy, or begin a new run with --start-from and "
+        "this one's best.json."
+    )
 
 
 @contextmanager
@@ -152,13 +202,14 @@ def explained(folder: Path) -> Iterator[None]:
     """Turn SQLite's errors into messages that say what to do."""
     try:
         yield
-    except sqlite3.OperationalError as error:
+    except sqlite3.DatabaseError as error:
+        # The plain SQLITE_ERROR is for a table or a column that is missing.
+        if not isinstance(error, sqlite3.OperationalError) or getattr(error, "sqlite_errorcode", 1) == 1:
+            raise _damaged(folder, error) from error
         raise GapwalkError(
             f"Cannot use {folder / DATABASE}: {error}. Check that the disk has room and can be written; "
             "`gapwalk resume` then goes on from what was stored."
         ) from error
-    except sqlite3.DatabaseError as error:
-        raise BadInput(f"{folder / DATABASE} is damaged: {error}. Restore it from a copy.") from error
 
 
 def _generation(row: Any) -> Generation:

@@ -40,6 +40,13 @@ def replay(controller: Controller, recording: Recording) -> Replay:
     return Replay([*outputs, *[None] * unknown], notes)
 
 
+def is_replayed(controller: Controller, recording: Recording) -> bool:
+    """Whether this controller gives the recorded outputs, as far as they can be worked out."""
+    count, replayed = len(controller.network.outputs), replay(controller, recording).outputs
+    pairs = zip(recording.ticks, replayed, strict=True)
+    return all(list(signals[-count:]) == outputs for signals, outputs in pairs if signals and outputs)
+
+
 def _compare(names: Sequence[str], ticks: Sequence[dict[str, int]], outputs: Sequence[list[int]]) -> list[str]:
     for number, (recorded, replayed) in enumerate(zip(ticks, outputs, strict=True)):
         for name, value in zip(names, replayed, strict=True):

@@ -24,10 +24,12 @@ from host.evolution.store import Store, create_store, open_store, require_unused
 from host.operator import Operator
 from host.parallel import on_cluster
 from host.robots.catalog import load_robot
-from host.robots.loaded import LoadedRobot
+from host.robots.loaded import LoadedRobot, Traits
 from host.worlds.base import ROBOT, SIM
 from host.worlds.robot.world import RobotWorld
 
+TRAITS = "traits"  # a run's fact
+_EXTENSION = "extension"  # a run's fact: the schedule last added, and the generations that this made in all
 _NO_BOARD, _NO_OPERATOR = BoardSettings(), Operator()
 
 
@@ -100,14 +102,23 @@ def resume(
     with open_store(folder) as store, ExitStack() as stack:
         experiment = changes.read_settings(store).changed(schedule=schedule, seed=seed).with_generations(generations)
         experiment = experiment.with_measure(measure)
-        if extend is not None:
+        extension = _extension(store, experiment, extend)
+        if extension:
             experiment = experiment.changed(schedule=f"{experiment.schedule},{extend}")
+        elif extend is not None:
+            operator.tell(
+                f"The run was stopped in an extension by {extend}. That is finished now, and not added again."
+            )
+        elif store.completed == len(experiment.plan) and (folder / BEST).exists():
+            operator.tell("The run has finished its schedule. To add generations, use --extend, as in --extend 100sim.")
         robot = reopen_robot(store, experiment)
-        board_settings = BoardSettings(**store.fact("hookup")).updated(board_settings.checked())
+        board_settings = BoardSettings.of_run(store).updated(board_settings.checked())
         stack.enter_context(computing_for(robot, scheduler, operator))
         loop = Loop(experiment, robot, store, workers)
         with _connection(experiment, _needs_robot(store, experiment), robot, board_settings, operator) as link:
             store.upgrade()
+            if extension:
+                store.set_facts({_EXTENSION: [extension, len(experiment.plan)]})
             if link is not None:
                 adopt_unfinished_trials(store, experiment, link)
             if store.completed < len(experiment.plan) and (folder / BEST).exists():
@@ -116,6 +127,15 @@ def resume(
             changes.write_settings(folder, experiment)
             store.set_facts({"experiment": experiment.model_dump(mode="json"), "hookup": board_settings.to_store()})
             return _finish(store, robot, loop, link, operator, workers, began)
+
+
+def _extension(history: History, experiment: Experiment, extend: str | None) -> str | None:
+    """Return the schedule to add, in its usual spelling. None if an unfinished run was last extended by just that."""
+    if extend is None:
+        return None
+    added = str(experiment.changed(schedule=extend).plan)
+    is_finished = history.completed == len(experiment.plan) and (history.folder / BEST).exists()
+    return None if not is_finished and history.fact(_EXTENSION) == [added, len(experiment.plan)] else added
 
 
 def prepare_robot(experiment: Experiment) -> LoadedRobot:
@@ -190,6 +210,7 @@ def _finish(
     """Run the remaining generations, then choose the best controller and save it."""
     loop_began, experiment, search = time.perf_counter(), store.experiment, Search(store, robot, workers, operator)
     steps = 0
+    store.set_facts({TRAITS: Traits.of(robot)._asdict()})
     if search.is_due:
         steps, loop = search.run(), None
     loop = loop or Loop(experiment, robot, store, workers)

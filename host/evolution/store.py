@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -9,15 +10,17 @@ from typing import Any
 
 import filelock
 
+from host.controller import DATABASE
 from host.errors import BadInput, GapwalkError
-from host.evolution.experiment import DATABASE
-from host.evolution.history import FORMAT, STORED_FLOAT, History, connect, explained, is_run
+from host.evolution.history import CHECKSUM, FORMAT, STORED_FLOAT, History, check_integrity, connect, explained, is_run
 from host.evolution.records import Champion, Checkpoint, Generation
+from host.moving import WRITTEN_IN
 from host.robot import Genomes
 from host.worlds.recording import Recording
 from host.worlds.robot.records import RobotTrial, StartRecord
 
 _LOCK = "run.lock"
+_WITH_PATHS = {"experiment", "hookup"}  # facts
 _DRAFT = DATABASE + ".part"
 _TRIALS = """
 CREATE TABLE trials (
@@ -58,6 +61,8 @@ class Store(History):
             self._database.executescript(f"BEGIN; {changes} {_CHAMPIONS} COMMIT;")
 
     def set_facts(self, facts: Mapping[str, Any]) -> None:
+        vars(self).pop("experiment", None)  # which is cached
+        facts = {**facts, **{f"{name} {WRITTEN_IN}": str(self.folder.resolve()) for name in _WITH_PATHS & set(facts)}}
         with self._transaction() as database:
             rows = [(name, json.dumps(value)) for name, value in facts.items()]
             database.executemany("INSERT OR REPLACE INTO main.facts VALUES (?, ?)", rows)
@@ -71,13 +76,14 @@ class Store(History):
     ) -> None:
         rows, best = map(_generation_row, generations), ((*place, _blob(genome)) for *place, genome in champions)
         generation, population, state = checkpoint
+        blob = _blob(population)
         with self._transaction() as database:
             database.executemany("INSERT INTO generations VALUES (?, ?, ?, ?, ?, ?, ?, ?)", rows)
             database.executemany("INSERT INTO champions VALUES (?, ?, ?)", best)
             database.execute("DELETE FROM checkpoint")
             database.execute(
                 "INSERT INTO checkpoint VALUES (?, ?, ?, ?)",
-                (generation, len(population), _blob(population), json.dumps(state)),
+                (generation, len(population), blob, json.dumps(state | {CHECKSUM: zlib.crc32(blob)})),
             )
 
     def replace_generations(self, other: Path, facts: Mapping[str, Any]) -> None:
@@ -151,6 +157,7 @@ def create_store(folder: Path, facts: Mapping[str, Any], start: Genomes | None) 
 def open_store(folder: Path) -> Iterator[Store]:
     """Hold an existing run's database open and locked."""
     with closing(connect(folder)) as database, locked(folder / _LOCK):
+        check_integrity(folder, database)
         yield Store(folder, database)
 
 

@@ -4,7 +4,6 @@ import contextlib
 import errno
 import os
 import re
-import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -14,10 +13,10 @@ from serial.tools import list_ports
 from host.errors import BadInput, GapwalkError
 from host.link.transport import LinkLost
 
-if sys.platform == "win32":
-    TerminalError = OSError
-else:
+try:
     from termios import error as TerminalError
+except ImportError:  # on Windows
+    TerminalError = OSError  # type: ignore[misc, assignment]
 
 PROCESSES = Path("/proc")
 BRLTTY_ADVICE = (
@@ -61,7 +60,7 @@ def link_errors(port: str) -> Iterator[None]:
     """Turn a failed read or write into LinkLost, since it means that the port has been pulled out."""
     try:
         yield
-    except OSError as error:
+    except (OSError, TerminalError) as error:
         raise LinkLost(f"The port {port} went away. Check the cable and the board's power.") from error
 
 

@@ -28,7 +28,7 @@ def recording_sections(
     """`what` says which trial it is. The controller is the one that was recorded."""
     ticks = len(recording.ticks)
     shown = Recording(recording.names, recording.ticks[:SHOWN_TICKS], recording.emulated, recording.poses[:SHOWN_TICKS])
-    recordings = {"emulated robot" if recording.emulated else "robot": shown}
+    recordings = {"recording (emulated)" if recording.emulated else "robot": shown}
     if robot and robot.simulated_plant(0) is not None:
         recordings[_SIMULATION] = simulated_recording(controller, robot, SIM, 0, ticks, SHOWN_TICKS)
     points = [*recording.warnings, *replay(controller, shown).notes]

@@ -12,8 +12,9 @@ from host.controller import BEST, Controller, load_controller
 from host.errors import BadInput, GapwalkError
 from host.evolution.evaluation import assessment, robot_of
 from host.evolution.history import History
+from host.evolution.replay import is_replayed
 from host.evolution.seeding import Purpose, generator
-from host.evolution.session import all_cores
+from host.evolution.session import TRAITS, all_cores
 from host.evolution.tick_table import read_recording
 from host.report import curves
 from host.report.adaptation import adaptation_section
@@ -24,7 +25,7 @@ from host.report.sections import Section, as_toml, versions_section
 from host.report.verdict import Findings, unfinished_section, verdict_sections
 from host.robot import Conditions
 from host.robots.catalog import load_robot, robot_class
-from host.robots.loaded import LoadedRobot
+from host.robots.loaded import LoadedRobot, Traits
 from host.study.curve import fitness_curve
 from host.usercode import is_reference
 from host.worlds.base import SIM
@@ -44,7 +45,8 @@ class RunReport:
         self._adapted = self._adapted_from_best()
         self._trials = [trial for trial in history.all_trials() if trial.fitness is not None]
         self._robot, self._why_no_robot = self._load_robot(run_code)
-        self._kind = self._robot or robot_class(self._experiment.robot.get("kind"))
+        stored, kind = history.fact(TRAITS), self._robot or robot_class(self._experiment.robot.get("kind"))
+        self._traits = Traits(**stored) if stored and not self._robot else Traits.of(kind)
         if recording and not self._best:
             raise BadInput(f"A recording is shown beside the run's best, and {history.folder} has none. Resume it.")
 
@@ -58,7 +60,7 @@ class RunReport:
         for path in adaptation_files(history.folder)[-1:]:
             yield adaptation_section(read_adaptation(path))
         yield from self._recording()
-        yield from gap_sections(self._trials, self._kind.forecast_measures)
+        yield from gap_sections(self._trials, self._traits.forecast_measures)
         yield from self._fitness()
         if shown and robot:
             charts = robot.charts(shown.parameters)
@@ -79,7 +81,7 @@ class RunReport:
         if is_reference(table.get("kind")) and not run_code:
             return None, f"Drawing it would run {table['kind']}. If you trust that file, add `--run-code`."
         try:
-            return robot_of(self._best, self._history.folder) if self._best else load_robot(table), ""
+            return robot_of(self._best) if self._best else load_robot(table), ""
         except GapwalkError as error:
             return None, f"It cannot be drawn. {error}"
 
@@ -92,8 +94,14 @@ class RunReport:
             key = "scenarios" if simulated.world == SIM else "simulated"
             simulated = simulated.model_copy(update={key: scenarios, "controls": controls, "warnings": tuple(warnings)})
         origin = (self._adapted and self._adapted.origin) or simulated
-        found = Findings(origin, simulated, bool(self._adapted), self._expected(), self._kind)
+        found = Findings(origin, simulated, bool(self._adapted), self._expected(), self._traits, self._is_by_function())
         yield from verdict_sections(self._history, found)
+
+    def _is_by_function(self) -> bool:
+        """Whether the adapted controller's trials were run by a user's function, and so not by a board."""
+        last = [read_adaptation(path) for path in adaptation_files(self._history.folder) if self._adapted]
+        finished = [record for record in last if record.chosen is not None]
+        return bool(finished) and not any(trial.counters for trial in finished[-1].trials)
 
     def _expected(self) -> float | None:
         """Return what simulation expected of the best's trials on the robot, if it can say so on their scale."""
@@ -101,13 +109,13 @@ class RunReport:
             return None
         scale, genome = self._trials[-1].scale, self._best.genome
         own = [each.simulated for each in self._trials if each.scale == scale and tuple(each.genome) == genome]
-        return fmean(own) if own and measure_of(scale) in self._kind.forecast_measures else None
+        return fmean(own) if own and measure_of(scale) in self._traits.forecast_measures else None
 
     def _fitness(self) -> Iterator[Section]:
         if not (curve := [segment for segment in fitness_curve(self._history) if segment.generations]):
             return
         true_scores = self._true_scores()
-        sentences = [self._kind.fitness_note]
+        sentences = [self._traits.fitness_note]
         if true_scores:
             sentences.append("The true score is that of a generation's best on fresh trials, in its worst scenario.")
         if len(curve) > 1:
@@ -132,6 +140,8 @@ class RunReport:
         for what, path, controller in self._recordings():
             if controller and (path.is_file() or path is self._given_recording):
                 recording = read_recording(path, controller.body.signals(controller.network))
+                if path is self._given_recording and self._best and not is_replayed(controller, recording):
+                    controller = self._best
                 yield from recording_sections(what, recording, controller, self._robot)
                 return
 

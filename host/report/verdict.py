@@ -5,14 +5,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from host.boards.board import is_emulated
-from host.controller import Origin
+from host.controller import SETTINGS, Origin
+from host.errors import BadInput
 from host.evolution.assessment import beats
 from host.evolution.board_settings import BoardSettings
-from host.evolution.experiment import SETTINGS
 from host.evolution.history import History
 from host.report.sections import Section, Tone, number
-from host.robots.loaded import LoadedRobot
-from host.worlds.base import ROBOT, SIM
+from host.robots.loaded import Traits
+from host.target import load_target
+from host.worlds.base import CLOSED_LOOP, ROBOT, SIM
+from host.worlds.robot.recorder import require_recording
 from host.worlds.scales import COUNTERS
 
 _TRANSFERS = 0.5  # the share of its simulated score that a robot should keep, if there is no other bar
@@ -25,7 +27,8 @@ class Findings(NamedTuple):
     simulated: Origin  # of the best controller
     is_adapted: bool
     expected: float | None  # what simulation expected of its trials on the robot, if that is on their scale
-    robot: LoadedRobot | type[LoadedRobot]
+    robot: Traits
+    is_by_function: bool  # a user's function ran the trials, and gapwalk does not know on what
 
     @property
     def was_tried(self) -> bool:
@@ -44,8 +47,13 @@ class Findings(NamedTuple):
         return (self.origin.scenarios or {"fitness": self.origin.fitness}) if self.was_tried else {}
 
     @property
+    def simulation(self) -> str:
+        """The world of `in_simulation`."""
+        return SIM if self.simulated.world == ROBOT or self.simulated.emulated else self.simulated.world
+
+    @property
     def simulation_bar(self) -> float | None:
-        return self.robot.weak_below.get(SIM if self.was_tried else self.origin.world)
+        return self.robot.weak_below.get(self.simulation)
 
     @property
     def robot_bar(self) -> float | None:
@@ -54,7 +62,7 @@ class Findings(NamedTuple):
     @property
     def is_blind(self) -> bool:
         measure = self.origin.measure or COUNTERS
-        return self.origin.world == ROBOT and measure == COUNTERS and not self.robot.counters_see_motion
+        return self.origin.world in (ROBOT, CLOSED_LOOP) and measure == COUNTERS and not self.robot.counters_see_motion
 
     @property
     def works_in_simulation(self) -> bool | None:
@@ -75,6 +83,8 @@ class Findings(NamedTuple):
 
     @property
     def where(self) -> str:
+        if self.is_by_function:
+            return "your function's trials"
         if self.origin.world != ROBOT:
             return f"the robot's stand-in, the world {self.origin.world}"
         return "the emulated robot" if self.origin.emulated else "the robot"
@@ -125,7 +135,7 @@ def _bar_sentence(found: Findings) -> str:
 
 
 def _scores(found: Findings) -> list[list[str]]:
-    simulation = "simulation" if found.was_tried or found.origin.world == SIM else found.origin.world
+    simulation = "simulation" if found.simulation == SIM else found.simulation
     columns = {found.where.removeprefix("the "): found.on_robot} if found.was_tried else {}
     columns[f"{simulation}, before adapting" if found.is_adapted else simulation] = found.in_simulation
     names = list(dict.fromkeys(name for scores in columns.values() for name in scores))
@@ -137,19 +147,21 @@ def _scores(found: Findings) -> list[list[str]]:
     rows = [[name, *(number(scores.get(name)) for scores in columns.values())] for name in names]
     blank, best = ["-"] * (len(columns) - 1), max(found.in_simulation.values(), default=0)
     rows += [[f"control: {name}", *blank, number(score, best)] for name, score in found.simulated.controls.items()]
+    if found.expected is not None:
+        rows.append(["what simulation expects there", number(found.expected), "-"])
     return [["", *columns], *rows]
 
 
 def _provenance(history: History, found: Findings) -> Iterator[str]:
     origin = found.origin
     if found.in_simulation:
-        yield f"In simulation, after {history.completed:,} generations: trials that had no part in choosing it."
+        yield f"In simulation, after generation {history.completed - 1:,}: trials that had no part in choosing it."
     if found.was_tried:
-        target = history.fact("hookup")["target"]
-        board = f" ({target})" if target and origin.world == ROBOT else ""
+        target = BoardSettings.of_run(history).target
+        board = f" ({target})" if target and origin.world == ROBOT and not found.is_by_function else ""
         measure = f", scored by {origin.measure}" if origin.measure else ""
         if origin.fresh_trials:
-            trials = f"the mean of {origin.fresh_trials} trials after it was chosen"
+            trials = f"the mean of its fresh trials after it was chosen, {origin.fresh_trials} in all"
         else:
             trials = "the trials that chose it, so expect a little less"
         yield f"On {found.where}{board}{measure}: {trials}."
@@ -160,7 +172,7 @@ def _provenance(history: History, found: Findings) -> Iterator[str]:
 
 
 def _next_steps(history: History, found: Findings) -> Iterator[str]:
-    run, settings, used = _run(history), _run(history, SETTINGS), BoardSettings(**history.fact("hookup"))
+    run, settings, used = _run(history), _run(history, SETTINGS), BoardSettings.of_run(history)
     target = f"--target {shlex.quote(used.target or 'TARGET')}"
     board = target + (f" --calibration {shlex.quote(used.calibration)}" if used.calibration else "")
     camera = "" if found.robot.counters_see_motion else " --measure camera"
@@ -172,7 +184,8 @@ def _next_steps(history: History, found: Findings) -> Iterator[str]:
     controller = _run(history, "adapted.json") if found.is_adapted else run
     if found.works_on_robot is False:
         yield f"Check the servos and sensors: `gapwalk calibrate {target} --robot {settings}`"
-        yield f"See what it does, tick by tick: `gapwalk trial {controller} {board}{camera} --record trial.csv`"
+        if _can_record(used.target):
+            yield f"See what it does, tick by tick: `gapwalk trial {controller} {board}{camera} --record trial.csv`"
     elif found.origin.emulated or not found.was_tried or found.is_blind:
         yield f"Try it on your robot: `gapwalk trial {controller} {board}{camera}`"
     if not found.is_adapted:
@@ -180,6 +193,14 @@ def _next_steps(history: History, found: Findings) -> Iterator[str]:
         yield f"Fit it to your robot in ten trials: `gapwalk adapt {run} {board}{port}{camera}`"
     if found.works_on_robot is not False:
         yield f"Leave it on the robot: `gapwalk flash {controller} {board}`"
+
+
+def _can_record(target: str | None) -> bool:
+    try:
+        require_recording(load_target(target or ""))
+    except BadInput:
+        return False
+    return True
 
 
 def _run(history: History, file: str = "") -> str:

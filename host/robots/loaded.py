@@ -30,6 +30,19 @@ class Effort(NamedTuple):
     repeats: int  # trials that make one score
 
 
+class Traits(NamedTuple):
+    """What a reader of a robot's scores must know. A run stores them, so that its report need not load the robot."""
+
+    fitness_note: str
+    counters_see_motion: bool
+    weak_below: Mapping[str, float]
+    forecast_measures: Sequence[str]
+
+    @classmethod
+    def of(cls, robot: "LoadedRobot | type[LoadedRobot]") -> "Traits":
+        return cls(robot.fitness_note, robot.counters_see_motion, dict(robot.weak_below), robot.forecast_measures)
+
+
 class LoadedRobot(Robot):
     """A robot whose simulations are World objects.
 

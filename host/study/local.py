@@ -1,7 +1,9 @@
 """Running jobs in local processes. Unlike in a standard pool, one that dies takes only its own job with it."""
 
 import multiprocessing
+import os
 import signal
+import threading
 from collections.abc import Generator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
@@ -70,9 +72,20 @@ def run_locally(jobs: Sequence[Job], count: int) -> Generator[tuple[Job, Outcome
 
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwind, so that the scratch folder goes
+    if hasattr(signal, "SIGHUP"):
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)  # like Ctrl-C, that is for the parent
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     with suppress(EOFError, OSError, KeyboardInterrupt):
         try:
             while True:
                 pipe.send(run_replicate(pipe.recv()))
         finally:
             signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+def _end_with_parent() -> None:
+    """A parent that is killed cannot stop its workers, so each watches for that."""
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os.kill(os.getpid(), signal.SIGTERM)

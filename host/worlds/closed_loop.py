@@ -62,7 +62,7 @@ def record_trial(
     batch = BodyBatch(network, body, [controller.parameters], trial_ticks)
     rows, poses = list[Signals](), list[Pose]()
     for _ in range(ticks):
-        if pose := getattr(plant, "pose", None):
+        if (pose := getattr(plant, "pose", None)) is not None:
             poses.append((pose[0], pose[1], pose[2]))
         watch()
         _tick(network, batch, [plant])

@@ -48,9 +48,10 @@ def test_an_evolved_rover_becomes_a_real_image(target, suffix, start, rover_run,
 
 
 def test_the_octopod_fits_an_unos_budget(tmp_path):
-    image = build(generate(random_controller(Walker(), "walker"), load_target("mega2560")), tmp_path)
+    image = build(generate(random_controller(Walker(), "walker"), load_target("uno-pca9685")), tmp_path)
     assert image.flash_bytes <= 12_000
-    assert image.ram_bytes <= 1500
+    assert image.ram_bytes <= 1500 + load_target("uno-pca9685").runner.recording_bytes
+    assert "RECORDING" in (tmp_path / "runner.c").read_text()
 
 
 @pytest.mark.parametrize(

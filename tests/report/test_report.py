@@ -7,12 +7,14 @@ import numpy as np
 import pytest
 from scipy.stats import spearmanr
 
-from host.api import Rover
+from host.api import Rover, load_controller
 from host.evolution.history import open_history
 from host.report.gap import gap_sections, rank_correlation, trial_noise
 from host.report.motion import motion_sections
 from host.report.run import RunReport
 from host.report.study import of_study
+from host.report.verdict import Findings, verdict_sections
+from host.robots.loaded import Traits
 from host.study.folder import StudyFolder
 from host.study.summary import summarise
 from host.worlds.robot.records import RobotTrial
@@ -79,7 +81,7 @@ def test_a_robot_epoch_fills_its_panel_and_the_advice_is_valid_commands(weak_wal
     assert [panel.xaxis.get_major_formatter()(place, 0) for place in (0, 1)] == ["20", "21"]
     assert len(lines(report["Fitness by generation"], 1)["one trial"].get_xdata()) == 6
     assert "None of these scores is from a real robot." in report["How that was measured"].points
-    assert set(lines(report["A recording beside its simulation"])) == {"emulated robot", "simulation"}
+    assert set(lines(report["A recording beside its simulation"])) == {"recording (emulated)", "simulation"}
     assert len(commands(report)) == 2
     for command in commands(report):
         parse_command(shlex.split(command)[1:])
@@ -145,6 +147,38 @@ def test_a_users_plant_is_drawn_only_when_its_code_may_run(tmp_path):
 
     write_example(tmp_path, ROBOT.replace("def pose(", "def no_pose("))
     assert sections(tmp_path / "run", run_code=True)["In motion"].figure.axes[0].get_title("left") == "light_left"
+
+
+def test_a_subclassed_walkers_verdict_needs_none_of_its_code_and_distrusts_its_counters(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from host.api import Walker\nclass Mine(Walker):\n def fitness(s, c): return 1\n"
+    )
+    (tmp_path / "e.toml").write_text(
+        'schedule = "2sim,1closed_loop"\nrobot = {kind = "mine.py:Mine", robot_ticks = 4}\noptimiser.population = 4'
+    )
+    gapwalk("evolve", tmp_path / "e.toml", "--out", tmp_path / "run")
+    assert next(iter(sections(tmp_path / "run"))) == "It does not work yet, even in simulation."
+
+
+@pytest.mark.parametrize(("target", "is_advised"), [("uno", True), ("nxt-nxc", False)])
+def test_a_robot_that_does_badly_is_told_to_record_only_if_its_board_can(target, is_advised, rover_run):
+    best = load_controller(rover_run).origin
+    on_robot = best.model_copy(update={"world": "robot", "measure": "counters", "fitness": 10, "scenarios": {}})
+    with open_history(rover_run) as history:
+        history.fact = lambda name: {"target": target} if name == "hookup" else None
+        found = Findings(on_robot, best, False, 9000, Traits.of(Rover), False)
+        report = {section.title: section for section in verdict_sections(history, found)}
+    assert next(iter(report)) == "It is weak on the robot."
+    assert any("--record" in command for command in commands(report)) == is_advised
+    assert not any("flash" in command for command in commands(report))
+
+
+def test_a_recording_is_shown_with_the_controller_that_made_it(tmp_path):
+    run = STORED / "format-2" / "adapted"
+    for controller in (run, run / "adapted.json"):
+        gapwalk("evaluate", controller, "--record", tmp_path / "r.csv")
+        points = sections(run, recording=tmp_path / "r.csv")["A recording beside its simulation"].points
+        assert "gives the recorded outputs" in points[0]
 
 
 def test_the_gap_has_its_line_its_correlation_and_its_noise():

@@ -109,7 +109,7 @@ def test_a_study_takes_another_seed_and_repeats_no_run(stored):
 
 def test_a_study_has_a_report(stored):
     gapwalk("report", stored / "study")
-    assert 'alt="Condition: mixed"' in (stored / "study/report.html").read_text()
+    assert 'alt="Fitness by generation"' in (stored / "study/report.html").read_text()
 
 
 @pytest.mark.parametrize("line", (EXPECTED / "seed-7.txt").read_text().splitlines(), ids=lambda line: line.split()[0])

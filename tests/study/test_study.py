@@ -100,9 +100,9 @@ def test_the_report_of_a_study(local):
     assert "<h1>&lt;b&gt;x&lt;/b&gt;</h1>" in text
     assert [html.unescape(each) for each in re.findall('<img alt="(.*?)"', text)] == [
         "sim score [sim]",
-        "Condition: short",
-        "Condition: =long $x$",
+        "Fitness by generation",
     ]
+    assert "Condition: =long $x$" in text
 
 
 def test_runs_from_before_an_imported_module_was_edited_are_not_pooled_with_later_ones(tmp_path):

@@ -10,7 +10,9 @@ import threading
 from pathlib import Path
 from typing import Self
 
-if sys.platform != "win32":  # a family's other roles import this module too
+from host.errors import GapwalkError
+
+with contextlib.suppress(ImportError):  # Windows lacks them, and a family's other roles import this module too
     import termios
     import tty
 
@@ -18,10 +20,21 @@ _IN_OPEN = 0x20
 _CONTROL_FLAGS = 2
 
 
+def require_linux() -> None:
+    """Raise GapwalkError on a system that lacks what an emulator's port is made of."""
+    has_all = hasattr(os, "eventfd") and hasattr(os, "openpty") and hasattr(selectors, "EpollSelector")
+    if not (sys.platform == "linux" and has_all and "tty" in globals() and hasattr(ctypes.CDLL(None), "inotify_init1")):
+        raise GapwalkError(
+            "The emulated boards need Linux; on Windows, use WSL. Real boards work here, and so do the worlds "
+            "`closed_loop` and `emulated`, which need no board."
+        )
+
+
 class PtyPort:
     """The emulator's end of a pty. One thread waits, reads and writes; any thread may wake, unplug or plug it."""
 
     def __init__(self) -> None:
+        require_linux()
         self._folder = tempfile.TemporaryDirectory(prefix="gapwalk-")
         # Clients take a path with "usb" in it for a USB tower, and a random name could hold that.
         while "usb" in self._folder.name.rpartition("-")[2]:

@@ -138,7 +138,7 @@ class _UsbTower:
 
     def __init__(self, port: str) -> None:
         try:
-            self._node = os.open(port, os.O_RDWR | os.O_NOCTTY)
+            self._node = os.open(port, os.O_RDWR | getattr(os, "O_NOCTTY", 0))
         except OSError as error:
             raise _explain(port, error) from error
         if not stat.S_ISCHR(os.fstat(self._node).st_mode):

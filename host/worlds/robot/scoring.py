@@ -1,6 +1,7 @@
 """A trial's score: from its counters, typed in, or from the user's function."""
 
 import math
+import re
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from host.worlds.recording import Recording
 from host.worlds.robot.monitor import VoidReason
 from host.worlds.scales import TYPED
 
+_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
 _COMMANDS = {"r": OperatorCommand.REPEAT, "s": OperatorCommand.SKIP}
 
 
@@ -76,6 +78,10 @@ class Scorer:
             text = self._operator.answer("Type the measured score (r repeats the trial, s skips it):").lower()
             if text in _COMMANDS:
                 return _COMMANDS[text]
+            if _THOUSANDS.fullmatch(text):
+                whole, decimal = text.replace(",", ""), text.replace(",", ".")
+                self._operator.tell(f"{text} is ambiguous. Write {whole} or {decimal}.")
+                continue
             try:
                 score = float(text.replace(",", "."))
             except ValueError:

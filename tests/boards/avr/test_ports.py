@@ -4,34 +4,17 @@ import os
 import select
 import socket
 import termios
-import threading
-from contextlib import contextmanager, suppress
 
 import pytest
 
 from host.boards.avr.flasher import bootloader_answers
 from host.evolution.history import is_run, open_history
+from tests.bridge import Bridge, in_background
 from tests.support import ROOT, served
 from tests.support import gapwalk_in_process as gapwalk
 
 HILL = (ROOT / "tests/evolution/hill.py").read_text().replace("robot_ticks = 3", "robot_ticks = 20")
 EXPERIMENT = 'format = 2\nrobot.kind = "hill.py:Hill"\noptimiser.population = 4\ntrials.fresh = 0\n'
-
-
-@contextmanager
-def in_background(step):
-    done = threading.Event()
-
-    def repeat():
-        while not done.is_set():
-            step()
-
-    (thread := threading.Thread(target=repeat)).start()
-    try:
-        yield
-    finally:
-        done.set()
-        thread.join()
 
 
 @pytest.fixture
@@ -51,33 +34,6 @@ def test_a_bootloader_is_heard_only_at_its_own_speed():
 
     with in_background(old_bootloader):
         assert [bootloader_answers(os.ttyname(port), baud) for baud in (115200, 57600)] == [False, True]
-
-
-class Bridge:
-    """Joins one TCP client at a time to a serial port that it keeps open, and hangs up once when `cut` says so."""
-
-    def __init__(self, port, cut):
-        self.line, self.cut, self.cuts = os.open(port, os.O_RDWR | os.O_NOCTTY), cut, 0
-        self.server, self.client = socket.create_server(("127.0.0.1", 0)), None
-        self.url = f"socket://127.0.0.1:{self.server.getsockname()[1]}"
-
-    def step(self):
-        for ready in select.select([self.line, self.client or self.server], [], [], 0.02)[0]:
-            if ready is self.server:
-                self.client = self.server.accept()[0]
-            elif ready == self.line:
-                data = os.read(self.line, 256)
-                with suppress(OSError, AttributeError):
-                    self.client.sendall(data)
-            elif not self.pass_on():
-                self.client = self.client.close()
-
-    def pass_on(self):
-        if not self.cuts and self.cut():
-            self.cuts += 1
-            return False
-        with suppress(OSError):
-            return os.write(self.line, self.client.recv(256))
 
 
 def test_a_robot_generation_runs_over_tcp_and_loses_nothing_when_the_link_is_cut(experiment, tmp_path):

@@ -15,7 +15,8 @@ from host.evolution.history import is_run, open_history
 from host.link.protocol import CALIBRATE, OptionalCommand, Status
 from host.target import load_target
 from host.worlds.robot.single import run_baked_in
-from tests.boards.avr.test_ports import EXPERIMENT, HILL, Bridge, in_background
+from tests.boards.avr.test_ports import EXPERIMENT, HILL
+from tests.bridge import Bridge, in_background
 from tests.probe import Probe, probe_board, probe_controller
 from tests.support import Log, flashed, served, wait_until
 from tests.support import gapwalk_in_process as gapwalk

@@ -1,0 +1,52 @@
+"""Writing generated sources without destroying a user's work.
+
+A list of checksums in the folder tells the files that gapwalk wrote and nobody changed from all others.
+"""
+
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Literal
+
+from host.errors import BadInput
+from host.files import Model, check_format, read_json, validate, write_text
+
+MANIFEST = ".gapwalk-files.json"
+FORMAT = 1
+
+
+class Manifest(Model):
+    format: Literal[1] = 1
+    files: dict[str, tuple[str, ...]] = {}  # each one's checksums: the newest, and the one before in case of a kill
+
+
+def write_sources(files: Mapping[str, str], folder: Path, *, force: bool = False) -> None:
+    """Write all the files, or none if one would replace a user's."""
+    known = _read_manifest(folder / MANIFEST).files
+    wanted = {name: _checksum(text.encode()) for name, text in files.items()}
+    found = {name: _checksum((folder / name).read_bytes()) for name in files if (folder / name).is_file()}
+    foreign = [name for name, checksum in found.items() if checksum not in (wanted[name], *known.get(name, ()))]
+    if foreign and not force:
+        raise BadInput(
+            f"Nothing was written, since that would replace {', '.join(foreign)} in {folder}, which gapwalk did not "
+            "write or which has been changed. Choose another --out, or add --force."
+        )
+    folder.mkdir(parents=True, exist_ok=True)
+    before = {name: (checksum,) for name, checksum in found.items() if name not in foreign}
+    checksums = {name: (checksum, *before.get(name, ())) for name, checksum in wanted.items()}
+    write_text(folder / MANIFEST, Manifest(files=known | checksums).model_dump_json(indent=1))
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8", newline="\n")
+
+
+def _read_manifest(path: Path) -> Manifest:
+    if not path.exists():
+        return Manifest()
+    data = read_json(path)
+    check_format(data.get("format") if isinstance(data, dict) else None, FORMAT, path)
+    return validate(Manifest, data, f"{path} is damaged, and can be deleted")
+
+
+def _checksum(data: bytes) -> str:
+    return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()[:16]  # git on Windows changes line ends
