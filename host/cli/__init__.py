@@ -86,4 +86,5 @@ def _options(
 
 
 def main() -> None:
+    process.collect_garbage_less()
     run(gapwalk_app())

@@ -54,15 +54,14 @@ def show(as_json: bool, data: Mapping[str, object], text: str) -> None:
 @contextmanager
 def progress_bar(description: str) -> Iterator[Callable[[int, int], None]]:
     """Show a bar on standard error, and yield a function to call with (done, total). A log gets one line instead."""
+    if not sys.stderr.isatty():
+        print(f"{description}...", file=sys.stderr, flush=True)
+        yield lambda done, total: None
+        return
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import Progress
 
-    console = Console(stderr=True)
-    if not console.is_terminal:
-        print(f"{description}...", file=sys.stderr, flush=True)
-        yield lambda done, total: None
-        return
-    with Progress(console=console, transient=True, redirect_stdout=False) as bar:
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         task = bar.add_task(escape(description), total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,5 +1,7 @@
 """Setting up the process: its standard streams, its signals and its log."""
 
+import atexit
+import gc
 import logging
 import os
 import signal
@@ -18,6 +20,12 @@ def open_streams() -> None:
             setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     encoding = None if sys.stdout.isatty() else "utf-8"
     sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")  # type: ignore[union-attr]
+
+
+def collect_garbage_less() -> None:
+    """Imports make very many objects that stay. Looking through them again and again took a tenth of a short run."""
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 def drop_output() -> None:

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
-from numba import njit
+from numpy.typing import NDArray
 
 from host.evolution.optimisers import Optimiser, TournamentSettings, TruncationSettings
 from host.evolution.records import Checkpoint, Generation
+from host.network.compiling import compiled, inner
 from host.robot import Genes, Genomes, Scores
 from host.worlds.base import best_first
 
@@ -38,6 +39,9 @@ class Genetic(Optimiser):
     def ask(self) -> Genomes:
         return self.population
 
+    def rehearse(self) -> None:
+        self.tell(np.zeros(len(self.population)))  # which compiles it
+
     def state(self) -> dict[str, Any]:
         return dict(self.rng.bit_generator.state)
 
@@ -61,7 +65,8 @@ class Tournament(Genetic):
         self._elites = settings.elites
 
     def tell(self, scores: Scores) -> None:
-        self.population = _breed(self.population, scores, self._elites, self._seed(), *self._mutation)
+        parents, self.population = self.population, np.empty_like(self.population)
+        _breed(parents, scores, best_first(scores)[: self._elites], self.population, self._seed(), *self._mutation)
 
 
 class Truncation(Genetic):
@@ -77,52 +82,55 @@ class Truncation(Genetic):
         _mutate(self.population[self._survivors :], self._seed(), *self._mutation)
 
 
-@njit(cache=True)
+@compiled
 def _breed(
-    parents: Genomes, scores: Scores, elites: int, seed: int, rate: float, sd: float, low: float, high: float
-) -> Genomes:
+    parents: Genomes,
+    scores: Scores,
+    elites: NDArray[np.intp],
+    children: Genomes,
+    seed: int,
+    rate: float,
+    sd: float,
+    low: float,
+    high: float,
+) -> None:
     np.random.seed(seed)
     size, length = parents.shape
-    children = np.empty_like(parents)
-    unchosen = scores.copy()
     for child in range(size):
-        if child < elites:
-            mother = father = np.argmax(unchosen)
-            unchosen[mother] = -np.inf
+        if child < len(elites):
+            mother = father = elites[child]
         else:
             mother, father = _winner(scores), _winner(scores)
         cut = np.random.randint(1, max(length, 2))
-        genome, head, tail = children[child], parents[mother], parents[father]
         for gene in range(length):
-            first, second = head[gene], tail[gene]  # both are read, so that the choice needs no branch
-            genome[gene] = first if gene < cut else second
-    _add_noise(children[elites:], rate, sd, low, high)
-    return children
+            first, second = parents[mother, gene], parents[father, gene]  # both, so that the choice needs no branch
+            children[child, gene] = first if gene < cut else second
+    _add_noise(children, len(elites), rate, sd, low, high)
 
 
-@njit(cache=True)
+@inner
 def _winner(scores: Scores) -> int:
     first, second = np.random.randint(len(scores)), np.random.randint(len(scores))
     return first if scores[first] >= scores[second] else second
 
 
-@njit(cache=True)
+@compiled
 def _mutate(genomes: Genomes, seed: int, rate: float, sd: float, low: float, high: float) -> None:
     np.random.seed(seed)
-    _add_noise(genomes, rate, sd, low, high)
+    _add_noise(genomes, 0, rate, sd, low, high)
 
 
-@njit(cache=True)
-def _add_noise(genomes: Genomes, rate: float, sd: float, low: float, high: float) -> None:
-    """Mutate each gene with probability `rate`. The gaps between such genes are geometric, so jump over them."""
+@inner
+def _add_noise(genomes: Genomes, first: int, rate: float, sd: float, low: float, high: float) -> None:
+    """Mutate each gene from genome `first` on with probability `rate`. The gaps are geometric, so jump over them."""
     if rate == 0:
         return
-    genes = genomes.reshape(-1)
+    size, length = genomes.shape
     scale = 1 / math.log1p(-rate) if rate < 1 else 0.0
     position = -1.0
     while True:
         position += 1 + np.floor(math.log(1 - np.random.random()) * scale)
-        if not position < len(genes):
+        if not position < (size - first) * length:
             return
-        gene = int(position)
-        genes[gene] = min(max(genes[gene] + sd * np.random.standard_normal(), low), high)
+        genome, gene = first + int(position) // length, int(position) % length
+        genomes[genome, gene] = min(max(genomes[genome, gene] + sd * np.random.standard_normal(), low), high)

@@ -33,6 +33,10 @@ class Optimiser(ABC):
         Scores of different generations may be on different scales.
         """
 
+    def rehearse(self) -> None:
+        """Let a mistake show before a run is created. The optimiser is not used afterwards."""
+        self.ask()
+
     def state(self) -> dict[str, Any]:
         """Return what `resume` needs beside the last genomes and their scores, in a form that JSON can hold."""
         return {}

@@ -60,7 +60,7 @@ def evolve(
     board_settings, workers = board_settings.checked(), workers or all_cores()
     robot = prepare_robot(experiment)
     start = starting_genomes(start_from, robot) if start_from else None
-    new_optimiser(experiment, robot, start, experiment.seed).ask()  # a dry run, before the run is created
+    new_optimiser(experiment, robot, start, experiment.seed).rehearse()
     facts = {
         "experiment": experiment.model_dump(mode="json"),
         "hookup": board_settings.to_store(),

@@ -1,164 +1,105 @@
 """The network step for a whole population, with the same bits as reference.py.
 
-NumPy simulations use `Batch`. Compiled ones take LANES individuals at a time through a whole trial with `start` and
-`step`, and `run_parallel` gives each core a share of them.
+Each network gets machine code of its own, with no loops and no tables. NumPy simulations use it through `Batch`, and
+compiled ones through compiled_trials.py.
 """
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
-from itertools import pairwise
-from typing import Any
+import ctypes
+import threading
+from functools import lru_cache
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike, NDArray
 
-from host.errors import BadInput
-from host.network.arithmetic import ONE, SATURATION
+from host.errors import BadInput, GapwalkError
+from host.network.arithmetic import ONE
 from host.network.description import Network
-from host.network.lanes import (
-    LANES,
-    Lanes,
-    above,
-    fill,
-    high,
-    high_unsigned,
-    load,
-    maximum,
-    minimum,
-    shift_unsigned,
-    store,
-)
-from host.network.wiring import IndexTable, Wiring, wire
+from host.network.kernel_source import kernel_source
+from host.network.layout import ALIGNMENT, LANES, Layout
+from host.network.reference import Reference
+from host.network.vector_code import compile_functions
 
-__all__ = ["LANES", "Batch", "Wiring", "activate", "decode", "run_parallel", "start", "step", "wire"]
+Blocks = NDArray[np.int16]  # by block, row and lane
 
-Block = NDArray[np.int16]
+_CHECKED_TICKS, _CHECKED_LANES = 4, (0, LANES - 1)
+_ON_A_BLOCK = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
+_compiling = threading.Lock()
 
 
-@njit(cache=True)
-def _leak(state: Lanes, drive: Lanes, rate: Lanes) -> Lanes:
-    # The gap needs 17 bits: its low 16 are taken as unsigned, and the sign is put right in the product's high half.
-    gap = drive - state
-    upper = high_unsigned(rate, gap) - (rate & above(state, drive))
-    return state + (upper << 2) + ((shift_unsigned(rate * gap, 13) + 1) >> 1)
+class Kernel:
+    """One network's machine code. `step` runs a tick on a block's inputs; `activate` sets outputs from states."""
+
+    def __init__(self, network: Network) -> None:
+        self.network, self.layout = network, Layout(network)
+        self._engine = compile_functions(kernel_source(network, self.layout))
+        self.addresses = {name: self._engine.get_function_address(name) for name in ("step", "activate")}
+        self._calls = {name: _ON_A_BLOCK(address) for name, address in self.addresses.items()}
+        self._check()
+
+    def start(self, parameters: NDArray[np.int16]) -> Blocks:
+        """Make blocks for these individuals, as after a reset."""
+        layout, count = self.layout, -(-len(parameters) // LANES)
+        blocks = aligned_zeros(count * layout.rows * LANES).reshape(count, layout.rows, LANES)
+        self.write(blocks, 0, parameters)
+        blocks[:, layout.one] = ONE
+        starts = [[neuron.start] for neuron in self.network.neurons]
+        blocks[:, layout.states : layout.states + len(starts)] = starts
+        self._call("activate", blocks)
+        return blocks
+
+    def step(self, blocks: Blocks, inputs: NDArray[np.int16]) -> NDArray[np.int16]:
+        """Run one tick, with a row of inputs for each individual. Return a row of outputs for each."""
+        self.write(blocks, self.layout.inputs, inputs)
+        self._call("step", blocks)
+        outputs = blocks[:, self.layout.outputs].transpose(0, 2, 1)
+        return np.ascontiguousarray(outputs).reshape(len(blocks) * LANES, -1)[: len(inputs)]
+
+    @staticmethod
+    def write(blocks: Blocks, first_row: int, values: NDArray[np.int16]) -> None:
+        """Put a row of values for each individual into the blocks."""
+        padded = np.zeros((len(blocks), LANES, values.shape[1]), np.int16)
+        padded.reshape(len(blocks) * LANES, -1)[: len(values)] = values
+        blocks[:, first_row : first_row + values.shape[1]] = padded.transpose(0, 2, 1)
+
+    def _call(self, name: str, blocks: Blocks) -> None:
+        first, size = blocks.ctypes.data, blocks.strides[0]
+        for address in range(first, first + len(blocks) * size, size):
+            self._calls[name](address)
+
+    def _check(self) -> None:
+        """Compare a few ticks with the reference, since the code rests on whichever LLVM is installed."""
+        rng, network = np.random.default_rng(0), self.network
+        low, high = np.array([(parameter.low, parameter.high) for parameter in network.parameters]).T
+        parameters = rng.integers(low, high + 1, (LANES, len(low))).astype(np.int16)
+        blocks, references = self.start(parameters), {i: Reference(network, parameters[i]) for i in _CHECKED_LANES}
+        for inputs in rng.integers(-ONE, ONE, (_CHECKED_TICKS, LANES, len(network.inputs))).astype(np.int16):
+            outputs = self.step(blocks, inputs)
+            for lane, reference in references.items():
+                expected = reference.step(inputs[lane].tolist())
+                states = blocks[0, self.layout.states :, lane][: len(network.neurons)]
+                if (outputs[lane].tolist(), states.tolist()) != (expected, reference.states):
+                    raise miscompiled()
 
 
-@njit(cache=True)
-def _sigmoid(x: Lanes) -> Lanes:
-    distance = (SATURATION - minimum(maximum(x, 0 - x), SATURATION)) << 5
-    tail = high(distance, distance) << 1
-    return tail + ((ONE - tail - tail) & above(x, -1))
+def miscompiled() -> GapwalkError:
+    return GapwalkError(
+        "The compiled simulation does not give the reference's numbers on this computer, so nothing was run. "
+        "Install another version of numba and llvmlite, and please report this."
+    )
 
 
-# Without Numba's runtime (_nrt), a function counts no references to its arrays, which would cost more than its work.
-@njit(cache=True, _nrt=False, inline="always")
-def _total(block: Block, terms: IndexTable, first: int, last: int) -> Lanes:
-    total = fill(0)
-    for term in range(first, last):
-        total += high(load(block, terms[term, 0]), load(block, terms[term, 1]))
-    return total
+def kernel_of(network: Network) -> Kernel:
+    """Return the network's kernel, which is compiled when it is first needed. Keep it while its code is in use."""
+    with _compiling:
+        return _cached_kernel(network)
 
 
-@njit(cache=True, _nrt=False)
-def activate(wiring: Wiring, block: Block) -> None:
-    """Set the neurons' outputs from their states."""
-    for i in range(len(wiring.neurons)):
-        x = load(block, (wiring.states + i) * LANES) + load(block, wiring.neurons[i, 2])
-        store(block, (wiring.activations + i) * LANES, _sigmoid(x) + wiring.lowest)
+_cached_kernel = lru_cache(maxsize=32)(Kernel)
 
 
-@njit(cache=True, _nrt=False)
-def step(wiring: Wiring, block: Block) -> None:
-    """Run one tick, on the inputs that are in the block."""
-    for row in range(wiring.inputs, wiring.activations):
-        store(block, row * LANES, maximum(minimum(load(block, row * LANES), ONE), -ONE))
-    term = copy = np.uint32(0)
-    for i in range(len(wiring.gates)):
-        last_term, last_copy = wiring.gates[i, 0], wiring.gates[i, 1]
-        is_open = above(_total(block, wiring.terms, term, last_term), 0)
-        for gated in range(copy, last_copy):
-            store(block, wiring.gated[gated, 1], load(block, wiring.gated[gated, 0]) & is_open)
-        term, copy = last_term, last_copy
-    for i in range(len(wiring.neurons)):
-        last_term, state = wiring.neurons[i, 0], (wiring.states + i) * LANES
-        drive = _total(block, wiring.terms, term, last_term)
-        store(block, state, _leak(load(block, state), drive, load(block, wiring.neurons[i, 1])))
-        term = last_term
-    activate(wiring, block)
-
-
-@njit(cache=True)
-def start(wiring: Wiring, parameters: NDArray[np.int16], first: int) -> Block:
-    """Make a block of LANES individuals from `first` on, as after a reset. Spare lanes repeat the last individual."""
-    if parameters.shape[1] != wiring.inputs - 1:
-        raise ValueError("the parameters are not those of this network")
-    block = np.zeros((wiring.rows, LANES), np.int16)
-    for lane in range(LANES):
-        individual = min(first + lane, len(parameters) - 1)
-        for row in range(parameters.shape[1]):
-            block[row, lane] = parameters[individual, row]
-    store(block, (wiring.inputs - 1) * LANES, fill(ONE))
-    for i, state in enumerate(wiring.starts):
-        store(block, (wiring.states + i) * LANES, fill(state))
-    activate(wiring, block)
-    return block
-
-
-@njit(cache=True)
-def decode(
-    genomes: NDArray[np.float64], gene_low: float, gene_high: float, low: NDArray[Any], high_end: NDArray[Any]
-) -> NDArray[np.int16]:
-    """Turn genomes into parameters, by mapping each gene's range onto its parameter's, from `low` to `high_end`."""
-    parameters = np.empty(genomes.shape, np.int16)
-    for i in range(genomes.shape[0]):
-        for j in range(genomes.shape[1]):
-            share = min(max((genomes[i, j] - gene_low) / (gene_high - gene_low), 0.0), 1.0)
-            parameters[i, j] = np.rint(low[j] + share * (high_end[j] - low[j]))
-    return parameters
-
-
-@cache
-def _threads(count: int) -> ThreadPoolExecutor:
-    # These sleep when idle. Numba's own threads spin, which starves everything else on a busy machine.
-    return ThreadPoolExecutor(count, "kernel")
-
-
-def run_parallel(work: Callable[..., None], population: int, workers: int, *arguments: Any) -> None:
-    """Call work(first, last, *arguments), compiled with nogil, on shares of whole blocks that cover the population."""
-    blocks = -(-population // LANES)
-    # A thread can take half a millisecond to wake. With shares that shrink, taken in turn, all end together anyway.
-    ends = [0]
-    while ends[-1] < blocks:
-        ends.append(ends[-1] + -(-(blocks - ends[-1]) // (2 * workers - 1)))
-    shares = iter([(LANES * first, min(LANES * last, population)) for first, last in pairwise(ends)])
-
-    def take_shares() -> None:
-        for first, last in shares:
-            work(first, last, *arguments)
-
-    others = [_threads(workers - 1).submit(take_shares) for _ in range(min(workers, blocks) - 1)]
-    take_shares()
-    for other in others:
-        if not other.cancel():
-            other.result()
-
-
-@njit(cache=True)
-def _step_blocks(wiring: Wiring, blocks: Block, inputs: NDArray[np.int16]) -> NDArray[np.int16]:
-    outputs = np.empty((len(inputs), len(wiring.outputs)), np.int16)
-    for number in range(len(blocks)):
-        block, first = blocks[number], number * LANES
-        lanes = min(LANES, len(inputs) - first)
-        for i in range(inputs.shape[1]):
-            for lane in range(lanes):
-                block[wiring.inputs + i, lane] = inputs[first + lane, i]
-        step(wiring, block)
-        for i, row in enumerate(wiring.outputs):
-            for lane in range(lanes):
-                outputs[first + lane, i] = block[row, lane]
-    return outputs
+def aligned_zeros(count: int) -> NDArray[np.int16]:
+    spare = np.zeros(count + ALIGNMENT // 2, np.int16)
+    return spare[-spare.ctypes.data % ALIGNMENT // 2 :][:count]
 
 
 class Batch:
@@ -171,14 +112,13 @@ class Batch:
                 f"The parameters have the shape {given.shape}. "
                 f"Give a row of {len(network.parameters)} for each individual."
             )
-        self._wiring = wire(network)
+        self._kernel = kernel_of(network)
         self._parameters = given.astype(np.int16, order="C")
         self._shape = (len(given), len(network.inputs))
         self.reset()
 
     def reset(self) -> None:
-        firsts = range(0, len(self._parameters), LANES)
-        self._blocks = np.stack([start(self._wiring, self._parameters, first) for first in firsts])
+        self._blocks = self._kernel.start(self._parameters)
 
     def step(self, inputs: ArrayLike) -> NDArray[np.int16]:
         """Run one tick, and return a row of outputs for each individual.
@@ -194,4 +134,4 @@ class Batch:
             raise BadInput("A network input is NaN. Check the simulation's sensors for a division by zero.")
         rows = np.empty(self._shape, np.int16)
         rows[:] = np.rint(given.astype(np.float64).clip(-ONE, ONE))
-        return _step_blocks(self._wiring, self._blocks, rows)
+        return self._kernel.step(self._blocks, rows)

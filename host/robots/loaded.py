@@ -75,6 +75,10 @@ class LoadedRobot(Robot):
     def rehearse(self) -> None:
         """Raise BadInput for a mistake that should show before anything is stored or flashed."""
 
+    def compile_simulation(self) -> None:
+        """Run one trial, so that compiling is over before a run says that it is evolving."""
+        self.simulate(self.decode(np.zeros((1, self.genes.count))), Conditions(np.random.default_rng(0)))
+
     def world(self, name: str) -> SimulatedWorld:
         """Return the simulated world of that name. Raise GapwalkError if it cannot run on this computer."""
         if name not in self._builders:

@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 
-from host.errors import BadInput
-from host.network import kernel
+from host.errors import BadInput, GapwalkError
+from host.network import kernel_source, lanes
 from host.network.arithmetic import ONE
 from host.network.builder import NetworkBuilder
-from host.network.kernel import LANES, Batch
+from host.network.compiled_trials import run_parallel
+from host.network.kernel import Batch, Kernel
+from host.network.layout import LANES
 from host.network.reference import Reference
 from host.robots.catalog import preset_robot
 from tests.support import parameter_sets
@@ -69,6 +71,19 @@ def test_a_leak_across_the_whole_of_16_bits_matches_the_reference():
     assert len(np.unique(outputs)) > 100
 
 
+def test_a_kernel_that_differs_from_the_reference_is_refused(monkeypatch):
+    monkeypatch.setattr(kernel_source, "_leak", lambda state, drive, rate: drive)
+    with pytest.raises(GapwalkError, match="reference's numbers"):
+        Kernel(preset_robot("hexapod").network)
+
+
+def test_vector_operations_that_differ_from_numpys_are_refused(monkeypatch):
+    lanes.check_lanes.__wrapped__()
+    monkeypatch.setattr(lanes, "_exercise", lambda rows, totals: None)
+    with pytest.raises(GapwalkError, match="reference's numbers"):
+        lanes.check_lanes.__wrapped__()
+
+
 def test_reset_starts_again():
     network = preset_robot("hexapod").network
     batch = Batch(network, parameter_sets(network, 5))
@@ -94,6 +109,6 @@ def test_parameters_of_another_network_are_refused():
 @pytest.mark.parametrize("workers", [1, 2, 7])
 def test_spread_covers_everyone_once_in_whole_blocks(population, workers):
     shares = []
-    kernel.run_parallel(lambda first, last: shares.append(range(first, last)), population, workers)
+    run_parallel(lambda first, last: shares.append(range(first, last)), population, workers)
     assert sorted(i for share in shares for i in share) == list(range(population))
     assert all(share.start % LANES == 0 for share in shares)

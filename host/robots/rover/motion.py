@@ -6,11 +6,11 @@ The loops have a fixed length and single precision throughout, so that they beco
 import math
 
 import numpy as np
-from numba import njit
 from numpy import float32 as single
 from numpy.typing import NDArray
 
-from host.network.lanes import LANES
+from host.network.compiling import compiled, inner
+from host.network.layout import LANES
 from host.robots.rover.arena import CELL, RADIUS, Floor
 from host.robots.rover.chassis import SENSOR_AHEAD, SENSOR_ASIDE, SENSOR_SPOT, Chassis
 
@@ -35,19 +35,19 @@ def draw_starts(floor: Floor, rng: np.random.Generator, count: int) -> NDArray[n
     return draws
 
 
-@njit(cache=True, _nrt=False, inline="always")
+@inner
 def _clearance(grid: Grid, x: single, y: single) -> single:
     clear: single = grid[np.uint32(x * single(1 / CELL)), np.uint32(y * single(1 / CELL))]
     return clear
 
 
-@njit(cache=True, _nrt=False, inline="always")
+@inner
 def _light(clear: single, offset: single, chassis: Chassis) -> single:
     white = min(max((clear - chassis.strip) * single(1 / SENSOR_SPOT) + single(0.5), single(0)), single(1))
     return min(max(white + offset, single(0)), single(1))
 
 
-@njit(cache=True, _nrt=False, error_model="numpy")
+@inner
 def _sense_light(fleet: Fleet, lanes: int, grid: Grid, chassis: Chassis, response: single) -> None:
     """Update the light sensors from the floor beneath them."""
     for i in range(lanes):
@@ -63,25 +63,30 @@ def _sense_light(fleet: Fleet, lanes: int, grid: Grid, chassis: Chassis, respons
         fleet[LIGHT_RIGHT + i] += response * (right - fleet[LIGHT_RIGHT + i])
 
 
-@njit(cache=True)
-def place(starts: NDArray[np.float64], first: int, grid: Grid, chassis: Chassis) -> Fleet:
-    """Make a fleet at rest at the starts from `first` on. Spare lanes repeat the last."""
-    fleet = np.zeros(_ROWS * LANES, single)
+def new_fleet() -> Fleet:
+    return np.zeros(_ROWS * LANES, single)
+
+
+@inner
+def place(fleet: Fleet, starts: NDArray[np.float64], first: int, grid: Grid, chassis: Chassis) -> None:
+    """Put a fleet at rest at the starts from `first` on. Spare lanes repeat the last."""
+    for i in range(len(fleet)):
+        fleet[i] = 0
     for i in range(LANES):
-        x, y, heading, seed = starts[min(first + i, len(starts) - 1)]
+        row = min(first + i, len(starts) - 1)
+        x, y, heading, seed = starts[row, 0], starts[row, 1], starts[row, 2], starts[row, 3]
         fleet[X + i], fleet[Y + i], fleet[COS + i], fleet[SIN + i] = x, y, math.cos(heading), math.sin(heading)
         fleet[CHARGE + i], fleet[RANDOM_STATE + i] = 1, int(seed * _RANDOM_MODULUS)
     _sense_light(fleet, LANES, grid, chassis, single(1))
-    return fleet
 
 
-@njit(cache=True, _nrt=False, inline="always")
+@inner
 def _next_random(draw: single) -> single:
     """Step a linear congruential generator, which every lane can run by itself."""
     return single(np.int32((np.int32(draw) * 0x43FD + 0xC39EC3) & (_RANDOM_MODULUS - 1)))
 
 
-@njit(cache=True, _nrt=False, error_model="numpy")
+@inner
 def _drive(fleet: Fleet, chassis: Chassis) -> None:
     """Turn each rover, and work out where it would move to if no wall were in the way."""
     one, half, slip = single(1), single(0.5), chassis.slip * single(1 / _RANDOM_MODULUS)
@@ -108,7 +113,7 @@ def _drive(fleet: Fleet, chassis: Chassis) -> None:
         fleet[_NEXT_Y + i] = fleet[Y + i] + half * travel * (sin + fleet[SIN + i])
 
 
-@njit(cache=True, _nrt=False, error_model="numpy")
+@inner
 def advance(fleet: Fleet, lanes: int, grid: Grid, chassis: Chassis) -> None:
     """Move the first `lanes` rovers by one step. One that would hit a wall only turns; going forward, it bumps."""
     _drive(fleet, chassis)
@@ -118,3 +123,13 @@ def advance(fleet: Fleet, lanes: int, grid: Grid, chassis: Chassis) -> None:
         elif fleet[_TRAVEL + i] > 0:
             fleet[BUMPER + i] = 1
     _sense_light(fleet, lanes, grid, chassis, chassis.light_response)
+
+
+@compiled
+def place_one(fleet: Fleet, start: NDArray[np.float64], grid: Grid, chassis: Chassis) -> None:
+    place(fleet, start, 0, grid, chassis)
+
+
+@compiled
+def advance_one(fleet: Fleet, grid: Grid, chassis: Chassis) -> None:
+    advance(fleet, 1, grid, chassis)

@@ -31,7 +31,7 @@ class RoverPlant:
         self._steps_due += seconds / self._step_seconds
         while self._steps_due > 0.999:
             self._steps_due -= 1
-            motion.advance(fleet, 1, self._terrain.grid, self._terrain.chassis)
+            motion.advance_one(fleet, self._terrain.grid, self._terrain.chassis)
 
     def sense(self) -> Sequence[float]:
         """Read the two light sensors and the bumper, which is closed if it touched a wall during the last move."""
@@ -40,7 +40,8 @@ class RoverPlant:
 
     def put_back(self) -> None:
         start = motion.draw_starts(self._floor, self._rng, 1)
-        self._fleet = motion.place(start, 0, self._terrain.grid, self._terrain.chassis)
+        self._fleet = motion.new_fleet()
+        motion.place_one(self._fleet, start, self._terrain.grid, self._terrain.chassis)
         self._steps_due = 0.0
 
     def scenery(self) -> Sequence[Line]:

@@ -69,6 +69,9 @@ class Rover(LoadedRobot):
     def genes(self) -> Genes:
         return Genes(len(self.network.parameters) - 1, -self.settings.first_genes, self.settings.first_genes, False)
 
+    def rehearse(self) -> None:
+        self.compile_simulation()
+
     def decode(self, genomes: Genomes) -> Parameters:
         """Scale each gene, which is itself a weight or a bias. The last parameter is the inputs' constant gain."""
         scales, low, high = self._gene_table

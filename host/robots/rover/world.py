@@ -5,11 +5,12 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from host.network import kernel
+from host.network.compiled_trials import checked_parameters, run_parallel, wire
 from host.network.description import Network
+from host.network.kernel import kernel_of
 from host.robot import Conditions, Parameters, Scores
 from host.robots.rover.arena import Floor
-from host.robots.rover.batched_trials import Terrain, run_trials
+from host.robots.rover.batched_trials import Terrain, new_memory, run_trials
 from host.robots.rover.body import COUNTERS
 from host.robots.rover.motion import draw_starts
 from host.worlds.simulated import SimulatedWorld
@@ -32,7 +33,8 @@ class RoverWorld(SimulatedWorld):
     ) -> None:
         super().__init__(name, ticks, emulated=emulated)
         self._robot_ticks, self._fitness = robot_ticks, fitness
-        self._wiring, self._floor, self._terrain = kernel.wire(network), floor, terrain
+        self._kernel, self._floor, self._terrain = kernel_of(network), floor, terrain
+        self._wiring = wire(self._kernel)
 
     def simulate(self, parameters: Parameters, conditions: Conditions) -> Scores:
         """Give every individual one trial.
@@ -53,10 +55,13 @@ class RoverWorld(SimulatedWorld):
         return mean
 
     def _trials(self, parameters: Parameters, conditions: Conditions, places: int, ticks: int) -> Scores:
-        parameters = np.ascontiguousarray(parameters, np.int16)
+        wiring, parameters = self._wiring, checked_parameters(self._wiring, parameters)
         starts = draw_starts(self._floor, conditions.rng, places)
         counters = np.empty((len(COUNTERS), len(parameters)), np.int32)
-        trial = (self._terrain, starts, ticks)
-        kernel.run_parallel(run_trials, len(parameters), conditions.workers, self._wiring, parameters, *trial, counters)
+
+        def work(first: int, last: int) -> None:
+            run_trials(first, last, wiring, parameters, self._terrain, starts, ticks, counters, *new_memory(wiring))
+
+        run_parallel(work, len(parameters), conditions.workers)
         own = {"ticks": np.full_like(counters[0], ticks), "missed_deadlines": np.zeros_like(counters[0])}
         return self._fitness(own | dict(zip(COUNTERS, counters, strict=True)))

@@ -3,12 +3,13 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
-from host.network import kernel
 from host.network.arithmetic import ONE
+from host.network.compiled_trials import checked_parameters, decode, run_parallel, wire
+from host.network.compiling import compiled
 from host.network.description import Network
+from host.network.kernel import kernel_of
 from host.robot import Conditions, Genes, Genomes, Parameters, Scores
 from host.robots.walker import model
 from host.robots.walker.batched_trials import (
@@ -18,8 +19,11 @@ from host.robots.walker.batched_trials import (
     SWING_STRIDE,
     TOTALS,
     UNSUPPORTED,
+    ideal_tick,
+    new_memory,
     run_trial,
     trace_trial,
+    units,
 )
 from host.robots.walker.network import EULER_STEP, TIME_CONSTANTS
 from host.robots.walker.settings import WalkerSettings
@@ -43,21 +47,27 @@ class MinimalWorld(SimulatedWorld):
         super().__init__(SIM, settings.sim_ticks)
         self._noise, self._shaped = settings.noise, settings.stride_shaping
         self._robot_ticks = max(settings.robot_ticks, 4 * len(model.SCENARIOS))  # so that no scenario is empty
-        self._wiring = kernel.wire(network)
+        self._kernel, self._legs = kernel_of(network), settings.legs
+        self._wiring, self._units = wire(self._kernel), units(settings.legs)
         self._neurons = len(network.neurons)
-        self._gene_range = (genes.low, genes.high)
+        self._gene_range = (float(genes.low), float(genes.high))
         self._low = np.array([parameter.low for parameter in network.parameters], np.float64)
         self._high = np.array([parameter.high for parameter in network.parameters], np.float64)
         self._rates = np.flatnonzero([parameter.kind == "rate" for parameter in network.parameters])
 
     def decode(self, genomes: Genomes) -> Parameters:
-        parameters: Parameters = kernel.decode(genomes, *self._gene_range, self._low, self._high)
+        genomes = np.ascontiguousarray(genomes, np.float64)
+        if genomes.shape[1:] != self._low.shape:
+            raise ValueError("the genomes are not those of this network")
+        parameters = np.empty(genomes.shape, np.int16)
+        decode(genomes, *self._gene_range, self._low, self._high, parameters)
         _decode_time_constants(genomes, *self._gene_range, self._rates, parameters)
         return parameters
 
     def simulate(self, parameters: Parameters, conditions: Conditions) -> Scores:
         shaping = max(1 - conditions.progress / model.SHAPING_ENDS, 0.0) if self._shaped else 0.0
-        scores: Scores = _fitness(self._run(parameters, conditions, self.ticks), shaping)
+        scores = np.empty(len(parameters))
+        _fitness(self._run(parameters, conditions, self.ticks), float(shaping), scores)
         return scores
 
     def evaluate(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
@@ -72,43 +82,49 @@ class MinimalWorld(SimulatedWorld):
     def trace(self, parameters: Parameters, seed: int, ticks: int) -> GaitRecord:
         """Record the first individual in the four scenarios in order, for `ticks` each, with no noise."""
         trial = draw_trial(np.random.default_rng(seed), self._neurons, 4 * ticks, noise=False)
-        scenario, outputs, speeds = trace_trial(self._wiring, parameters, trial._replace(order=np.arange(4)))
-        return GaitRecord(scenario, outputs[:, 0::2], outputs[:, 1::2], speeds)
+        trace, wiring = np.zeros((4 * ticks, 3 + 2 * self._legs), np.int64), self._wiring
+        trace[:, 0] = np.repeat(range(4), trial.ticks)
+        trace_trial(wiring, checked_parameters(wiring, parameters), trial, *new_memory(wiring), trace)
+        speeds = 2 * trace[:, 1:3] / ideal_tick(self._legs)
+        return GaitRecord(trace[:, 0], trace[:, 3::2] / ONE, trace[:, 4::2] / ONE, speeds)
 
     def _run(self, parameters: Parameters, conditions: Conditions, ticks: int) -> NDArray[np.float64]:
         trial = draw_trial(conditions.rng, self._neurons, ticks, self._noise)
-        parameters = np.ascontiguousarray(parameters, np.int16)
+        wiring, parameters = self._wiring, checked_parameters(self._wiring, parameters)
         results = np.empty((TOTALS, len(model.SCENARIOS), len(parameters)))
-        kernel.run_parallel(run_trial, len(parameters), conditions.workers, self._wiring, parameters, trial, results)
+
+        def work(first: int, last: int) -> None:
+            run_trial(first, last, wiring, parameters, trial, *new_memory(wiring), results, self._units)
+
+        run_parallel(work, len(parameters), conditions.workers)
         return results
 
 
-@njit(cache=True)
+@compiled
 def _decode_time_constants(
     genomes: Genomes, gene_low: float, gene_high: float, rates: NDArray[np.int64], parameters: Parameters
 ) -> None:
     """Decode the rate genes. As in the paper they are linear in the time constant, and so not in the rate."""
     shortest, longest = TIME_CONSTANTS
     for i in range(len(genomes)):
-        for j in rates:
+        for k in range(len(rates)):
+            j = rates[k]
             share = min(max((genomes[i, j] - gene_low) / (gene_high - gene_low), 0.0), 1.0)
             parameters[i, j] = np.rint(ONE * EULER_STEP / (shortest + share * (longest - shortest)))
 
 
-@njit(cache=True)
-def _fitness(results: NDArray[np.float64], shaping: float) -> Scores:
+@compiled
+def _fitness(results: NDArray[np.float64], shaping: float, scores: Scores) -> None:
     """Score each individual halfway between its mean scenario and its worst.
 
     `shaping` falls from 1 to 0. While it lasts, strides are rewarded and a lack of support is forgiven.
     """
-    scores = np.empty(results.shape[2])
     for i in range(len(scores)):
         total, worst = 0.0, np.inf
         for scenario in range(results.shape[1]):
-            result = results[:, scenario, i]
-            stride = min(result[SWING_STRIDE], result[LIFT_STRIDE])
-            true_score = result[PROGRESS] - model.SAG_PENALTY * result[SAG]
-            score = (1 - shaping) * true_score + shaping * (result[UNSUPPORTED] + model.STRIDE_REWARD * stride)
+            stride = min(results[SWING_STRIDE, scenario, i], results[LIFT_STRIDE, scenario, i])
+            true_score = results[PROGRESS, scenario, i] - model.SAG_PENALTY * results[SAG, scenario, i]
+            shaped = results[UNSUPPORTED, scenario, i] + model.STRIDE_REWARD * stride
+            score = (1 - shaping) * true_score + shaping * shaped
             total, worst = total + score, min(worst, score)
         scores[i] = (total / results.shape[1] + worst) / 2
-    return scores

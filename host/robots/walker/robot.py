@@ -60,6 +60,9 @@ class Walker(LoadedRobot):
                 f"robot.physics.limp names {servo!r}. The servos are {', '.join(self.network.output_names)}."
             )
 
+    def rehearse(self) -> None:
+        self.compile_simulation()
+
     def decode(self, genomes: Genomes) -> Parameters:
         return self._minimal.decode(genomes)
 

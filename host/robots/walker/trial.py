@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from host.network.arithmetic import ONE, STATE_ONE
+from host.network.compiling import compiled, inner
 from host.robots.walker import model
 from host.robots.walker.model import SENSED
 
@@ -29,35 +29,46 @@ def draw_trial(rng: np.random.Generator, neurons: int, ticks: int, noise: bool) 
 
     `ticks` is the length of all four scenarios together. Without noise, only their order varies.
     """
-    return TrialSetup(*_draw(rng.random(_FIXED_DRAWS + neurons), ticks, noise))
+    counts, servos = np.empty((2, 4), np.int64), np.empty((2, 2), np.int16)
+    trial = TrialSetup(
+        counts[0], counts[1], np.empty((4, 3), np.int16), servos[0], servos[1], np.empty(neurons, np.int16)
+    )
+    _fill(trial, rng.random(_FIXED_DRAWS + neurons), ticks, float(noise))
+    return trial
 
 
-@njit(cache=True)
-def _draw(draws: NDArray[np.float64], ticks: int, noise: bool) -> tuple[NDArray[np.generic], ...]:
-    order = np.argsort(draws[:4])
-    deviations = (2 * draws - 1) * noise
+@inner
+def _deviation(draw: float, noise: float) -> float:
+    return (2 * draw - 1) * noise
 
-    shares = np.cumsum(1 + model.LENGTH_SPREAD * deviations[4:8])
-    lengths = np.rint(shares * ticks / shares[-1]).astype(np.int64)
-    lengths[1:] -= lengths[:-1].copy()
 
-    weakest, strongest = model.IR_LEVELS
-    inputs = np.zeros((4, 3))
+# Plain loops: NumPy's functions would take seconds to compile here, and too long to call from Python.
+@compiled
+def _fill(trial: TrialSetup, draws: NDArray[np.float64], ticks: int, noise: float) -> None:
+    whole = 0.0
     for scenario in range(4):
+        earlier = 0
+        for other in range(4):
+            earlier += draws[other] < draws[scenario] or (draws[other] == draws[scenario] and other < scenario)
+        trial.order[earlier] = scenario
+        whole += 1 + model.LENGTH_SPREAD * _deviation(draws[4 + scenario], noise)
+
+    share, begun = 0.0, 0
+    weakest, strongest = model.IR_LEVELS
+    for scenario in range(4):
+        share += 1 + model.LENGTH_SPREAD * _deviation(draws[4 + scenario], noise)
+        trial.ticks[scenario] = np.rint(share * ticks / whole) - begun
+        begun += trial.ticks[scenario]
         for side in range(2):
             draw = draws[8 + 2 * scenario + side] * noise
             seen = strongest - draw * (strongest - weakest)
-            inputs[scenario, side] = seen if SENSED[scenario][side] else draw * model.IR_BACKGROUND
-        inputs[scenario, 2] = SENSED[scenario][2]
+            trial.inputs[scenario, side] = ONE * (seen if SENSED[scenario][side] else draw * model.IR_BACKGROUND)
+        trial.inputs[scenario, 2] = ONE * SENSED[scenario][2]
 
-    speeds = model.TOP_SPEED * model.SPEED_FACTOR ** deviations[16:18]
-    responses = model.RESPONSE + model.RESPONSE_SPREAD * deviations[18:20]
-    nudges = model.START_NOISE * deviations[_FIXED_DRAWS:]
-    return (
-        order,
-        lengths,
-        (inputs * ONE).astype(np.int16),
-        (speeds * ONE).astype(np.int16),
-        (responses * 2 * ONE).astype(np.int16),
-        (nudges * STATE_ONE).astype(np.int16),
-    )
+    for joint in range(2):
+        trial.speeds[joint] = ONE * (model.TOP_SPEED * model.SPEED_FACTOR ** _deviation(draws[16 + joint], noise))
+        trial.responses[joint] = (
+            2 * ONE * (model.RESPONSE + model.RESPONSE_SPREAD * _deviation(draws[18 + joint], noise))
+        )
+    for i in range(len(trial.nudges)):
+        trial.nudges[i] = STATE_ONE * (model.START_NOISE * _deviation(draws[_FIXED_DRAWS + i], noise))
