@@ -11,7 +11,12 @@ from numba.core import caching
 
 from host.network import compiling
 
-SOURCE = "from host.network.compiling import compiled\nfrom factor import FACTOR\n@compiled\ndef scaled(x): return FACTOR * x\n"
+SOURCE = """
+from host.network.compiling import compiled
+from factor import FACTOR
+@compiled
+def scaled(x): return FACTOR * x
+"""
 
 
 @pytest.fixture
