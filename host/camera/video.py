@@ -89,7 +89,7 @@ def watching(settings: CameraSettings) -> Iterator[LiveCamera]:
 
 @contextmanager
 def _opened(source: str) -> Iterator[Any]:
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    getattr(cv2.utils, "logging", cv2).setLogLevel(0)  # silent. The function moved between versions
     if not (source.isdecimal() or "://" in source or Path(source).exists()):
         raise BadInput(f"--camera is {source}. Give a webcam's number, a stream's address or a video file.")
     capture = cv2.VideoCapture()

@@ -4,12 +4,17 @@ import struct
 from collections.abc import Iterator
 
 
-class Fields(struct.Struct):
+class Fields:
     """Named little-endian numbers, each given as a `struct` letter. The host packs them, and a template lists them."""
 
     def __init__(self, **letters: str) -> None:
-        super().__init__("<" + "".join(letters.values()))
-        self._letters = letters
+        self._letters, layout = letters, struct.Struct("<" + "".join(letters.values()))
+        self.size, self.pack, self.unpack, self.unpack_from = (
+            layout.size,
+            layout.pack,
+            layout.unpack,
+            layout.unpack_from,
+        )
 
     def __iter__(self) -> Iterator[tuple[str, int]]:
         """Each field's name and its bits, in order."""

@@ -17,7 +17,7 @@ from host.errors import GapwalkError
 from host.evolution import session
 from host.evolution.history import is_run, open_history
 from host.evolution.store import open_store
-from tests.evolution.kills import kill_and_resume, outcome
+from tests.evolution.kills import Evolving, kill_and_resume, outcome
 from tests.support import ROOT, gapwalk, gapwalk_in_process, served, wait_until
 
 STORED = ROOT / "tests" / "stored"
@@ -36,7 +36,9 @@ def test_an_existing_run_is_never_overwritten(rover_run):
 
 
 def test_a_killed_run_resumes_to_the_unbroken_history(tmp_path):
-    assert [same for _, same in kill_and_resume(tmp_path, 2, ["octopod", "--generations", "1500"])] == [True] * 2
+    assert [same for _, same in kill_and_resume(tmp_path, 2, Evolving("octopod", "--generations", "1500"))] == [
+        True
+    ] * 2
 
 
 def test_a_full_disk_loses_nothing(tmp_path):
