@@ -4,6 +4,7 @@ python -m tools.kill_and_resume [--kills 200]
 """
 
 import argparse
+import shutil
 import subprocess
 import tempfile
 from pathlib import Path
@@ -52,8 +53,13 @@ def main():
             subprocess.run([*GAPWALK, "evolve", *on_board, "--out", finished], check=True, capture_output=True)
             passed = [
                 report("evolve, on a board", folder / "board", quarter, Evolving(*on_board)),
-                report("adapt, on a board", folder / "adapt", 2 * quarter, Adapting(finished)),
+                report("adapt, from the start", folder / "repertoire", quarter // 2, Adapting(finished)),
             ]
+            subprocess.run([*GAPWALK, "adapt", finished], check=True, capture_output=True)
+            shutil.rmtree(finished / "adaptations")
+            passed.append(
+                report("adapt, with its repertoire", folder / "adapt", 2 * quarter - quarter // 2, Adapting(finished))
+            )
         passed.append(report("evolve, the octopod's search", folder / "search", quarter, Evolving("octopod")))
     raise SystemExit(not all(passed))
 

@@ -1,4 +1,4 @@
-"""Choosing a run's best genome, from its last generation and in the world that it ended in.
+"""Choosing a run's best genome, in the world that it ended in.
 
 On the robot, and in a world that stands in for it, the choice costs no further trial.
 """
@@ -23,6 +23,7 @@ from host.worlds.simulated import SimulatedWorld
 FINALISTS = 8
 _FINAL_ROUNDS = 3
 _STAND_IN_GENERATIONS = 100  # a choice looks no further back
+SEARCH_LENGTH = "search_generations"  # a run's fact: how many generations a try has, or 0 with no search
 INCUMBENT = "incumbent"  # a run's fact: its best genome from before the generations that cannot see motion
 
 
@@ -53,8 +54,14 @@ def choose_winner(history: History, robot: LoadedRobot, conditions: Conditions) 
         best, mean = best_in_stand_in([each for each in history.generations(first) if each.scale == last.scale])
         return Winner(checkpoint.population[best], last.number, mean)
     world = robot.world(SIM if spends_trials(last) else last.world)
-    best = best_in_simulation(world, robot.decode(checkpoint.population), conditions)
-    return Winner(checkpoint.population[best], last.number)
+    candidates = [Winner(genome, last.number) for genome in checkpoint.population]
+    if history.fact(SEARCH_LENGTH):  # late in a long search, generations differ by little more than luck
+        later_half = epoch[len(epoch) // 2 :]
+        candidates += [
+            Winner(each.genome, each.generation) for each in history.champions() if each.generation in later_half
+        ]
+    parameters = robot.decode(np.array([candidate.genome for candidate in candidates]))
+    return candidates[best_in_simulation(world, parameters, conditions)]
 
 
 def spends_trials(generation: Generation) -> bool:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from host.evolution.best import choice_conditions, choose_winner
+from host.evolution.best import SEARCH_LENGTH, choice_conditions, choose_winner
 from host.evolution.experiment import Experiment
 from host.evolution.history import History, is_run
 from host.evolution.loop import Loop
@@ -25,11 +25,11 @@ from host.robots.loaded import LoadedRobot
 from host.usercode import is_reference
 from host.worlds.base import ROBOT
 
-# A run's facts: how many generations a try has, each try's score once the search is over, and which one was kept.
-SEARCH_LENGTH, SCORES, KEPT = "search_generations", "search_scores", "try"
+# A run's facts: each try's score once the search is over, and which one was kept.
+SCORES, KEPT = "search_scores", "try"
 _SCRATCH = "tries"
-_JUDGING_ROUNDS = 6
-_POPULATION_A_CORE = 128  # a smaller share is done before a second core has woken
+_JUDGING_ROUNDS = 16
+_POPULATION_A_CORE = 64  # a smaller share is done before a second core has woken
 _MOST_SPARE_CORES = 2  # a third try in the background would seldom be needed
 
 
@@ -60,7 +60,7 @@ class Search:
         # The schedule may have been cut since the run began.
         self._length = min(store.fact(SEARCH_LENGTH) or 0, search_length(self._experiment, robot))
         self._start = store.start()
-        self._facts = {name: store.fact(name) for name in ("experiment", "shaping_generations")}
+        self._facts = {name: store.fact(name) for name in ("experiment", "shaping_generations", SEARCH_LENGTH)}
         self._over = threading.Event()
 
     @property

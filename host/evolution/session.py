@@ -12,13 +12,14 @@ from pathlib import Path
 from host.controller import BEST, PREVIOUS_BEST, Controller
 from host.errors import BadInput, import_extra
 from host.evolution import changes
+from host.evolution.best import SEARCH_LENGTH
 from host.evolution.board_settings import BoardSettings, RobotLink, connect_robot
 from host.evolution.epochs import adopt_unfinished_trials, begin_epoch
 from host.evolution.experiment import Experiment
 from host.evolution.history import History
 from host.evolution.loop import Loop, new_optimiser
 from host.evolution.result import best_controller
-from host.evolution.search import SEARCH_LENGTH, Search, search_length
+from host.evolution.search import Search, search_length
 from host.evolution.start import starting_genomes
 from host.evolution.store import Store, create_store, open_store, require_unused
 from host.operator import Operator
