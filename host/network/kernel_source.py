@@ -1,6 +1,6 @@
 """The source of one network's kernel: the functions `step` and `activate`, and the parts that they call."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from host.network.arithmetic import ONE, SATURATION
@@ -8,7 +8,7 @@ from host.network.description import Network
 from host.network.layout import Layout
 from host.network.vector_code import Function, Vector
 
-_LONGEST_PART = 600  # instructions. LLVM's time grows faster than a function's length
+_LONGEST_PART = 2000  # instructions. LLVM's time grows faster than a function's length
 
 
 def kernel_source(network: Network, layout: Layout) -> list[Function]:
@@ -17,21 +17,21 @@ def kernel_source(network: Network, layout: Layout) -> list[Function]:
         code = step.next()
         code.store(row, code.load(row).minimum(ONE).maximum(-ONE))
 
+    # Work that shares weights goes side by side, so that those weights and equal products stay in registers.
     gated = defaultdict(list)
-    for (gate, weight), row in layout.gated.items():
-        gated[gate].append((weight, row))
-    for number, gate_terms in enumerate(network.gates):
+    for (number, weight), row in layout.gated.items():
+        gated[number].append((weight, row))
+    gates = [[(term.weight, layout.one + term.source) for term in gate.terms] for gate in network.gates]
+    uses = Counter(term for terms in gates for term in terms)
+    for number in sorted(gated, key=lambda number: sorted(gates[number])):
         code = step.next()
-        is_open = _total(code, ((term.weight, layout.one + term.source) for term in gate_terms.terms)).above(0)
+        is_open = _total(code, sorted(gates[number], key=lambda term: -uses[term])).above(0)
         for weight, row in gated[number]:
             code.store(row, code.load(weight) & is_open)
 
-    for number, neuron in enumerate(network.neurons):
+    for number, neuron in sorted(enumerate(network.neurons), key=lambda numbered: numbered[1].bias):
         code, state = step.next(), layout.states + number
-        weights = (
-            each.weight if each.gate is None else layout.gated[each.gate, each.weight] for each in neuron.synapses
-        )
-        drive = _total(code, zip(weights, (layout.one + each.source for each in neuron.synapses), strict=True))
+        drive = _total(code, ((layout.weight_of(each), layout.one + each.source) for each in neuron.synapses))
         code.store(state, drive if neuron.rate is None else _leak(code.load(state), drive, code.load(neuron.rate)))
 
         code = activate.next()
@@ -67,10 +67,10 @@ def _leak(state: Vector, drive: Vector, rate: Vector) -> Vector:
     # The gap needs 17 bits: its low 16 are taken as unsigned, and the sign is put right in the product's high half.
     gap = drive - state
     upper = rate.high(gap, signed=False) - (rate & state.above(drive))
-    return state + (upper << 2) + (((rate * gap).shift_unsigned(13) + 1) >> 1)
+    return state + (upper << 2) + ((rate * gap).shift_unsigned(1) + ONE // 4).shift_unsigned(13)
 
 
 def _sigmoid(code: Function, x: Vector) -> Vector:
-    distance = (code.fill(SATURATION) - x.maximum(code.fill(0) - x).minimum(SATURATION)) << 5
+    distance = x.maximum(code.fill(0) - x).short_of(SATURATION) << 5
     tail = distance.high(distance) << 1
-    return tail + ((code.fill(ONE) - tail - tail) & x.above(-1))
+    return x.by_sign(tail, code.fill(ONE) - tail)

@@ -4,7 +4,7 @@ A block is a flat int16 array, with a row of LANES numbers for each parameter, e
 comes one for each pair of a gate and a weight, which is zero while that gate is closed.
 """
 
-from host.network.description import Network
+from host.network.description import Network, Synapse
 
 LANES = 32
 ALIGNMENT = 64  # bytes. A row that straddles two of the processor's cache lines takes twice as long to read
@@ -23,3 +23,6 @@ class Layout:
         pairs = sorted({(synapse.gate, synapse.weight) for synapse in synapses if synapse.gate is not None})
         self.gated = {pair: row for row, pair in enumerate(pairs, self.states + len(network.neurons))}
         self.rows = self.states + len(network.neurons) + len(pairs)
+
+    def weight_of(self, synapse: Synapse) -> int:
+        return synapse.weight if synapse.gate is None else self.gated[synapse.gate, synapse.weight]

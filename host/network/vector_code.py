@@ -15,10 +15,11 @@ _POINTER = str(ir.PointerType(ir.VectorType(ir.IntType(16), LANES)))  # its spel
 
 
 class Function:
-    """The source of a function whose one argument is a block."""
+    """The source of a function whose one argument is a block. What it has already worked out is not worked out again."""
 
     def __init__(self, name: str) -> None:
         self.name, self._lines = name, list[str]()
+        self._results: dict[str, str] = {}  # by instruction
 
     def __str__(self) -> str:
         return "\n".join([f"define void @{self.name}({_POINTER} %block) nounwind {{", *self._lines, "ret void", "}"])
@@ -27,10 +28,11 @@ class Function:
         return len(self._lines)
 
     def load(self, row: int) -> "Vector":
-        return Vector(self, self.emit(f"load {_NARROW}, {_POINTER} {self._address(row)}, align 2"))
+        return Vector(self, self.emit(self._load(row)))
 
     def store(self, row: int, value: "Vector") -> None:
         self._lines.append(f"store {_NARROW} {value.name}, {_POINTER} {self._address(row)}, align 2")
+        self._results[self._load(row)] = value.name
 
     def fill(self, value: int) -> "Vector":
         return Vector(self, _constant(value, 16))
@@ -40,9 +42,13 @@ class Function:
 
     def emit(self, instruction: str) -> str:
         """Add an instruction, and return the name of its result."""
-        name = f"%v{len(self._lines)}"
-        self._lines.append(f"{name} = {instruction}")
-        return name
+        if instruction not in self._results:
+            self._results[instruction] = f"%v{len(self._lines)}"
+            self._lines.append(f"{self._results[instruction]} = {instruction}")
+        return self._results[instruction]
+
+    def _load(self, row: int) -> str:
+        return f"load {_NARROW}, {_POINTER} {self._address(row)}, align 2"
 
     def _address(self, row: int) -> str:
         return self.emit(f"getelementptr {_NARROW}, {_POINTER} %block, i32 {row}")
@@ -76,6 +82,10 @@ class Vector:
         """All bits set where it is above the other, so that `x & a.above(b)` is x there and 0 elsewhere."""
         return self._result(f"sext {_FLAGS} {self._compare('sgt', other)} to {_NARROW}")
 
+    def by_sign(self, if_negative: "Vector", otherwise: "Vector") -> "Vector":
+        flags = self._compare("slt", 0)
+        return self._result(f"select {_FLAGS} {flags}, {_NARROW} {if_negative.name}, {_NARROW} {otherwise.name}")
+
     def minimum(self, other: "Vector | int") -> "Vector":
         return self._choose("slt", other)
 
@@ -84,6 +94,10 @@ class Vector:
 
     def _compare(self, test: str, other: "Vector | int") -> str:
         return self._function.emit(f"icmp {test} {_NARROW} {self.name}, {_name(other)}")
+
+    def short_of(self, limit: int) -> "Vector":
+        """How far it is below the limit, or 0. It must not be negative."""
+        return self._function.fill(limit) - self._choose("ult", limit)
 
     def _choose(self, test: str, other: "Vector | int") -> "Vector":
         flags = self._compare(test, other)
