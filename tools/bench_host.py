@@ -1,8 +1,12 @@
-"""Robot steps a second over whole generations, beside JAX, evosax and NumPy. Needs the `bench` extra.
+"""Robot steps a second over whole generations, beside JAX and evosax. Needs the `bench` extra.
 
-python -m tools.bench_host
+python -m tools.bench_host [FILE.py]
+
+FILE.py is another octopod trial to compare with. It has a function `steps_per_second()`.
 """
 
+import runpy
+import sys
 import tempfile
 import time
 from functools import partial
@@ -75,16 +79,15 @@ def octopod(cores):
     robot, genomes = load_robot(best.robot), real_numbers(best, 100)
     starts, ticks = np.array([neuron.start for neuron in best.network.neurons]) / STATE_ONE, robot.sim_ticks
     in_jax = jax.jit(jax.vmap(partial(peers.octopod_trial, jax.numpy, jax.lax.scan, starts, ticks)))
-    in_numpy = partial(peers.octopod_trial, np, peers.python_scan, starts, ticks)
     speeds = robot.trace(best.parameters).speeds
     print(f"Octopod, population 100. The best's forward progress is {speeds[:50].mean():.2f} here without support;")
-    print(f"with it, {in_jax(genomes)[0, 0]:.2f} in JAX and {in_numpy(genomes)[0, 0]:.2f} in NumPy.")
+    print(f"with it, {in_jax(genomes)[0, 0]:.2f} in JAX.")
     show("gapwalk", ours, ours)
     show("gapwalk on one core", gapwalk("octopod", 100, 3500, 1)[0], ours)
     show("JAX, evaluation alone", peer(partial(in_jax, jax.numpy.array(genomes)), 100 * ticks), ours)
     show("evosax with JAX", peer(with_evosax(in_jax, jax.numpy.array(genomes)), 100 * ticks), ours)
-    with np.errstate(over="ignore"):
-        show("NumPy, evaluation alone", peer(partial(in_numpy, genomes), 100 * ticks), ours)
+    for file in sys.argv[1:]:
+        show(Path(file).name, max(runpy.run_path(file)["steps_per_second"]() for _ in range(REPEATS)), ours)
 
 
 def rover(cores, population):

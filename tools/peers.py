@@ -1,8 +1,4 @@
-"""The two robots' trials in floating point, as a user of JAX or NumPy would write them.
-
-`xp` is numpy or jax.numpy. JAX maps a function of one individual over the population; NumPy gets the population as a
-leading axis, which `...` carries along.
-"""
+"""The two robots' trials in floating point, as a user of JAX would write them. `xp` is jax.numpy."""
 
 from functools import partial
 
@@ -39,9 +35,11 @@ def octopod_tick(xp, p, state, given):
     legs, senses, servos = state
     inputs, directions = given
     out, sensed = sigmoid(xp, legs + p["bias"]), sigmoid(xp, senses + p["sense_bias"])
-    is_open = sensed[..., np.array([[1, 2, 3], [0, 2, 3]])] @ p["gating"] > 0
+    # Written out, these small sums are twice as quick in JAX as matrix products.
+    senders = sensed[..., np.array([[1, 2, 3], [0, 2, 3]])]
+    is_open = sum(senders[..., i, None] * p["gating"][..., None, i, :] for i in range(3)) > 0
     weights = p["links"] * is_open.reshape(*is_open.shape[:-1], 6, 6)
-    drive = out @ xp.swapaxes(weights, -1, -2) + p["across"] * out[..., ::-1, :, :]
+    drive = (weights[..., None, :, :] * out[..., None, :]).sum(-1) + p["across"] * out[..., ::-1, :, :]
     drive += p["along"] * (xp.roll(out, 1, -2) + xp.roll(out, -1, -2))
     legs = legs + p["rate"] * (drive - legs)
     senses = senses + p["sense_rate"] * (p["sense_gain"] * inputs - senses)
@@ -89,11 +87,3 @@ def rover_trial(xp, scan, grid, strip, start, ticks, parameters):
 
     state = (sigmoid(xp, biases) - 0.5, np.complex64(start[0] + 1j * start[1]), np.float32(start[2]), False, 0)
     return xp.maximum(scan(tick, state, np.arange(ticks))[1].sum(), 0)
-
-
-def python_scan(tick, state, given):
-    results = []
-    for each in zip(*given, strict=True):
-        state, result = tick(state, each)
-        results.append(result)
-    return state, np.array(results)

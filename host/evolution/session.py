@@ -173,7 +173,8 @@ def computing_for(robot: LoadedRobot, scheduler: str | None, operator: Operator)
 
 
 def all_cores() -> int:
-    return os.cpu_count() or 1
+    """Count the cores that this process may use, which in a container are fewer than the computer has."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def versions() -> dict[str, str]:

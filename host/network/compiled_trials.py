@@ -1,9 +1,5 @@
 """What a compiled simulation needs to take LANES individuals at a time through a whole trial."""
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -75,29 +71,3 @@ def decode(
         for j in range(genomes.shape[1]):
             share = min(max((genomes[i, j] - gene_low) / (gene_high - gene_low), 0.0), 1.0)
             parameters[i, j] = np.rint(low[j] + share * (high[j] - low[j]))
-
-
-@cache
-def _threads(count: int) -> ThreadPoolExecutor:
-    # These sleep when idle. Numba's own threads spin, which starves everything else on a busy machine.
-    return ThreadPoolExecutor(count, "kernel")
-
-
-def run_parallel(work: Callable[[int, int], None], population: int, workers: int) -> None:
-    """Call work(first, last), which calls compiled code, on shares of whole blocks that cover the population."""
-    blocks = -(-population // LANES)
-    # A thread can take half a millisecond to wake. With shares that shrink, taken in turn, all end together anyway.
-    ends = [0]
-    while ends[-1] < blocks:
-        ends.append(ends[-1] + -(-(blocks - ends[-1]) // (2 * workers - 1)))
-    shares = iter([(LANES * first, min(LANES * last, population)) for first, last in pairwise(ends)])
-
-    def take_shares() -> None:
-        for first, last in shares:
-            work(first, last)
-
-    others = [_threads(workers - 1).submit(take_shares) for _ in range(min(workers, blocks) - 1)]
-    take_shares()
-    for other in others:
-        if not other.cancel():
-            other.result()

@@ -15,7 +15,7 @@ _POINTER = str(ir.PointerType(ir.VectorType(ir.IntType(16), LANES)))  # its spel
 
 
 class Function:
-    """The source of a function whose one argument is a block. What it has already worked out is not worked out again."""
+    """The source of a function whose one argument is a block. No result is worked out twice."""
 
     def __init__(self, name: str) -> None:
         self.name, self._lines = name, list[str]()

@@ -1,3 +1,5 @@
+import time
+
 import numpy as np
 import pytest
 
@@ -5,10 +7,10 @@ from host.errors import BadInput, GapwalkError
 from host.network import kernel_source, lanes
 from host.network.arithmetic import ONE
 from host.network.builder import NetworkBuilder
-from host.network.compiled_trials import run_parallel
 from host.network.kernel import Batch, Kernel
 from host.network.layout import LANES
 from host.network.reference import Reference
+from host.network.sharing import run_parallel
 from host.robots.catalog import preset_robot
 from tests.support import parameter_sets
 
@@ -112,3 +114,17 @@ def test_spread_covers_everyone_once_in_whole_blocks(population, workers):
     run_parallel(lambda first, last: shares.append(range(first, last)), population, workers)
     assert sorted(i for share in shares for i in share) == list(range(population))
     assert all(share.start % LANES == 0 for share in shares)
+
+
+def test_a_failure_in_any_share_reaches_the_caller_and_later_work_is_whole():
+    def fail_at_the_end(first, last):
+        time.sleep(0.001)  # lets the helpers in
+        if last == 1000:
+            raise ValueError("the last share")
+
+    for _ in range(20):
+        with pytest.raises(ValueError, match="last share"):
+            run_parallel(fail_at_the_end, 1000, 3)
+        done = []
+        run_parallel(lambda first, last, done=done: time.sleep(0.001) or done.append(last - first), 1000, 3)
+        assert sum(done) == 1000

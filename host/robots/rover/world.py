@@ -5,9 +5,10 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from host.network.compiled_trials import checked_parameters, run_parallel, wire
+from host.network.compiled_trials import checked_parameters, wire
 from host.network.description import Network
 from host.network.kernel import kernel_of
+from host.network.sharing import run_parallel
 from host.robot import Conditions, Parameters, Scores
 from host.robots.rover.arena import Floor
 from host.robots.rover.batched_trials import Terrain, new_memory, run_trials

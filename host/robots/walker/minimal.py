@@ -6,10 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from host.network.arithmetic import ONE
-from host.network.compiled_trials import checked_parameters, decode, run_parallel, wire
+from host.network.compiled_trials import checked_parameters, decode, wire
 from host.network.compiling import compiled
 from host.network.description import Network
 from host.network.kernel import kernel_of
+from host.network.sharing import run_parallel
 from host.robot import Conditions, Genes, Genomes, Parameters, Scores
 from host.robots.walker import model
 from host.robots.walker.batched_trials import (
