@@ -86,14 +86,14 @@ def load_controller(path: Path | str) -> Controller:
     controller = validate(Controller, data, f"The controller file {path} is damaged")
     if not is_reference(kind := controller.robot.get("kind")):
         return controller
-    kind = _as_its_run_has_it(followed(kind, path.parent, written_in), path.parent)
+    kind = _corrected(kind, path.parent) or followed(kind, path.parent, written_in)
     return controller.model_copy(update={"robot": controller.robot | {"kind": kind}})
 
 
-def _as_its_run_has_it(kind: str, folder: Path) -> str:
-    """In a run's folder, experiment.toml says where the robot's Python is: that is the file that users correct."""
+def _corrected(stored: Any, folder: Path) -> str | None:
+    """Return the robot that the experiment.toml of a run in this folder names, if a user has corrected its path."""
     with suppress(BadInput, KeyError, TypeError):
-        named = anchor(read_toml(folder / SETTINGS)["robot"]["kind"], folder) if (folder / DATABASE).exists() else ""
-        if is_reference(named) and split(named)[1] == split(kind)[1] and split(named)[0].is_file():
-            return str(named)
-    return kind
+        named = read_toml(folder / SETTINGS)["robot"]["kind"] if (folder / DATABASE).exists() else stored
+        if named != stored and is_reference(named) and split(named)[1] == split(stored)[1]:
+            return str(anchor(named, folder)) if (folder / split(named)[0]).is_file() else None
+    return None

@@ -1,9 +1,10 @@
-"""Paths in a run or a controller file that still lead to the right file after its project has been moved or copied.
+"""Paths in a run or a controller file that still lead to the right file after it has been moved or copied.
 
-In memory a path is absolute. A stored one is followed from where its file is now. If nothing is there, as when only the
-run was moved, it is followed from the folder in which it was written.
+In memory a path is absolute. A stored one comes with the folder in which it was written. If the whole project has
+moved, the file is at the same place beside the run. If only the run has, the file is where it was.
 """
 
+import logging
 import os
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from typing import Any
 from host.usercode import is_reference, split
 
 WRITTEN_IN = "written_in"  # the key for that folder
+_log = logging.getLogger(__name__)
 
 
 def relative(value: Any, folder: Path) -> Any:
@@ -33,9 +35,23 @@ def followed_path(path: Path, folder: Path, written_in: object) -> Path:
     """Return where a stored path leads now. Format 1 did not say where it was written."""
     if not isinstance(written_in, str):
         return (folder / path).resolve()
-    then = Path(os.path.normpath(written_in / path))
-    now = (folder / (_relative(path, Path(written_in)) if path.is_absolute() else path)).resolve()
-    return then if then.exists() and not now.exists() else now
+    here, original = folder.resolve(), Path(os.path.normpath(written_in / path))
+    way = _relative(original, Path(written_in))
+    same_place, ups = (here / way).resolve(), way.parts.count("..")
+    below = Path(*way.parts[ups:])
+    nearest = next((parent / below for parent in (here, *here.parents) if (parent / below).exists()), None)
+    has_same_parents = (
+        here.parts[len(here.parts) - ups :] == Path(written_in).parts[len(Path(written_in).parts) - ups :]
+    )
+    if same_place.exists() and (has_same_parents or (nearest and nearest.resolve() == same_place)):
+        return same_place
+    if not original.exists():
+        return nearest or same_place
+    if nearest and nearest.is_file() and original.is_file():
+        if nearest.read_bytes() == original.read_bytes():
+            return nearest
+        _log.info("Warning: %s names %s, and not the nearer %s, which differs from it.", folder, original, nearest)
+    return original
 
 
 def _relative(path: Path, folder: Path) -> Path:

@@ -1,5 +1,6 @@
 """The command adapt."""
 
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
@@ -44,8 +45,9 @@ def adapt(
     """Find, in a few trials, the controller that suits this robot today. The run's best.json stays as it is."""
     from host.adaptation import session
     from host.adaptation.repertoire import require_variation
-    from host.evolution.board_settings import connect_robot
+    from host.evolution.board_settings import BoardSettings, connect_robot
     from host.evolution.experiment import load_experiment
+    from host.evolution.history import open_history
     from host.evolution.result import describe
     from host.evolution.session import evolve, prepare_robot
     from host.robots.catalog import presets
@@ -81,8 +83,10 @@ def adapt(
         "chosen": record.chosen,
         **origin.model_dump(include={"fitness", "emulated", "measure", "scenarios", "warnings"}),
     }
+    with open_history(run) as history:
+        flash = f"gapwalk flash {shlex.quote(path.as_posix())} {BoardSettings.of_run(history).as_options()}"
     headline = f"{path} scores {origin.fitness:.5g} (robot{', emulated' * origin.emulated}; measure: {origin.measure})"
-    show(as_json, data, "\n".join([headline, *describe(origin), f'To leave it on the robot: gapwalk flash "{path}"']))
+    show(as_json, data, "\n".join([headline, *describe(origin), f"To leave it on the robot: {flash}"]))
 
 
 COMMANDS: list[Callable[..., None]] = [adapt]

@@ -9,10 +9,9 @@ from pathlib import Path
 from typing import Literal
 
 from host.errors import BadInput
-from host.files import Model, check_format, read_json, validate, write_text
+from host.files import Model, read_json, validate, write_text
 
 MANIFEST = ".gapwalk-files.json"
-FORMAT = 1
 
 
 class Manifest(Model):
@@ -41,11 +40,11 @@ def write_sources(files: Mapping[str, str], folder: Path, *, force: bool = False
 
 
 def _read_manifest(path: Path) -> Manifest:
-    if not path.exists():
+    """With a list that is missing or cannot be read, no file is known to be gapwalk's."""
+    try:
+        return validate(Manifest, read_json(path), path)
+    except BadInput:
         return Manifest()
-    data = read_json(path)
-    check_format(data.get("format") if isinstance(data, dict) else None, FORMAT, path)
-    return validate(Manifest, data, f"{path} is damaged, and can be deleted")
 
 
 def _checksum(data: bytes) -> str:

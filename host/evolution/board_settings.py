@@ -1,6 +1,7 @@
 """How a run reaches its robot."""
 
 import json
+import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
@@ -54,6 +55,12 @@ class BoardSettings:
     def camera_settings(self) -> CameraSettings:
         given: dict[str, Any] = {"source": self.camera, "marker_mm": self.marker_mm, "delay_seconds": self.camera_delay}
         return CameraSettings(**{name: value for name, value in given.items() if value is not None})
+
+    def as_options(self) -> str:
+        """Write the target and the calibration as a command takes them."""
+        return shlex.join(
+            ["--target", self.target or "TARGET", *["--calibration", self.calibration or ""] * bool(self.calibration)]
+        )
 
     def to_store(self) -> dict[str, Any]:
         """Runs get passed on, so a stream's password is left out."""

@@ -1,5 +1,6 @@
 """What a compiled simulation needs to take LANES individuals at a time through a whole trial."""
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ Block = NDArray[np.int16]  # flat, as layout.py describes it
 
 
 class Wiring(NamedTuple):
-    """A kernel, in the form that compiled code takes. Whoever holds one must hold its kernel too."""
+    """A kernel, in the form that compiled code takes. It is valid only while that kernel lives."""
 
     step: int  # the addresses of the kernel's two functions
     activate: int
@@ -29,6 +30,7 @@ class Wiring(NamedTuple):
         return aligned_zeros(self.size)
 
 
+@lru_cache(maxsize=32)
 def wire(kernel: Kernel) -> Wiring:
     check_lanes()
     layout, starts = kernel.layout, np.array([neuron.start for neuron in kernel.network.neurons], np.int16)

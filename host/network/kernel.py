@@ -36,6 +36,10 @@ class Kernel:
         self._calls = {name: _ON_A_BLOCK(address) for name, address in self.addresses.items()}
         self._check()
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Machine code cannot be copied or sent to another process, so a copy looks the kernel up again."""
+        return kernel_of, (self.network,)
+
     def start(self, parameters: NDArray[np.int16]) -> Blocks:
         """Make blocks for these individuals, as after a reset."""
         layout, count = self.layout, -(-len(parameters) // LANES)

@@ -173,8 +173,7 @@ def _provenance(history: History, found: Findings) -> Iterator[str]:
 
 def _next_steps(history: History, found: Findings) -> Iterator[str]:
     run, settings, used = _run(history), _run(history, SETTINGS), BoardSettings.of_run(history)
-    target = f"--target {shlex.quote(used.target or 'TARGET')}"
-    board = target + (f" --calibration {shlex.quote(used.calibration)}" if used.calibration else "")
+    target, board = BoardSettings(used.target).as_options(), used.as_options()
     camera = "" if found.robot.counters_see_motion else " --measure camera"
     if found.works_in_simulation is False and not found.works_on_robot:
         seed, longer = history.experiment.seed + 1, max(3 * history.completed, 100)

@@ -70,6 +70,18 @@ def test_a_run_or_a_controller_that_moves_alone_still_finds_its_python(project, 
     }
 
 
+def test_a_controller_that_changed_its_depth_is_not_misled_by_a_file_of_the_same_name(project, tmp_path):
+    shutil.copy(project / "runs" / "a" / "best.json", project / "runs" / "keep.json")
+    (tmp_path / "hill.py").write_text("raise SystemExit('this one is where ../../hill.py now leads')")
+    copy = shutil.copytree(project, tmp_path / "copy")
+    for folder in (project, copy):
+        assert ran("evaluate", folder / "runs" / "keep.json") == {str(folder / "hill.py")}
+    (copy / "hill.py").write_text(HILL + "# edited")
+    assert "not the nearer" in gapwalk("evaluate", copy / "runs" / "keep.json").stderr
+    shutil.rmtree(project)
+    assert ran("evaluate", copy / "runs" / "keep.json") == {str(copy / "hill.py")}
+
+
 def test_correcting_the_runs_experiment_is_enough_for_every_command(project):
     (project / "hill.py").rename(project / "renamed.py")
     run = project / "runs" / "a"
@@ -100,6 +112,7 @@ def test_sources_replace_only_what_gapwalk_wrote_and_nobody_changed(command, rov
     main.write_text(mine)
     assert "main.c" in write(rover_run, expect=2)
     assert ([path.name for path in tmp_path.iterdir()], main.read_text()) == (["main.c"], mine)
+    (tmp_path / ".gapwalk-files.json").touch()  # as a power cut leaves it
     write(rover_run, "--force")
     first = (tmp_path / "controller.c").read_text()
     (tmp_path / "controller.c").write_text(first, newline="\r\n")  # as git on Windows would

@@ -9,6 +9,7 @@ import pytest
 from host.calibration import load_calibration
 from host.errors import BadInput
 from host.evolution.experiment import load_experiment
+from host.robots.catalog import presets
 from tests.support import ROOT, gapwalk, gapwalk_in_process
 
 STORED = ROOT / "tests" / "stored"
@@ -42,6 +43,22 @@ def test_files_from_windows_in_a_folder_with_spaces_and_accents(tmp_path):
         (tmp_path / "clean.toml").write_text(text, "utf-8")
         (folder / "clean.toml").write_text(text, "utf-8-sig", newline="\r\n")
         assert load(folder / "clean.toml") == load(tmp_path / "clean.toml")
+
+
+def test_a_models_experiment_from_windows_names_its_file_with_backslashes(tmp_path):
+    (tmp_path / "models").mkdir()
+    (tmp_path / "models" / "dog.xml").write_text(
+        presets()["quadruped"].with_suffix(".xml").read_text(), "utf-8-sig", newline="\r\n"
+    )
+    text = presets()["quadruped"].read_text().replace('file = "quadruped"', r"file = 'models\dog.xml'")
+    (tmp_path / "e.toml").write_text(text, "utf-8-sig", newline="\r\n")
+    assert (
+        load_experiment(tmp_path / "e.toml").robot["stored"]["mjcf"]
+        == load_experiment("quadruped").robot["stored"]["mjcf"]
+    )
+    (tmp_path / "e.toml").write_text(text, "utf-16")  # as Windows PowerShell's > saves it
+    with pytest.raises(BadInput, match="UTF-8"):
+        load_experiment(tmp_path / "e.toml")
 
 
 def test_a_kind_may_have_any_letter_case(tmp_path):

@@ -59,8 +59,12 @@ class Adapting:
         self.finished_run, self.arguments = finished_run, arguments
 
     def start(self, run):
+        """If there is a repertoire, it returns once the trials begin, or most kills would hit the start-up."""
         shutil.copytree(self.finished_run, run)
-        return quietly("adapt", run, *self.arguments)
+        has_repertoire, process = (run / "repertoire.json").exists(), quietly("adapt", run, *self.arguments)
+        while has_repertoire and not adaptation_files(run) and process.poll() is None:
+            time.sleep(0.002)
+        return process
 
     def stored(self, run):
         return sum(len(json.loads(path.read_text())["trials"]) for path in adaptation_files(run))

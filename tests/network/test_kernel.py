@@ -1,4 +1,6 @@
+import pickle
 import time
+from copy import deepcopy
 
 import numpy as np
 import pytest
@@ -84,6 +86,15 @@ def test_vector_operations_that_differ_from_numpys_are_refused(monkeypatch):
     monkeypatch.setattr(lanes, "_exercise", lambda rows, totals: None)
     with pytest.raises(GapwalkError, match="reference's numbers"):
         lanes.check_lanes.__wrapped__()
+
+
+@pytest.mark.parametrize("copy", [deepcopy, lambda batch: pickle.loads(pickle.dumps(batch))])
+def test_a_copy_goes_on_from_the_same_state_by_itself(copy):
+    network = preset_robot("hexapod").network
+    batch = Batch(network, parameter_sets(network, LANES + 1))
+    batch.step([0, ONE, 0])
+    twin = copy(batch)
+    assert [twin.step([0, 0, 0]).tolist() for _ in range(2)] == [batch.step([0, 0, 0]).tolist() for _ in range(2)]
 
 
 def test_reset_starts_again():

@@ -35,7 +35,6 @@ class RoverWorld(SimulatedWorld):
         super().__init__(name, ticks, emulated=emulated)
         self._robot_ticks, self._fitness = robot_ticks, fitness
         self._kernel, self._floor, self._terrain = kernel_of(network), floor, terrain
-        self._wiring = wire(self._kernel)
 
     def simulate(self, parameters: Parameters, conditions: Conditions) -> Scores:
         """Give every individual one trial.
@@ -56,7 +55,7 @@ class RoverWorld(SimulatedWorld):
         return mean
 
     def _trials(self, parameters: Parameters, conditions: Conditions, places: int, ticks: int) -> Scores:
-        wiring, parameters = self._wiring, checked_parameters(self._wiring, parameters)
+        parameters = checked_parameters(wiring := wire(self._kernel), parameters)
         starts = draw_starts(self._floor, conditions.rng, places)
         counters = np.empty((len(COUNTERS), len(parameters)), np.int32)
 

@@ -49,7 +49,7 @@ class MinimalWorld(SimulatedWorld):
         self._noise, self._shaped = settings.noise, settings.stride_shaping
         self._robot_ticks = max(settings.robot_ticks, 4 * len(model.SCENARIOS))  # so that no scenario is empty
         self._kernel, self._legs = kernel_of(network), settings.legs
-        self._wiring, self._units = wire(self._kernel), units(settings.legs)
+        self._units = units(settings.legs)
         self._neurons = len(network.neurons)
         self._gene_range = (float(genes.low), float(genes.high))
         self._low = np.array([parameter.low for parameter in network.parameters], np.float64)
@@ -83,7 +83,7 @@ class MinimalWorld(SimulatedWorld):
     def trace(self, parameters: Parameters, seed: int, ticks: int) -> GaitRecord:
         """Record the first individual in the four scenarios in order, for `ticks` each, with no noise."""
         trial = draw_trial(np.random.default_rng(seed), self._neurons, 4 * ticks, noise=False)
-        trace, wiring = np.zeros((4 * ticks, 3 + 2 * self._legs), np.int64), self._wiring
+        trace, wiring = np.zeros((4 * ticks, 3 + 2 * self._legs), np.int64), wire(self._kernel)
         trace[:, 0] = np.repeat(range(4), trial.ticks)
         trace_trial(wiring, checked_parameters(wiring, parameters), trial, *new_memory(wiring), trace)
         speeds = 2 * trace[:, 1:3] / ideal_tick(self._legs)
@@ -91,7 +91,7 @@ class MinimalWorld(SimulatedWorld):
 
     def _run(self, parameters: Parameters, conditions: Conditions, ticks: int) -> NDArray[np.float64]:
         trial = draw_trial(conditions.rng, self._neurons, ticks, self._noise)
-        wiring, parameters = self._wiring, checked_parameters(self._wiring, parameters)
+        parameters = checked_parameters(wiring := wire(self._kernel), parameters)
         results = np.empty((TOTALS, len(model.SCENARIOS), len(parameters)))
 
         def work(first: int, last: int) -> None:
