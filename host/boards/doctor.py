@@ -92,4 +92,6 @@ def _try(target: Target, check: str, attempt: Callable[[], None]) -> Check:
         return Check(target.name, check, "note", "Another gapwalk is using it, so it was not checked.")
     except GapwalkError as error:
         return Check(target.name, check, "problem", str(error))
+    except OSError as error:
+        return Check(target.name, check, "problem", f"{error}. Set XDG_CACHE_HOME to a folder that can be written.")
     return Check(target.name, check, "ok")

@@ -155,6 +155,12 @@ def test_a_terminals_own_error_is_explained_when_a_port_opens_or_goes(monkeypatc
         fail()
 
 
+def test_doctor_names_a_cache_that_cannot_be_written(tmp_path):
+    (tmp_path / "file").touch()
+    blocked = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "file")}
+    assert "XDG_CACHE_HOME" in gapwalk("doctor", "--target", "uno", env=blocked, expect=1).stdout
+
+
 def test_the_version_is_printed_and_no_flag_looks_as_if_it_took_a_value():
     assert gapwalk_in_process("--version").stdout == f"gapwalk {version('gapwalk')}\n"
     assert re.search(r"--force +Also", gapwalk_in_process("flash", "--help").stdout)
