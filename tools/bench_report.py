@@ -9,6 +9,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from host.robots.catalog import presets
+
 RUNS = {
     "octopod": ("3500sim", "35000sim"),
     "rover": ("4x(10sim,2robot)", "40x(10sim,2robot)"),
@@ -23,9 +25,9 @@ def gapwalk(*arguments):
 
 
 def report(preset, schedule, run):
-    gapwalk(
-        "evolve", preset, "--schedule", schedule, "--seed", 3, "--out", run, "--target", "nxt-nxc", "--port", "emulated"
-    )
+    experiment = run.with_suffix(".toml")
+    experiment.write_text(presets()[preset].read_text().replace("robot_ticks = 300", "robot_ticks = 10"))  # to be quick
+    gapwalk("evolve", experiment, "--schedule", schedule, "--out", run, "--target", "rcx-brickos", "--port", "emulated")
     return min(gapwalk("report", run) for _ in range(2)), (run / "report.html").stat().st_size / 1e6
 
 
