@@ -14,7 +14,7 @@ from host.codegen.c import slot_count
 from host.codegen.device_code import DeviceCode
 from host.codegen.filters import FILTERS
 from host.codegen.numbers import CalibrationNumbers
-from host.codegen.output import write_sources
+from host.codegen.output import MANIFEST, write_sources
 from host.controller import Controller
 from host.devices.base import FULL_READING
 from host.errors import BadInput
@@ -37,6 +37,7 @@ class Firmware:
     files: dict[str, str]
     build_id: int  # a hash of all but the baked-in controller: equal ids can run the same parameter sets
     controller_id: int  # a hash of the baked-in parameters
+    manifest: str = MANIFEST  # the name of the list of its files
 
     @property
     def calibration_words(self) -> list[int]:
@@ -57,7 +58,8 @@ class Firmware:
     def write(self, folder: Path, *, force: bool = False) -> None:
         """Write the sources. A file that a user has written or changed is replaced only by `force`."""
         kept = [name for name in self.target.starter_files if (folder / name).exists()]
-        write_sources({name: text for name, text in self.files.items() if name not in kept}, folder, force=force)
+        files = {name: text for name, text in self.files.items() if name not in kept}
+        write_sources(files, folder, force=force, manifest=self.manifest)
 
 
 def generate(controller: Controller, target: Target, calibration: Calibration | None = None) -> Firmware:

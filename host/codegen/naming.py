@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from host.codegen.firmware import Firmware
+from host.codegen.output import MANIFEST
 from host.errors import BadInput
 
 # The start of every public name, and of every file that a program includes or compiles.
@@ -22,4 +23,8 @@ def named(firmware: Firmware, name: str) -> Firmware:
     def prefixed(text: str) -> str:
         return _PUBLIC.sub(lambda found: f"{name.upper() if text.startswith('CON', found.end()) else name}_", text)
 
-    return replace(firmware, files={prefixed(file): prefixed(text) for file, text in firmware.files.items()})
+    return replace(
+        firmware,
+        manifest=f"{name}_{MANIFEST[1:]}",
+        files={prefixed(file): prefixed(text) for file, text in firmware.files.items()},
+    )

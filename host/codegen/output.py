@@ -19,9 +19,9 @@ class Manifest(Model):
     files: dict[str, tuple[str, ...]] = {}  # each one's checksums: the newest, and the one before in case of a kill
 
 
-def write_sources(files: Mapping[str, str], folder: Path, *, force: bool = False) -> None:
+def write_sources(files: Mapping[str, str], folder: Path, *, force: bool = False, manifest: str = MANIFEST) -> None:
     """Write all the files, or none if one would replace a user's."""
-    known = _read_manifest(folder / MANIFEST).files
+    known = _read_manifest(folder / manifest).files
     wanted = {name: _checksum(text.encode()) for name, text in files.items()}
     found = {name: _checksum((folder / name).read_bytes()) for name in files if (folder / name).is_file()}
     foreign = [name for name, checksum in found.items() if checksum not in (wanted[name], *known.get(name, ()))]
@@ -33,7 +33,7 @@ def write_sources(files: Mapping[str, str], folder: Path, *, force: bool = False
     folder.mkdir(parents=True, exist_ok=True)
     before = {name: (checksum,) for name, checksum in found.items() if name not in foreign}
     checksums = {name: (checksum, *before.get(name, ())) for name, checksum in wanted.items()}
-    write_text(folder / MANIFEST, Manifest(files=known | checksums).model_dump_json(indent=1))
+    write_text(folder / manifest, Manifest(files=known | checksums).model_dump_json(indent=1))
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text, encoding="utf-8", newline="\n")

@@ -50,7 +50,7 @@ def assert_same_as_reference(controller, folder, sets, ticks):
 
 def test_generated_sources_of_an_evolved_octopod_build_alone_and_match_the_reference(evolved, tmp_path):
     gapwalk("generate", evolved, "--target", "c", "--out", tmp_path)
-    written = sorted(path.name for path in tmp_path.iterdir())
+    written = sorted(path.name for path in tmp_path.glob("[!.]*"))
     assert written == ["controller.c", "controller.h", "controller_body.c", "controller_body.h"]
     assert_same_as_reference(load_controller(evolved), tmp_path, [], 400)
 

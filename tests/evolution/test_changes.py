@@ -73,7 +73,7 @@ def test_the_name_the_trials_and_the_coming_generations_may_be_edited(run):
 def test_a_python_file_may_move(run):
     (run.parent / "own.py").rename(run / "moved.py")
     assert "missing" in refusal(run)
-    edit(run / "experiment.toml", str(run.parent / "own.py"), "moved.py")
+    edit(run / "experiment.toml", "../own.py", "moved.py")
     assert session.resume(run, extend="1sim").generations == 4
     assert stored(run).robot["kind"] == f"{run / 'moved.py'}:Own"
 

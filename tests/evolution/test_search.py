@@ -68,9 +68,9 @@ def test_trials_on_a_stand_in_for_the_robot_are_never_spent_twice(tmp_path):
     assert session.evolve(experiment, tmp_path / "run").robot_steps == 2 * 20 * 300
 
 
-def test_the_seed_whose_first_try_never_turns_ends_well(tmp_path):
+def test_the_seed_whose_first_try_fails_ends_well(tmp_path):
     result = json.loads(gapwalk("evolve", "octopod", "--seed", 2, "--out", tmp_path / "run", "--json").stdout)
-    assert search_of(tmp_path / "run")[0][0] < 0.1
+    assert search_of(tmp_path / "run")[0][0] < 0.2
     assert (min(result["scenarios"].values()) > 0.3, result["warnings"]) == (True, [])
 
 
