@@ -37,7 +37,7 @@ def test_two_named_robots_share_a_program_and_heed_their_rules_and_calibration(t
         gapwalk("generate", "best.json", "--target", "c", "--out", "src", "--name", name, *options, cwd=tmp_path)
     sources = sorted((tmp_path / "src").iterdir())
     assert [path.name.partition("_")[0] for path in sources] == ["dog"] * 5 + ["walker"] * 5
-    program = compile_for_host(tmp_path / "src", *sources[::2], SOURCES / "two_robots.c")
+    program = compile_for_host(tmp_path / "src", *(tmp_path / "src").glob("*.c"), SOURCES / "two_robots.c")
     printed = output_of(program, "\n".join(" ".join(map(str, row)) for row in READINGS))
     rows = np.array([line.split() for line in printed.splitlines()], int)
 
