@@ -101,7 +101,7 @@ def _adaptation_rows(path: Path) -> Iterator[Row]:
 
 
 def _genome_row(history: History, number: int, individual: int, genome: Any) -> Row:
-    generation = next(history.generations(number))
+    generation = history.generation(number)
     fitness = float(generation.fitness[individual])
     row: Row = {"generation": number, "individual": individual, "world": generation.world}
     row |= {"emulated": generation.emulated, "fitness": None if np.isnan(fitness) else fitness}

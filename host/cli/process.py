@@ -23,7 +23,7 @@ def open_streams() -> None:
 
 
 def collect_garbage_less() -> None:
-    """Imports make very many objects that stay. Looking through them again and again took a tenth of a short run."""
+    """Run the garbage collector seldom, and not at exit: imports make very many objects, and all of them stay."""
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
 

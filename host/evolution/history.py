@@ -71,6 +71,10 @@ class History:
             query = f"SELECT * FROM generations WHERE number IN ({', '.join('?' * len(page))}) ORDER BY number"
             yield from map(_generation, self._rows(query, *page))
 
+    def generation(self, number: int) -> Generation:
+        """Return one completed generation."""
+        return next(self.generations_in(range(number, number + 1)))
+
     def last_generation(self) -> Generation | None:
         return next(self.generations(self.completed - 1), None)
 

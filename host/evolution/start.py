@@ -18,7 +18,7 @@ def starting_genomes(source: Path, robot: Robot) -> Genomes:
             checkpoint = history.checkpoint()
             if checkpoint is None:
                 raise BadInput(f"The run {source} has no finished generation to start from. Resume it first.")
-            genomes = checkpoint.population[best_first(next(history.generations(checkpoint.generation)).told)]
+            genomes = checkpoint.population[best_first(history.generation(checkpoint.generation).told)]
     else:
         genomes = np.array([load_controller(source).genome], dtype=np.float64)
     genes = robot.genes

@@ -65,7 +65,7 @@ class Vector:
         self._function, self.name = function, name
 
     __add__, __sub__, __mul__, __and__ = map(_operator, ("add", "sub", "mul", "and"))
-    __lshift__, __rshift__, shift_unsigned = map(_operator, ("shl", "ashr", "lshr"))
+    __lshift__, shift_unsigned = map(_operator, ("shl", "lshr"))
 
     def combined(self, opcode: str, other: "Vector | int") -> "Vector":
         return self._result(f"{opcode} {_NARROW} {self.name}, {_name(other)}")

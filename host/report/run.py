@@ -127,7 +127,7 @@ class RunReport:
     def _true_scores(self) -> dict[int, float]:
         """Score some generations' best as a finished controller is scored, with no shaping."""
         history, robot = self._history, self._robot
-        in_sim = [each for each in history.champions() if next(history.generations(each.generation)).world == SIM]
+        in_sim = [each for each in history.champions() if history.generation(each.generation).world == SIM]
         if not (robot and in_sim):
             return {}
         count = min(len(in_sim), _TRUE_SCORES_IN_PHYSICS if robot.runs_jobs else _TRUE_SCORES)

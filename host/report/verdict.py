@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from host.adaptation.records import ADAPTED
 from host.boards.board import is_emulated
 from host.controller import SETTINGS, Origin
 from host.errors import BadInput
@@ -180,7 +181,7 @@ def _next_steps(history: History, found: Findings) -> Iterator[str]:
         yield f"Start again, for longer: `gapwalk evolve {settings} --seed {seed} --schedule {longer}sim`"
         yield f"Or go on from here: `gapwalk resume {run} --extend {longer}sim`"
         return
-    controller = _run(history, "adapted.json") if found.is_adapted else run
+    controller = _run(history, ADAPTED) if found.is_adapted else run
     if found.works_on_robot is False:
         yield f"Check the servos and sensors: `gapwalk calibrate {target} --robot {settings}`"
         if _can_record(used.target):
