@@ -1,20 +1,22 @@
 """The calibration file: which pins each sensor and actuator is on, and its levels. Every key is optional."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from pydantic import Field, ValidationInfo, field_validator
 
-from host.body.description import Body
-from host.devices.base import ActuatorDevice, Device, SensorDevice, Setup
+from host.body.description import Actuator, Body, Sensor
+from host.devices.base import ActuatorDevice, Device, Motion, SensorDevice, Setup
 from host.devices.catalog import actuator_kinds, sensor_kinds
+from host.devices.servo import Servo, ServoSetup
 from host.errors import BadInput
 from host.files import Model, check_format, read_toml, validate
+from host.migrations import migrate_calibration
 from host.pins import assign_pins
 from host.target import Target
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Devices(NamedTuple):
@@ -25,8 +27,10 @@ class Devices(NamedTuple):
 
 
 class Calibration(Model):
-    format: Literal[1] = 1
+    format: Literal[2] = 2
     low_battery_mv: int = Field(default=0, ge=0, le=30_000)  # a trial under this is void
+    emulated: bool = False  # it was made on an emulated robot
+    servos: ServoSetup = ServoSetup()  # for each servo whose own table leaves a key out
     actuators: dict[str, Setup] = {}
     sensors: dict[str, Setup] = {}
 
@@ -41,13 +45,23 @@ class Calibration(Model):
         def setups(devices: Iterable[Device[Any]]) -> dict[str, Setup]:
             return {each.name: each.with_defaults().model_copy(update=pins.get(each.name)) for each in devices}
 
-        return self.model_copy(update={"actuators": setups(actuators), "sensors": setups(sensors)})
+        tables = {"servos": ServoSetup(), "actuators": setups(actuators), "sensors": setups(sensors)}
+        return self.model_copy(update=tables)
 
     def devices(self, body: Body, target: Target) -> Devices:
         """The body's parts with their setups. Only those of a complete calibration are sure to have pins."""
-        actuators = _bind("actuators", self.actuators, {part.name: part.device for part in body.actuators}, target)
-        sensors = _bind("sensors", self.sensors, {part.name: part.device for part in body.sensors}, target)
-        return Devices(sensors, actuators)
+        actuators = self._bind("actuators", self.actuators, body.actuators, target)
+        for device, part in zip(actuators, body.actuators, strict=True):
+            device.motion = Motion(part.travel_deg, part.speed_deg_s)
+        return Devices(self._bind("sensors", self.sensors, body.sensors, target), actuators)
+
+    def warnings(self, body: Body, target: Target) -> list[str]:
+        """Say which servos it keeps from moving as the controller was evolved to, and why."""
+        names: dict[str, list[str]] = {}
+        for actuator in self.devices(body, target).actuators:
+            for shortfall in actuator.shortfalls:
+                names.setdefault(shortfall, []).append(actuator.name)
+        return [f"In the calibration of {', '.join(each)}, {shortfall}" for shortfall, each in names.items()]
 
     def measures_battery(self, battery_pin: str) -> bool:
         """Whether to read the battery's pin. Only if low_battery_mv is set: with no divider, the pin floats."""
@@ -60,6 +74,21 @@ class Calibration(Model):
                     "sensor or remove low_battery_mv."
                 )
         return True
+
+    def _bind(
+        self, table: str, setups: Mapping[str, Setup], parts: Sequence[Sensor | Actuator], target: Target
+    ) -> list[Any]:
+        """Make a device of each part, with its setup if it has one."""
+        names = [part.name for part in parts]
+        for name in setups.keys() - names:
+            raise BadInput(f"The calibration has {table}.{name}, which this robot lacks. It has {', '.join(names)}.")
+        devices = []
+        for part in parts:
+            layers = [self.servos] * (part.device is Servo) + [setups.get(part.name, Setup())]
+            given = {key: value for each in layers for key, value in each.model_dump(exclude_unset=True).items()}
+            setup = validate(part.device.setup_type, given, "The calibration", within=f"{table}.{part.name}")
+            devices.append(part.device(part.name, setup, target.values))
+        return devices
 
     @field_validator("actuators", "sensors", mode="before")
     @classmethod
@@ -84,16 +113,4 @@ def load_calibration(path: Path | None) -> Calibration:
     if not data:  # the defaults would let calibrated servos run past their limits
         raise BadInput(f"{path} is empty. Restore it from a copy, or delete it and run gapwalk calibrate.")
     check_format(data.get("format"), FORMAT, path)
-    return validate(Calibration, data, path)
-
-
-def _bind(table: str, setups: Mapping[str, Setup], kinds: Mapping[str, type[Any]], target: Target) -> list[Any]:
-    """Make a device of each part in `kinds`, with its setup if it has one."""
-    for name in setups.keys() - kinds.keys():
-        raise BadInput(f"The calibration has {table}.{name}, which this robot lacks. It has {', '.join(kinds)}.")
-    devices = []
-    for name, kind in kinds.items():
-        given = setups[name].model_dump(exclude_unset=True) if name in setups else {}
-        setup = validate(kind.setup_type, given, "The calibration", within=f"{table}.{name}")
-        devices.append(kind(name, setup, target.values))
-    return devices
+    return validate(Calibration, migrate_calibration(data), path)

@@ -9,11 +9,12 @@ from pydantic import Field, TypeAdapter, model_validator
 from host.body.description import Body
 from host.errors import BadInput
 from host.files import Model, check_format, read_json, read_toml, validate, write_text
+from host.migrations import migrate_controller
 from host.moving import WRITTEN_IN, followed, relative
 from host.network.description import Network
 from host.usercode import anchor, is_reference, split
 
-FORMAT = 2
+FORMAT = 3
 SETTINGS, DATABASE, BEST = "experiment.toml", "run.sqlite", "best.json"  # in a run's folder
 PREVIOUS_BEST = "previous-best.json"  # from before the run was last extended
 
@@ -38,7 +39,7 @@ class Origin(Model):
 class Controller(Model):
     """An evolved controller: a network, its parameters and its body, and where they came from."""
 
-    format: Literal[1, 2] = 2
+    format: Literal[3] = 3
     name: str = Field(max_length=255)  # the user's text: escape it wherever it goes
     robot: dict[str, Any]  # the experiment's [robot] table
     origin: Origin | None = None
@@ -83,7 +84,7 @@ def load_controller(path: Path | str) -> Controller:
         raise BadInput(f"{path} is not a controller file. Give a run folder or its {BEST}.")
     check_format(data["format"], FORMAT, path)
     written_in = data.pop(WRITTEN_IN, None)
-    controller = validate(Controller, data, f"The controller file {path} is damaged")
+    controller = validate(Controller, migrate_controller(data), f"The controller file {path} is damaged")
     if not is_reference(kind := controller.robot.get("kind")):
         return controller
     kind = _corrected(kind, path.parent) or followed(kind, path.parent, written_in)

@@ -20,7 +20,7 @@ def relative(value: Any, folder: Path) -> Any:
     if not is_reference(value):
         return value
     file, name = split(value)
-    return f"{_relative(file, folder.resolve()).as_posix()}:{name}"
+    return f"{relative_path(file, folder.resolve()).as_posix()}:{name}"
 
 
 def followed(value: Any, folder: Path, written_in: object) -> Any:
@@ -36,7 +36,7 @@ def followed_path(path: Path, folder: Path, written_in: object) -> Path:
     if not isinstance(written_in, str):
         return (folder / path).resolve()
     here, original = folder.resolve(), Path(os.path.normpath(written_in / path))
-    way = _relative(original, Path(written_in))
+    way = relative_path(original, Path(written_in))
     same_place, ups = (here / way).resolve(), way.parts.count("..")
     below = Path(*way.parts[ups:])
     nearest = next((parent / below for parent in (here, *here.parents) if (parent / below).exists()), None)
@@ -54,7 +54,7 @@ def followed_path(path: Path, folder: Path, written_in: object) -> Path:
     return original
 
 
-def _relative(path: Path, folder: Path) -> Path:
+def relative_path(path: Path, folder: Path) -> Path:
     try:
         return Path(os.path.relpath(path, folder))
     except ValueError:  # it is on another of Windows's drives

@@ -1,12 +1,14 @@
 """A target is a folder with a target.toml. It names the classes that build, flash, reach and emulate the board."""
 
+import re
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import ConfigDict, Field
 
 from host.errors import BadInput
-from host.files import DATA_FOLDER, Model, check_format, read_toml, validate
+from host.files import DATA_FOLDER, Model, check_format, read_text, read_toml, validate
 from host.usercode import anchor
 
 FORMAT = 1
@@ -69,6 +71,7 @@ class Target(Model):
     files: dict[str, str]  # generated file to its template
     starter_files: dict[str, str] = {}  # likewise, but for the user to edit: written once, and only if not empty
     upload_advice: str = "Run `gapwalk flash`."  # for a board that has another program
+    button: str = ""  # in words, if the one that starts and stops the robot is not on `values.button_pin`
     values: dict[str, Any] = {}  # for the templates
     memory: Memory | None = None
     runner: RunnerLimits | None = None
@@ -79,10 +82,9 @@ class Target(Model):
     emulator: Driver | None = None
 
     @property
-    def has_own_code(self) -> bool:
-        """Whether it is a user's folder with templates or Python, which may read values that gapwalk does not know."""
-        folder = self.folders[0]
-        return folder.parent != TARGETS and any(path.suffix in (".j2", ".py") for path in folder.rglob("*"))
+    def can_autostart(self) -> bool:
+        """Whether its program runs from a reset. A brick's does not, and the target c has no program."""
+        return self.runner.tethered if self.runner else any(name.endswith(".ino") for name in self.files)
 
     def options(self, role: RoleName) -> dict[str, Any]:
         return self.driver(role).options
@@ -124,7 +126,25 @@ def load_target(name: str | Path) -> Target:
             f"There is no target {str(name)!r}. Choose one of {', '.join(target_names())}, "
             "or give a folder that has a target.toml."
         )
-    return validate(Target, {**_read(folder), "name": folder.name}, path)
+    target = validate(Target, {**_read(folder), "name": folder.name}, path)
+    if folder.parent != TARGETS:
+        _check_values(target)
+    return target
+
+
+def _check_values(target: Target) -> None:
+    """Raise BadInput for a key in a user's [values] that nothing reads, since it is probably misspelt."""
+    built_in = [load_target(name) for name in target_names()]
+    parents = [each for each in built_in if each.folders[0] in target.folders]
+    family = [each for each in built_in if each.folders[-1] == target.folders[-1]] if parents else built_in
+    known = {key for each in family for key in each.values}
+    own_code = [read_text(path) for path in target.folders[0].rglob("*") if path.suffix in (".j2", ".py")]
+    for key in sorted(target.values.keys() - known - set(re.findall(r"\w+", " ".join(own_code)))):
+        if others := [each.name for each in built_in if key in each.values]:
+            remedy = f'Remove it, or write extends = "{others[-1]}".'
+            raise BadInput(f"Target {target.name}: values.{key} is only for {', '.join(others)}. {remedy}")
+        guesses = "".join(f" Did you mean {each}?" for each in get_close_matches(key.lower(), known, 1))
+        raise BadInput(f"Target {target.name}: unknown key values.{key}.{guesses} It may belong in [link] or [pins].")
 
 
 def _read(folder: Path) -> dict[str, Any]:

@@ -52,7 +52,7 @@ class Walking(gymnasium.Env):
         return np.concatenate([self.data.qpos[2:], self.data.qvel, self.command], dtype=np.float32)
 
     def step(self, action):
-        most, before = most_change(self.robot.design.servo), self.data.qpos[0]
+        most, before = most_change(self.robot.design), self.data.qpos[0]
         self.command = np.clip((action + 1) / 2, self.command - most, self.command + most)
         self.on_the_way += [self.rig.aims(self.command)] * STEPS_A_TICK
         for _ in range(STEPS_A_TICK):

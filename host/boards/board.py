@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
 from host.boards import known_builds
@@ -14,8 +14,8 @@ from host.boards.emulation.robot import EmulatedRobot
 from host.boards.ports import EMULATED, claimed, find_port
 from host.codegen.firmware import Firmware
 from host.errors import BadInput, GapwalkError
-from host.link.connection import Connection
-from host.link.protocol import Command
+from host.link.connection import Connection, Greeting
+from host.link.protocol import Command, Flashed, OptionalCommand, flags_of, without_flags
 from host.link.runner import Runner
 from host.link.transport import NoReply, Transport
 from host.operator import Operator
@@ -38,7 +38,7 @@ class Board:
         self._found, self._blank = found, emulator is not None
         self._speed = emulated_speed(port)
         self._runner: Runner | None = None
-        self._may_start = True
+        self._may_start, self._was_silent = True, False
 
     @property
     def emulated(self) -> bool:
@@ -69,26 +69,29 @@ class Board:
 
         If it has the build and takes its calibration from the host, it is sent this firmware's.
         """
-        if self._blank:
+        greeting = self._probe(firmware)
+        if greeting is None:
             return False
-        # Start a brick's stored program only if it is known to be this build. One that is broken or someone else's
-        # could not be ended again, and might drive off.
-        self._may_start = known_builds.is_stored(firmware)
-        try:
-            greeting = self.runner(_PROBE_SECONDS).greeting
-        except NoReply:
-            return False
-        finally:
-            self._may_start = True
+        self._protect_calibration(greeting, firmware)
         if greeting.build_id != firmware.build_id:
             return False
         self.runner().calibrate(firmware.calibration_words, self.limits.request_bytes)
-        return any_controller or greeting.controller_id == firmware.controller_id
+        return any_controller or without_flags(greeting.controller_id) == without_flags(firmware.controller_id)
+
+    def is_flashed_with(self, firmware: Firmware) -> bool:
+        """As `holds`, and the owner's choice of --autostart must be the same too."""
+        return self.holds(firmware) and self.runner().greeting.controller_id == firmware.controller_id
 
     def flash(self, firmware: Firmware, *, install_firmware: bool = False, calibrating: bool = False) -> Image:
         """Build, check the fit, flash, and check that the new program answers. The image's file is not kept."""
         flasher = flasher_of(self.target).for_emulator() if self.emulated else flasher_of(self.target)
         flasher.check_tools()
+        if firmware.lacks_calibration and not (self._was_silent or install_firmware):
+            greeting = None
+            with suppress(GapwalkError):  # flashing is the cure for a board that cannot be understood
+                greeting = self._probe(firmware)
+            if greeting:
+                self._protect_calibration(greeting, firmware)
         with tempfile.TemporaryDirectory(prefix="gapwalk-") as folder:
             with self.operator.progress(f"Building for {self.target.name}"):
                 image = build(firmware, Path(folder), emulated=self.emulated)
@@ -110,7 +113,37 @@ class Board:
         runner, self._runner = self._runner, None
         if runner is not None:
             with closing(runner.connection):
-                runner.connection.try_once(Command.STOP)
+                if runner.connection.try_once(Command.STOP) and self.limits.tethered:
+                    runner.connection.try_once(OptionalCommand.LEAVE)
+
+    def _probe(self, firmware: Firmware) -> Greeting | None:
+        """Return the greeting of whatever program the board has, or None if none answers."""
+        if self._blank:
+            return None
+        # Start a brick's stored program only if it is known to be this build. One that is broken or someone else's
+        # could not be ended again, and might drive off.
+        self._may_start = known_builds.is_stored(firmware)
+        try:
+            return self.runner(_PROBE_SECONDS).greeting
+        except NoReply:
+            self._was_silent = True
+            return None
+        finally:
+            self._may_start = True
+
+    def _protect_calibration(self, greeting: Greeting, firmware: Firmware) -> None:
+        """Raise BadInput if default pulses would replace the calibration that this robot was flashed with."""
+        body = firmware.controller.body
+        is_same_robot = (greeting.sensors, greeting.actuators) == (len(body.sensors), len(body.actuators))
+        if (
+            firmware.lacks_calibration
+            and is_same_robot
+            and Flashed.WITH_CALIBRATION in flags_of(greeting.controller_id)
+        ):
+            raise BadInput(
+                f"{self.title} was flashed with a calibration, and gapwalk has not found that file. Name it with "
+                "--calibration, or give `--calibration none` to use the default pulses and levels."
+            )
 
     def _warnings(self, firmware: Firmware) -> Iterator[str]:
         """Warn of what the calibration lacks for a real robot, and of its settings that this board ignores."""
@@ -121,7 +154,7 @@ class Board:
         if guessed and not self.emulated:
             yield (
                 f"No calibration gives the levels of {', '.join(guessed)}, so they are guesses, and the robot may not "
-                "behave as it evolved. Run `gapwalk calibrate`, and give its file as --calibration."
+                "behave as it evolved. Run `gapwalk calibrate`."
             )
         if ignored := [actuator.name for actuator in actuators if actuator.is_partly_ignored]:
             yield (

@@ -7,10 +7,11 @@ from typing import Any
 import tomlkit
 
 from host.boards.board import Board
-from host.calibration import Calibration
+from host.calibration import FORMAT, Calibration
 from host.codegen.firmware import generate
 from host.controller import Controller
-from host.devices.base import Device
+from host.devices.base import ActuatorDevice, Device
+from host.devices.servo import FULL_SWEEP_US, Servo
 from host.errors import BadInput
 from host.files import read_text, write_text
 
@@ -22,14 +23,18 @@ class Calibrator:
         self._board, self._controller, self._path = board, controller, path
         self._calibration = calibration.complete(controller.body, board.target)
         self._sensors, self._actuators = self._calibration.devices(controller.body, board.target)
-        self._document = tomlkit.parse(read_text(path) if path.exists() else "format = 1\n")
+        self._document = tomlkit.parse(read_text(path) if path.exists() else "")
 
-    def run(self, only: Sequence[str], hints: Mapping[str, str]) -> None:
-        """Calibrate the named parts, or all if none is named."""
+    def run(self, only: Sequence[str], hints: Mapping[str, str], servo_deg: float | None = None) -> None:
+        """Calibrate the named parts, or all if none is named. `servo_deg` is the servos' whole sweep, if known."""
         numbered: list[tuple[int, Device[Any]]] = [*enumerate(self._actuators), *enumerate(self._sensors)]
         names = [device.name for _, device in numbered]
         for name in set(only) - set(names):
             raise BadInput(f"This robot has no part {name!r}. It has {', '.join(names)}.")
+        for _, device in numbered:
+            if servo_deg and type(device) is Servo and device.name in (only or names):
+                scale = {"us_per_deg": round(FULL_SWEEP_US / servo_deg, 3), "range_us": None}
+                device.setup = device.setup.model_copy(update=scale)
         self._save()
         widened = {device.name: device.while_calibrating() for device in self._actuators}
         is_widened = any(widened[device.name] is not device.setup for device in self._actuators)
@@ -42,6 +47,8 @@ class Calibrator:
                     device.setup = device.calibrate(_Dialogue(self._board, number, device.name))
                     self._board.runner().stop()
                     self._save()
+                    for shortfall in device.shortfalls if isinstance(device, ActuatorDevice) else ():
+                        self._board.operator.tell(f"For {device.name}, {shortfall}")
         finally:
             if is_widened:  # do not leave the board with the wide limits, which could overrun a servo
                 self._install(self._measured())
@@ -59,11 +66,21 @@ class Calibrator:
 
     def _save(self) -> None:
         """Write the file key by key, so that the user's comments stay."""
+        document, is_new = self._document, not self._document
+        document["format"] = FORMAT
+        if not self._board.emulated:
+            document.pop("emulated", None)
+        elif is_new:
+            document["emulated"] = True
+        document.pop("servos", None)  # each servo's own table has those keys now
         for table, devices in (("actuators", self._actuators), ("sensors", self._sensors)):
-            parts = self._document.setdefault(table, tomlkit.table(is_super_table=True))
+            parts = document.setdefault(table, tomlkit.table(is_super_table=True))
             for device in devices:
-                parts.setdefault(device.name, tomlkit.table()).update(device.saved())
-        write_text(self._path, tomlkit.dumps(self._document))
+                part, saved = parts.setdefault(device.name, tomlkit.table()), device.saved()
+                for key in [key for key in part if getattr(device.setup, key, None) is None]:
+                    del part[key]
+                part.update(saved)
+        write_text(self._path, tomlkit.dumps(document))
 
 
 class _Dialogue:

@@ -35,7 +35,9 @@ def verify(board: Board, controller: Controller, steps: int) -> None:
         )
     # The id's high half may also cover a calibration.
     compared = 0xFFFF if board.limits.takes_calibration else 0xFFFFFFFF
-    is_same = (greeting.controller_id ^ protocol.controller_id(controller.parameters)) & compared == 0
+    is_same = (
+        protocol.without_flags(greeting.controller_id) ^ protocol.controller_id(controller.parameters)
+    ) & compared == 0
     runner.copy(0, protocol.BAKED_IN)
     reference = Reference(network, controller.parameters)
     with board.operator.progress("Verifying") as report:

@@ -45,7 +45,7 @@ class BodyBatch:
         starts = {TRIAL_TICKS: self._trial_ticks} | {variable.name: variable.start for variable in self._body.variables}
         self._values = {name: self._column(start) for name, start in starts.items()}
 
-    def step(self, readings: ArrayLike) -> NDArray[np.int16]:
+    def step(self, readings: ArrayLike) -> NDArray[np.int64]:
         """Run one tick, and return a row of outputs for each individual.
 
         `readings` has each sensor from 0 to ONE, in the body's order: a row for each individual, or one row for all.
@@ -59,7 +59,7 @@ class BodyBatch:
             self._values[sensor.name] = self._column(sensor.device.sensed(levels))
         self._run(self._body.before)
         outputs = self._batch.step(np.transpose([self._values[name] for name in self._network.inputs]))
-        self._values.update(zip(self._network.output_names, outputs.T.astype(np.int64), strict=True))
+        self._values.update(zip(self._network.output_names, outputs.T.copy(), strict=True))
         self._run(self._body.after)
         self._ticks += 1
         return outputs

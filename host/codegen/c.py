@@ -82,7 +82,7 @@ def drives(body: Body, calibration: Calibration, target: Target) -> list[Drive]:
 
 def steps_a_tick(drives: Iterable[Drive], tick_ms: int) -> list[int]:
     """Return the most that each pulse may change from tick to tick. One with no speed limit may go anywhere."""
-    return [min(max(step * tick_ms // BEAT_MS, 1), INT16_MAX) if step else INT16_MAX for _, _, step in drives]
+    return [min(max(each.step_us * tick_ms // BEAT_MS, 1), INT16_MAX) if each.step_us else INT16_MAX for each in drives]
 
 
 def sensor_levels(body: Body, calibration: Calibration) -> list[Levels]:

@@ -37,6 +37,8 @@ class Firmware:
     files: dict[str, str]
     build_id: int  # a hash of all but the baked-in controller: equal ids can run the same parameter sets
     controller_id: int  # a hash of the baked-in parameters
+    autostart: bool  # the robot sets off after a reset
+    lacks_calibration: bool  # none was given, so its pulses and levels are the defaults
     manifest: str = MANIFEST  # the name of the list of its files
 
     @property
@@ -48,11 +50,25 @@ class Firmware:
     def slots(self) -> int:
         return slot_count(self.controller, self.target) if self.target.runner else 0
 
+    @property
+    def how_to_start(self) -> str:
+        """Tell the owner how to set the flashed robot off."""
+        if self.autostart:
+            return "It sets off 3 seconds after each reset or power-on, unless its button is pressed or a host speaks."
+        button = self.target.button or f"the button on pin {self.target.values.get('button_pin')}, a switch to ground"
+        other_way = " With no button, flash with --autostart." if self.target.can_autostart else ""
+        return f"To start the robot, press {button}. The next press stops it.{other_way}"
+
+    @property
+    def warnings(self) -> list[str]:
+        """Say where the calibration keeps a servo from moving as the controller was evolved to."""
+        return self.calibration.warnings(self.controller.body, self.target)
+
     def with_limits(self, **limits: int) -> "Firmware":
         """Return the same build with fewer `slots` or `recording_bytes`. The host learns those from the runner."""
         assert self.target.runner is not None
         target = self.target.model_copy(update={"runner": self.target.runner.model_copy(update=limits)})
-        files = _render(self.controller, target, self.calibration, self.build_id, self.controller_id)
+        files = _render(self.controller, target, self.calibration, self.build_id, self.controller_id, self.autostart)
         return replace(self, target=target, files=files)
 
     def write(self, folder: Path, *, force: bool = False) -> None:
@@ -62,15 +78,23 @@ class Firmware:
         write_sources(files, folder, force=force, manifest=self.manifest)
 
 
-def generate(controller: Controller, target: Target, calibration: Calibration | None = None) -> Firmware:
+def generate(
+    controller: Controller, target: Target, calibration: Calibration | None = None, *, autostart: bool = False
+) -> Firmware:
     """Render the target's templates for this controller. Nothing is written yet."""
-    calibration = (calibration or Calibration()).complete(controller.body, target)
+    autostart = autostart or target.values.get("starts_by_itself") is True
+    if autostart and not target.can_autostart:
+        raise BadInput(f"{target.name} cannot start by itself after a reset. Leave --autostart out.")
+    is_calibrated = calibration is not None and calibration != Calibration()
+    flags = protocol.Flashed.WITH_AUTOSTART * autostart | protocol.Flashed.WITH_CALIBRATION * is_calibrated
+    complete = (calibration or Calibration()).complete(controller.body, target)
     lowest = tuple(parameter.low for parameter in controller.network.parameters)
     blank = controller.model_copy(update={"name": "", "origin": None, "genome": (), "parameters": lowest})
-    build_id = zlib.crc32(repr(_render(blank, target, calibration, 0, 0, is_only_hashed=True)).encode())
-    controller_id = protocol.controller_id(controller.parameters, _calibration_words(controller, target, calibration))
-    files = _render(controller, target, calibration, build_id, controller_id)
-    return Firmware(controller, target, calibration, files, build_id, controller_id)
+    build_id = zlib.crc32(repr(_render(blank, target, complete, 0, 0, False, is_only_hashed=True)).encode())
+    words = _calibration_words(controller, target, complete)
+    controller_id = protocol.controller_id(controller.parameters, words, flags)
+    files = _render(controller, target, complete, build_id, controller_id, autostart)
+    return Firmware(controller, target, complete, files, build_id, controller_id, autostart, calibration is None)
 
 
 def _numbers(devices: Devices, target: Target) -> CalibrationNumbers:
@@ -110,6 +134,7 @@ def _render(
     calibration: Calibration,
     build_id: int,
     controller_id: int,
+    autostart: bool,
     is_only_hashed: bool = False,
 ) -> dict[str, str]:
     environment = _environment(target.folders)
@@ -126,6 +151,7 @@ def _render(
         "device_code": DeviceCode(environment, target.name),
         "build_id": build_id,
         "controller_id": controller_id,
+        "autostart": autostart,
     }
     files = {}
     for name, template in (target.files | target.starter_files).items():

@@ -9,6 +9,7 @@ from host.errors import BadInput
 
 # The start of every public name, and of every file that a program includes or compiles.
 _PUBLIC = re.compile(r"\b(?=controller(_|\.[ch]\b)|CONTROLLER_|GapwalkController)")
+_EXAMPLE = "RunController"
 
 
 def named(firmware: Firmware, name: str) -> Firmware:
@@ -26,5 +27,8 @@ def named(firmware: Firmware, name: str) -> Firmware:
     return replace(
         firmware,
         manifest=f"{name}_{MANIFEST[1:]}",
-        files={prefixed(file): prefixed(text) for file, text in firmware.files.items()},
+        files={
+            prefixed(file).replace(_EXAMPLE, f"{name}_{_EXAMPLE}"): prefixed(text)
+            for file, text in firmware.files.items()
+        },
     )

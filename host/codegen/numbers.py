@@ -28,6 +28,8 @@ class CalibrationNumbers:
             "centres_us": [drive.centre_us for drive in drives],
             "reaches_us": [drive.reach_us for drive in drives],
             "steps_us": [drive.step_us for drive in drives],
+            "shortest_us": [drive.shortest_us for drive in drives],
+            "longest_us": [drive.longest_us for drive in drives],
             "zero_levels": [level.zero for level in levels],
             "full_levels": [level.full for level in levels],
             "gains": [whole for whole, _ in sensor_gains(levels)],

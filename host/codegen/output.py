@@ -24,7 +24,10 @@ def write_sources(files: Mapping[str, str], folder: Path, *, force: bool = False
     known = _read_manifest(folder / manifest).files
     wanted = {name: _checksum(text.encode()) for name, text in files.items()}
     found = {name: _checksum((folder / name).read_bytes()) for name in files if (folder / name).is_file()}
-    foreign = [name for name, checksum in found.items() if checksum not in (wanted[name], *known.get(name, ()))]
+    # Libraries with different names share a folder, and the few files that an IDE knows by name.
+    lists = [_read_manifest(path).files for path in folder.glob(f"*{MANIFEST[1:]}")]
+    ours = {*wanted.items(), *((name, each) for files in lists for name in files for each in files[name])}
+    foreign = [name for name, checksum in found.items() if (name, checksum) not in ours]
     if foreign and not force:
         raise BadInput(
             f"Nothing was written, since that would replace {', '.join(foreign)} in {folder}, which gapwalk did not "

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pydantic import ConfigDict
 
 from host.files import Model
-from host.network.arithmetic import ONE
+from host.network.arithmetic import INT16_MAX, ONE
 
 FULL_READING = 1023  # of a 10-bit converter, which every board has or pretends to have
 
@@ -82,6 +82,23 @@ class Drive(NamedTuple):
     centre_us: int
     reach_us: int  # from the centre at the top of the output's range; negative if reversed
     step_us: int  # the most that it changes in one beat; 0 is no limit
+    min_us: int = 0  # no command passes these, even if its reach does
+    max_us: int = INT16_MAX
+
+    @property
+    def shortest_us(self) -> int:
+        return max(self.centre_us - abs(self.reach_us), self.min_us)
+
+    @property
+    def longest_us(self) -> int:
+        return min(self.centre_us + abs(self.reach_us), self.max_us)
+
+
+class Motion(NamedTuple):
+    """How a controller was evolved to move a servo. None if its simulation has no angles."""
+
+    travel_deg: float | None = None  # to either side of the middle
+    speed_deg_s: float | None = None
 
 
 S = TypeVar("S", bound=Setup)
@@ -165,11 +182,17 @@ class ActuatorDevice(Device[S]):
     is_pulsed: ClassVar[bool] = True  # the board's servo driver drives it; otherwise its own template does
     has_speed_limit: ClassVar[bool] = False
     follows_output: ClassVar[bool] = True  # otherwise the network has no output for it, and it stays at its centre
+    motion = Motion()
 
     @property
     def is_partly_ignored(self) -> bool:
         """Whether its setup asks for something that this board cannot do."""
         return False
+
+    @property
+    def shortfalls(self) -> list[str]:
+        """The ways in which its setup keeps it from moving as the controller asks. Each continues "NAME ..."."""
+        return []
 
     @property
     @abstractmethod

@@ -1,7 +1,8 @@
 """What actuators that take a servo pulse share. On a LEGO brick, the pulse stands for a motor port's power."""
 
 import re
-from typing import Any, Self
+from collections.abc import Collection
+from typing import Any, Self, TypeVar
 
 from pydantic import Field, model_validator
 
@@ -10,25 +11,27 @@ from host.devices.base import ActuatorDevice, Dialogue, Drive, Pins, Setup
 SHORTEST_PULSE_US, LONGEST_PULSE_US = 500, 2500
 BRICK_STILL_US, BRICK_RANGE_US = 1500, 500  # no power, and from there to full power
 BEAT_MS = 20  # a runner serves its actuators and time-outs at 50 Hz
-_SLOW_US_PER_S = 500
+USUAL_RANGE_US, USUAL_US_PER_S = 300, 3000
 _HOW = "+20, -20 or a width such as 1480 moves it; Enter accepts"
 
 
 class PulseSetup(Setup):
-    centre_us: int = 1500
-    range_us: int = Field(default=300, ge=0)  # to either side of the centre
+    centre_us: int = Field(default=1500, ge=SHORTEST_PULSE_US, le=LONGEST_PULSE_US)
+    range_us: int | None = Field(default=None, ge=0)  # from the centre to a full output, whatever angle that is
     reversed: bool = False
-    speed_us_per_s: int = Field(default=3000, ge=50, le=50_000)
+    speed_us_per_s: int | None = Field(default=None, ge=50, le=50_000)
 
     @model_validator(mode="after")
     def _check_pulses(self) -> Self:
-        if self.range_us > widest_range(self.centre_us):
+        if (self.range_us or 0) > widest_range(self.centre_us):
             raise ValueError(f"centre_us +- range_us must stay within {SHORTEST_PULSE_US} to {LONGEST_PULSE_US}")
         return self
 
 
-class PulsedActuator(ActuatorDevice[PulseSetup]):
-    setup_type = PulseSetup
+P = TypeVar("P", bound=PulseSetup)
+
+
+class PulsedActuator(ActuatorDevice[P]):
     pin_lists = {"pin": "actuator"}
 
     @property
@@ -42,29 +45,37 @@ class PulsedActuator(ActuatorDevice[PulseSetup]):
 
     @property
     def is_partly_ignored(self) -> bool:
-        setup, usual = self.setup, PulseSetup()
-        return self.on_brick and (setup.centre_us, setup.range_us) != (usual.centre_us, usual.range_us)
+        is_usual = self.setup.centre_us == BRICK_STILL_US and self.setup.range_us in (None, USUAL_RANGE_US)
+        return self.on_brick and not is_usual
+
+    @property
+    def range_us(self) -> int:
+        """How far a full output is from the centre."""
+        return USUAL_RANGE_US if self.setup.range_us is None else self.setup.range_us
 
     @property
     def drive(self) -> Drive:
-        setup = self.setup
-        centre, reach = (BRICK_STILL_US, BRICK_RANGE_US) if self.on_brick else (setup.centre_us, setup.range_us)
-        step = setup.speed_us_per_s * BEAT_MS // 1000 if self.has_speed_limit else 0
-        return Drive(centre, -reach if setup.reversed else reach, step)
+        centre, reach = (BRICK_STILL_US, BRICK_RANGE_US) if self.on_brick else (self.setup.centre_us, self.range_us)
+        return Drive(centre, -reach if self.setup.reversed else reach, 0, SHORTEST_PULSE_US, LONGEST_PULSE_US)
 
     def command(self, pins: Pins) -> float | None:
-        width_us, (centre, reach, _) = pins.pulse_us(self.pin), self.drive
+        width_us, reach_us = pins.pulse_us(self.pin), self._true_reach_us
         if not width_us:
             return None
-        return min(1.0, max(0.0, 0.5 + (width_us - centre) / (2 * reach))) if reach else 0.5
+        return min(1.0, max(0.0, 0.5 + (width_us - self.drive.centre_us) / (2 * reach_us))) if reach_us else 0.5
 
     def saved(self) -> dict[str, Any]:
         return self.setup.model_dump(include={"pin", "reversed"} if self.on_brick else None, exclude_none=True)
 
-    def while_calibrating(self) -> PulseSetup:
-        """Firmware never leaves its calibrated range, so finding the range takes one that is wide and slow."""
-        wide = {"range_us": widest_range(self.setup.centre_us), "speed_us_per_s": _SLOW_US_PER_S}
+    def while_calibrating(self) -> P:
+        """Firmware never leaves its calibrated range, so calibrating takes a wide one."""
+        wide = {"range_us": widest_range(self.setup.centre_us)}
         return self.setup if self.on_brick else self.setup.model_copy(update=wide)
+
+    @property
+    def _true_reach_us(self) -> float:
+        """The change in its pulse that really gives a plant's full command."""
+        return self.drive.reach_us
 
 
 def widest_range(centre_us: int) -> int:
@@ -72,13 +83,13 @@ def widest_range(centre_us: int) -> int:
     return min(centre_us - SHORTEST_PULSE_US, LONGEST_PULSE_US - centre_us)
 
 
-def adjust(dialogue: Dialogue, task: str, pulse: int, allowed: range, mirror: int | None = None) -> int:
-    """Let the operator move the actuator until they accept a pulse. With `mirror`, r reflects it about that pulse."""
-    while typed := dialogue.ask_holding(f"{task}. Now {pulse} us; {_HOW}.", pulse).removesuffix("us").replace(" ", ""):
-        if typed == "r" and mirror is not None:
-            pulse = 2 * mirror - pulse
-        elif re.fullmatch(r"[+-]?[0-9]{1,5}", typed) and int(typed) + pulse * (typed[0] in "+-") in allowed:
+def adjust(dialogue: Dialogue, task: str, pulse: int, allowed: range, words: Collection[str] = ()) -> tuple[int, str]:
+    """Let the operator move the actuator until they press Enter or type one of `words`. Return the pulse and that."""
+    while True:
+        typed = dialogue.ask_holding(f"{task}. Now {pulse} us; {_HOW}.", pulse).removesuffix("us").replace(" ", "")
+        if not typed or typed in words:
+            return pulse, typed
+        if re.fullmatch(r"[+-]?[0-9]{1,5}", typed) and int(typed) + pulse * (typed[0] in "+-") in allowed:
             pulse = int(typed) + pulse * (typed[0] in "+-")
         else:
             dialogue.tell(f"{typed!r} does not give a width from {allowed[0]} to {allowed[-1]}.")
-    return pulse

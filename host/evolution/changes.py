@@ -88,7 +88,9 @@ def robot_digest(experiment: Experiment, robot: LoadedRobot, world: str | None =
         experiment.robot.get(world) if world and world == robot.flaws_table else None,
     )
     code = code_of(kind) if is_reference(kind) else kind
-    return make_scale("", robot.body.model_dump_json(), code, *([json.dumps(flaws, sort_keys=True)] if flaws else []))
+    return make_scale(
+        "", robot.body.model_dump_json(exclude_none=True), code, *([json.dumps(flaws, sort_keys=True)] if flaws else [])
+    )
 
 
 def _moved(old: Any, new: Any) -> bool:

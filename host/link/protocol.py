@@ -9,7 +9,7 @@ is safe to repeat, so the host may always ask again. How frames are delimited is
 import binascii
 import struct
 from collections.abc import Iterable
-from enum import IntEnum
+from enum import IntEnum, IntFlag
 
 from host.link.fields import Fields
 from host.network import arithmetic
@@ -19,8 +19,8 @@ CRC_START = 0xFFFF  # CRC-16/CCITT-FALSE
 CRC_POLYNOMIAL = 0x1021
 FRAME_OVERHEAD = 4
 MAX_TICKS = arithmetic.MAX_TICKS
-# A tethered board runs its baked-in controller when no frame has come this long after a reset.
-STANDALONE_AFTER_MS = 3000
+# With --autostart, a board runs its baked-in controller when no frame has come this long after a reset.
+AUTOSTART_AFTER_MS = 3000
 # An untethered runner that holds no result leaves after this long at rest, so that its brick can switch itself off.
 IDLE_EXIT_MS = 600_000
 
@@ -65,6 +65,8 @@ class OptionalCommand(IntEnum):
     # With `recording_bytes`. The last trial's recording is a stream of int16: for each tick that found room in the
     # queue, its number and then its signals. Replies with as many as fit after the first `words_received`, which wraps.
     RECORDING = 13
+    # With `tethered`. Stops, and says that the host is going, so that the button may start the baked-in controller.
+    LEAVE = 14
 
 
 AnyCommand = Command | OptionalCommand
@@ -92,6 +94,15 @@ class State(IntEnum):
     POWER_DIP = 6  # a chip on the I2C bus restarted or did not answer
 
 
+class Flashed(IntFlag):
+    """What the owner chose when flashing. The top byte of a controller id tells a later host."""
+
+    WITH_AUTOSTART = 1 << 24
+    WITH_CALIBRATION = 1 << 25
+
+
+_ID_TAG, _ID_TAG_MASK = 0x5400_0000, 0xFC00_0000  # an id without this tag has no flags
+
 BAKED_IN = 0xFF
 PAUSE_FOR_BUTTON = 0xFF
 POSE_HOLD_MS = 2000
@@ -118,6 +129,7 @@ ARGUMENTS: dict[AnyCommand, Fields] = {
     Command.FORGET: Fields(),
     OptionalCommand.CALIBRATE: CALIBRATE,
     OptionalCommand.RECORDING: RECORDING,
+    OptionalCommand.LEAVE: Fields(),
 }
 LOAD_RUN = Fields(first_index="H", run_length="B")
 
@@ -149,13 +161,22 @@ def checksum(parameter_sets: Iterable[Iterable[int]]) -> int:
     return crc(b"".join(map(pack_int16, parameter_sets)))
 
 
-def controller_id(parameters: Iterable[int], calibration: Iterable[int] = ()) -> int:
+def controller_id(parameters: Iterable[int], calibration: Iterable[int] = (), flags: int = 0) -> int:
     """Return a 32-bit id for a parameter set, and for the calibration beside it if a host can send another.
 
     Its low half is the checksum, so a host can start a baked-in controller that it has no file for.
     """
     data = pack_int16(parameters)
-    return binascii.crc32(data + pack_int16(calibration)) & 0xFFFF0000 | crc(data)
+    return _ID_TAG | flags | binascii.crc32(data + pack_int16(calibration)) & 0xFF_0000 | crc(data)
+
+
+def flags_of(controller_id: int) -> Flashed:
+    has_flags = controller_id & _ID_TAG_MASK == _ID_TAG
+    return Flashed(controller_id & sum(Flashed) if has_flags else 0)
+
+
+def without_flags(controller_id: int) -> int:
+    return controller_id & ~sum(Flashed)
 
 
 def seal(sequence: int, code: int, payload: bytes = b"") -> bytes:

@@ -124,7 +124,7 @@ class Batch:
     def reset(self) -> None:
         self._blocks = self._kernel.start(self._parameters)
 
-    def step(self, inputs: ArrayLike) -> NDArray[np.int16]:
+    def step(self, inputs: ArrayLike) -> NDArray[np.int64]:
         """Run one tick, and return a row of outputs for each individual.
 
         The inputs, from -ONE to ONE, are a row for each individual or one row for all.
@@ -138,4 +138,4 @@ class Batch:
             raise BadInput("A network input is NaN. Check the simulation's sensors for a division by zero.")
         rows = np.empty(self._shape, np.int16)
         rows[:] = np.rint(given.astype(np.float64).clip(-ONE, ONE))
-        return self._kernel.step(self._blocks, rows)
+        return self._kernel.step(self._blocks, rows).astype(np.int64)  # so that a user's arithmetic cannot wrap round

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from host.api import ONE, BadInput, BodyBatch
+from host.api import ONE, Actuator, BadInput, Batch, Body, BodyBatch, NetworkBuilder
 from host.body.reference import BodyReference
 from host.network.reference import Reference
 from host.robots.catalog import preset_robot
@@ -58,3 +58,14 @@ def test_readings_become_what_a_board_would_read_and_a_reset_forgets_them():
 def test_wrong_readings_are_refused(readings, message):
     with pytest.raises(BadInput, match=message):
         rovers().step(readings)
+
+
+def test_a_users_arithmetic_on_the_outputs_does_not_wrap_round():
+    net = NetworkBuilder([])
+    net.neuron("cell", net.bias("bias", 15, 15))
+    net.connect("one", "cell", net.weight("weight", 0, 0))
+    net.output("out", "cell")
+    network = net.build()
+    parameters, body = [network.parameters_near_zero], Body(actuators=[Actuator(name="out", kind="motor")])
+    for outputs in (Batch(network, parameters).step([]), BodyBatch(network, body, parameters).step([])):
+        assert ((2 * outputs).item(), (outputs**3).item()) == (2 * ONE, ONE**3)

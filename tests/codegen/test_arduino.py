@@ -28,11 +28,11 @@ def test_the_example_builds_for_an_uno_checks_itself_and_prints_the_references_p
 
     built.mkdir()
     options = ["-tools", "/usr/bin", "-libraries", library.parent, "-fqbn", "arduino:avr:uno", "-prefs", CORE_REPAIR]
-    sketch = library / "examples" / "RunController" / "RunController.ino"
+    sketch = library / "examples" / "my_RunController" / "my_RunController.ino"
     printed = run([*BUILDER, *options, "-warnings", "all", "-build-path", built, sketch])
     assert [line for line in printed.splitlines() if "warning" in line.lower() and "/usr/share/" not in line] == []
 
-    command = ["simavr", "-m", "atmega328p", "-f", "16000000", built / "RunController.ino.elf"]
+    command = ["simavr", "-m", "atmega328p", "-f", "16000000", built / "my_RunController.ino.elf"]
     with subprocess.Popen(["timeout", "60", *command], stderr=subprocess.PIPE, text=True) as chip:
         first, *ticks = islice(serial_lines(chip.stderr), 4)
         chip.terminate()

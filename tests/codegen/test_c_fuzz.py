@@ -90,7 +90,7 @@ def test_any_order_of_events_keeps_pulses_in_range_and_stop_still_stops(board):
     setups = list(board.firmware.calibration.actuators.values())
     assert len(board.pulses) > 1000
     for _, actuator, us in board.pulses:
-        assert us == 0 or abs(us - setups[actuator].centre_us) <= setups[actuator].range_us
+        assert us == 0 or abs(us - setups[actuator].centre_us) <= (setups[actuator].range_us or 300)
     board.ask(Command.STOP)
     assert board.driven == {}
 

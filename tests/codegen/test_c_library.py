@@ -54,7 +54,19 @@ def test_two_named_robots_share_a_program_and_heed_their_rules_and_calibration(t
     assert rows[-1, 24:].tolist() == [body.values[name] for name in walker.body.counters]
     assert (body.values["bumps"], body.values["near_ticks"]) == (1, 10)
     gait = Reference(dog.network, dog.parameters)
-    assert np.array_equal(rows[:, 16:24], list(pulses((gait.step([]) for _ in rows), np.full(8, 1500), 300, 60)))
+    assert np.array_equal(rows[:, 16:24], list(pulses((gait.step([]) for _ in rows), np.full(8, 1500), 333, 60)))
+
+
+def test_two_named_arduino_libraries_share_a_folder_and_a_changed_file_is_still_safe(tmp_path):
+    options = (ROOT / "tests/stored/run-1", "--target", "arduino", "--out", tmp_path, "--name")
+    for name in ("fwd", "back", "fwd"):
+        gapwalk("generate", *options, name)
+    for name in ("fwd", "back"):
+        example = tmp_path / "examples" / f"{name}_RunController" / f"{name}_RunController.ino"
+        assert f"#include <{name}_GapwalkController.h>" in example.read_text()
+        assert (tmp_path / "src" / f"{name}_GapwalkController.h").is_file()
+    (tmp_path / "library.properties").write_text("name=Mine")
+    assert "library.properties" in gapwalk("generate", *options, "back", expect=2).stderr
 
 
 @pytest.mark.parametrize(("target", "name"), [("c", "2legs"), ("c", "a/b"), ("c", ""), ("mega2560", "dog")])

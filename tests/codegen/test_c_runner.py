@@ -183,9 +183,10 @@ def test_a_pose_is_released_after_silence(walker):
     assert walker.driven == {}
 
 
-def test_with_no_host_a_tethered_board_runs_the_baked_in_controller_until_one_speaks(walker):
-    walker.wait(protocol.STANDALONE_AFTER_MS - 40)
+def test_with_no_host_the_button_runs_the_baked_in_controller_until_a_host_speaks(walker):
+    walker.wait(2_000_000)  # past the wrap of every counter
     assert walker.pulses == []
+    walker.order("button")
     walker.wait(100_000)
     assert len({pulse.us for pulse in walker.pulses}) > 10
     assert len(walker.driven) == 12

@@ -1,4 +1,4 @@
-"""The sketch in simavr, with a clock that the test moves. It answers to the same calls as a SteppedBrick."""
+"""An Arduino in simavr, with a clock that the test moves. It answers to the same calls as a SteppedBrick."""
 
 from host.boards.avr.emulator import Simavr
 from host.boards.avr.wired_board import STEP_MS, WiredBoard
@@ -26,7 +26,7 @@ class SteppedSketch(Client):
 
     def __init__(self, firmware, image):
         self.firmware, self.ms, self.battery_mv, self.history, self.driven = firmware, 0, 8000, [], {}
-        target = emulated_target(firmware.target)
+        target = firmware.target if "mcu" in firmware.target.values else emulated_target(firmware.target)
         robot = emulated_robot(firmware.target, firmware.controller.body, firmware.calibration, Bench())
         robot.sense = lambda pins: None
         self._board = WiredBoard(target, Simavr(target)._find_bootloader(), robot)
@@ -52,6 +52,12 @@ class SteppedSketch(Client):
     def wait(self, milliseconds):
         for _ in range(-(-milliseconds // STEP_MS)):
             self._advance()
+
+    def reset(self):
+        """Restart through the bootloader, as a brown-out or an opened port does."""
+        self._board.reset()
+        self.wait(2 * STEP_MS)
+        self.history.clear()
 
     def press_button(self):
         self._board.press_button()

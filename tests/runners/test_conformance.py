@@ -69,7 +69,6 @@ def conformance_controller():
 def built(request, tmp_path_factory):
     target = load_target(request.param)
     target = target.model_copy(update={"runner": target.runner.model_copy(update={"slots": 3, "tethered": False})})
-    target = target.model_copy(update={"values": target.values | {"starts_by_itself": False}})
     firmware = generate(conformance_controller(), target, CALIBRATION)
     folder = tmp_path_factory.mktemp("runner")
     image = build(firmware, folder, emulated=True)

@@ -53,9 +53,6 @@ class AvrBoard(BoardValues):
 
 def board_of(target: Target) -> AvrBoard:
     """Check the target's [values] table, and return it as an AvrBoard."""
-    for key in ("wifi", "stream", "starts_by_itself"):
-        if key in target.values and not target.has_own_code:
-            raise BadInput(f'Target {target.name}: only the sketch has values.{key}. Write extends = "sketch".')
     return validate(AvrBoard, target.values, f"Target {target.name}", within="values")
 
 

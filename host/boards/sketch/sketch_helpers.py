@@ -1,8 +1,6 @@
 """What a sketch target's [values] table and folder say, for its templates and its tools."""
 
-from difflib import get_close_matches
-
-from pydantic import Field
+from pydantic import Field, StrictBool
 
 from host.codegen.wiring import BoardValues
 from host.errors import BadInput
@@ -18,23 +16,13 @@ class SketchBoard(BoardValues):
     stream_baud: int = Field(default=9600, ge=0, le=4_000_000)  # with 0, custom_begin starts it
     wifi: bool = False
     wifi_port: int = Field(default=2323, ge=1, le=65_535)
-    starts_by_itself: bool | None = None
-
-    @property
-    def starts(self) -> bool:
-        """Whether it runs its controller if no host speaks. A host is slower to come by radio, so then it waits."""
-        return not (self.wifi or self.stream) if self.starts_by_itself is None else self.starts_by_itself
+    starts_by_itself: StrictBool = False
 
 
 def board_of(target: Target) -> SketchBoard:
     """Check the target's [values] table, and return it as a SketchBoard."""
     source = f"Target {target.name}"
     board = validate(SketchBoard, target.values, source, within="values")
-    # A misspelt radio would leave a robot that sets off by itself.
-    for key in target.values.keys() - SketchBoard.model_fields:
-        if not target.has_own_code:
-            guesses = "".join(f" Did you mean {each}?" for each in get_close_matches(key, SketchBoard.model_fields, 1))
-            raise BadInput(f"{source}: unknown key values.{key}.{guesses} It may belong in [link] or [pins].")
     if board.stream == "Serial":
         raise BadInput(f"{source}: the sketch always listens on Serial. Remove values.stream, and set link.baud.")
     for key in ("button_pin", "battery_pin", "sda_pin", "scl_pin"):

@@ -22,7 +22,7 @@ _TICKS, _MOMENTS = 250, 8
 def gait_charts(design: Design, network: Network, parameters: Parameters) -> Iterator[Chart]:
     rig = build_rig(design, Flaws())
     model = stand(rig).model
-    states = states_of(Walk(rig, gaits_of(network, parameters, _TICKS, design.servo), np.zeros(0)))[0]
+    states = states_of(Walk(rig, gaits_of(network, parameters, _TICKS, design), np.zeros(0)))[0]
     frames = [outlines_in(model, state) for state in states]
     stride = 1000 / TICK_MS / frequency_hz(parameters)[0]
     moments = (_TICKS - 1 - np.linspace(stride, 0, _MOMENTS, endpoint=False)).astype(int)

@@ -45,11 +45,6 @@ def check_design(design: Design) -> None:
 
 
 def cautions(design: Design) -> list[str]:
-    travel = math.radians(design.servo.travel_deg) - 0.01
-    tight = [
-        name
-        for name in design.joints
-        if not design.limits[name][0] + travel <= design.rest[name] <= design.limits[name][1] - travel
-    ]
-    advice = "A real servo would strain there, so lower travel_deg or move the rest angle."
-    return [f"The travel passes the file's limits of {', '.join(tight)}. {advice}"] if tight else []
+    stuck = [name for name, travel in design.travel_deg.items() if travel < min(1, design.wanted_travel_deg[name])]
+    advice = "Move it further inside them, in [robot.rest_deg]."
+    return [f"{', '.join(stuck)} cannot move: the rest angle is at the file's limits. {advice}"] if stuck else []

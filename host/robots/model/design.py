@@ -14,7 +14,7 @@ _ROUNDING = 0.01  # of an angle that was written in degrees
 
 
 class Design:
-    """Checks the joints that the settings name against the model. Angles are in radians."""
+    """Checks the joints that the settings name against the model. Angles are in radians, or else named _deg."""
 
     def __init__(self, settings: ModelSettings) -> None:
         self.settings, self.servo = settings, settings.servo
@@ -38,6 +38,9 @@ class Design:
                     f"robot.rest_deg.{name} is outside the joint's limits, {math.degrees(low):.0f} to "
                     f"{math.degrees(high):.0f} degrees. Correct it."
                 )
+        own = self._keyed(settings.travel_deg, "travel_deg")
+        self.wanted_travel_deg = {name: own.get(name, self.servo.travel_deg) for name in self.joints}
+        self.travel_deg = {name: min(wanted, self._room_deg(name)) for name, wanted in self.wanted_travel_deg.items()}
         self.limbs = [limb for part in _limbs(trunk) if (limb := [name for name in part if name in self.joints])]
 
     def checked(self, flaws: Flaws) -> Flaws:
@@ -45,6 +48,11 @@ class Design:
         tables = ("off_centre_deg", "stuck_deg", "shortened")
         update = {key: self._keyed(getattr(flaws, key), f"emulated.{key}") for key in tables}
         return flaws.model_copy(update=update | {"limp": tuple(self._named(flaws.limp, "emulated.limp"))})
+
+    def _room_deg(self, joint: str) -> float:
+        """Return how far the joint can turn to both sides of rest."""
+        (low, high), rest = map(math.degrees, self.limits[joint]), math.degrees(self.rest[joint])
+        return max(round(min(rest - low, high - rest), 2), 0)
 
     def _keyed(self, table: Mapping[str, T], key: str) -> dict[str, T]:
         return dict(zip(self._named(table, key), table.values(), strict=True))

@@ -23,7 +23,7 @@ _TILES = 8  # of the floor, across its width
 def film_walk(design: Design, network: Network, parameters: Parameters) -> Film:
     rig = build_rig(design, Flaws())
     model = stand(rig).model
-    states = states_of(Walk(rig, gaits_of(network, parameters, _TICKS, design.servo), np.zeros(0)))[0]
+    states = states_of(Walk(rig, gaits_of(network, parameters, _TICKS, design), np.zeros(0)))[0]
     # A model of very many shapes has those that move together drawn as one.
     groups = model.body_weldid[model.geom_bodyid[1:]] if model.ngeom > _MOST_PARTS else np.arange(model.ngeom - 1)
     frames = [_grouped(outlines_in(model, state), groups) for state in states[::_TICKS_A_FRAME]]

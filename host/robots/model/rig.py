@@ -1,7 +1,9 @@
 """One body on a floor, ready to simulate: the design, with hobby servos and that body's flaws."""
 
 import math
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import combinations
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
@@ -19,7 +21,7 @@ _FULL_TORQUE_ERROR = 0.15  # radians
 _MOTOR_LAG_SECONDS = 0.01  # which sets the inertia of a servo's gears
 _LIMP_DRAG = 0.1  # as a share of a powered servo's damping
 _SETTLING_STEPS = 200
-_COLLISION_BITS = 29
+_TOUCHING_SHARE = 0.01  # of the robot's size: parts that are nearer than this touch
 FULL_STATE = mujoco.mjtState.mjSTATE_FULLPHYSICS  # the time, then the positions, then the speeds
 
 Floats = NDArray[np.float64]
@@ -53,7 +55,7 @@ def build_rig(design: Design, flaws: Flaws) -> Rig:
     torque = servo.torque_nm * flaws.strength
     damping = torque / math.radians(servo.speed_deg_s * flaws.speed)  # so no torque is left at top speed
     _add_floor(mjcf, flaws.friction)
-    _let_limbs_collide(mjcf, design.limbs)
+    _let_parts_collide(mjcf, _touching_at_rest(design.settings.stored.mjcf, tuple(design.rest.items())))
     for element in mjcf.iterfind(".//*[@mass]"):
         _scale(element, ("mass", "diaginertia"), flaws.mass)
     for name, share in flaws.shortened.items():
@@ -68,7 +70,7 @@ def build_rig(design: Design, flaws: Flaws) -> Rig:
     offsets = flaws.off_centre_deg | flaws.stuck_deg
     rest = np.array([angle + math.radians(offsets.get(name, 0)) for name, angle in design.rest.items()])
     follows = [[name == output and name not in flaws.stuck_deg for name in design.rest] for output in design.joints]
-    reach = math.radians(servo.travel_deg) * np.array(follows)
+    reach = np.radians(list(design.travel_deg.values()))[:, None] * np.array(follows)
     return Rig(ElementTree.tostring(mjcf, "unicode"), rest, reach, flaws.delay_ms // STEP_MS)
 
 
@@ -95,22 +97,42 @@ def _stand(mjcf: str, rest: tuple[float, ...]) -> Stand:
 
 
 def _add_floor(mjcf: Element, friction: float) -> None:
-    """Set the robot free on a floor, which is all that its parts collide with so far."""
+    """Set the robot free on a floor."""
     SubElement(mjcf, "option", timestep=str(STEP_MS / 1000), integrator="implicitfast")
     SubElement(mjcf, "size", memory="4M")
-    for geom in mjcf.iter("geom"):
-        geom.set("conaffinity", "0")
     [world] = mjcf.findall("worldbody")
     world.findall("body")[0].insert(0, Element("freejoint"))
     SubElement(world, "geom", type="plane", size="0 0 1", priority="1", friction=f"{friction} 0.005 0.0001")
 
 
-def _let_limbs_collide(mjcf: Element, limbs: list[list[str]]) -> None:
-    """Let the last part of each limb meet those of the others. Inner parts often overlap in a model at rest."""
-    bits = [2 << number % _COLLISION_BITS for number in range(len(limbs))]
-    for limb, bit in zip(limbs, bits, strict=True):
-        for geom in mjcf.iterfind(f".//joint[@name='{limb[-1]}']/..//geom"):
-            geom.attrib |= {"contype": str(1 | bit), "conaffinity": str(sum(set(bits) - {bit}))}
+def _let_parts_collide(mjcf: Element, exempt: Iterable[tuple[int, int]]) -> None:
+    """Let every part meet every other, also across a joint, but for the exempt pairs. Parts count from 1."""
+    for number, body in enumerate(mjcf.iter("body"), 1):
+        body.set("name", f"part{number}")
+    SubElement(mjcf.findall("option")[0], "flag", filterparent="disable")
+    contact = SubElement(mjcf, "contact")
+    for first, second in exempt:
+        SubElement(contact, "exclude", body1=f"part{first}", body2=f"part{second}")
+
+
+@lru_cache(maxsize=8)
+def _touching_at_rest(mjcf: str, rest: tuple[tuple[str, float], ...]) -> list[tuple[int, int]]:
+    """Return the pairs of parts that touch in the rest pose. A model's simple shapes often overlap there."""
+    with compiling("the model"):
+        model = mujoco.MjModel.from_xml_string(mjcf)
+    data = mujoco.MjData(model)
+    for joint, angle in rest:
+        data.joint(joint).qpos = angle
+    mujoco.mj_kinematics(model, data)
+    gap = _TOUCHING_SHARE * np.ptp(np.concatenate([placed(model, data, g) for g in range(model.ngeom)]), axis=0).max()
+    bodies, welds = model.geom_bodyid.tolist(), model.body_weldid[model.geom_bodyid].tolist()
+    return sorted(
+        {
+            (bodies[first], bodies[second])
+            for first, second in combinations(range(model.ngeom), 2)
+            if welds[first] != welds[second] and mujoco.mj_geomDistance(model, data, first, second, gap, None) < gap
+        }
+    )
 
 
 def _shrink(mjcf: Element, joint: str, share: float) -> None:

@@ -55,7 +55,10 @@ class ModelRobot(LoadedRobot):
         self.sim_ticks, self.robot_ticks = chosen.sim_ticks, chosen.robot_ticks
         joints, sensors = self.design.joints, _TILT_SENSORS if chosen.tilt else ()
         self.network = network.build_network(joints, [sensor.name for sensor in sensors])
-        servos = [Actuator(name=joint, kind="servo") for joint in joints]
+        servos = [
+            Actuator(name=joint, kind="servo", travel_deg=travel, speed_deg_s=chosen.servo.limit_deg_s)
+            for joint, travel in self.design.travel_deg.items()
+        ]
         held = [Actuator(name=joint, kind="fixed_servo") for joint in self.design.rest if joint not in joints]
         self.body = Body(sensors=sensors, actuators=(*servos, *held))
         self.cautions = cautions(self.design)
@@ -105,7 +108,7 @@ class ModelRobot(LoadedRobot):
 
         return {
             joint: f"its middle is the model's {math.degrees(self.design.rest[joint]):.0f} degrees. An output of one "
-            f"turns it {self.settings.servo.travel_deg:g} degrees from there, which moves the foot {way}."
+            f"turns it {self.design.travel_deg[joint]:.0f} degrees from there, which moves the foot {way}."
             for joint, way in directions(self.design).items()
         }
 

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
+from host.devices.servo import USUAL_US_PER_DEG
 from host.files import Model
 
 EMULATED = "emulated"  # the name of the world with the flaws of [robot.emulated]
@@ -17,8 +18,13 @@ class Servo(Model):
 
     torque_nm: float = Field(gt=0, le=100)  # at stall
     speed_deg_s: float = Field(ge=10, le=3000)  # with no load
-    travel_deg: float = Field(gt=0, le=90)  # to either side of the rest angle
-    speed_us_per_s: int = Field(default=3000, ge=50, le=50_000)  # the firmware's limit, as in the calibration
+    travel_deg: float = Field(gt=0, le=90)  # to either side of the rest angle, if the joint's limits allow
+    speed_us_per_s: int = Field(default=3000, ge=50, le=50_000)  # the firmware's limit, on a servo of 180 degrees
+
+    @property
+    def limit_deg_s(self) -> float:
+        """The fastest that the firmware tells it to turn."""
+        return self.speed_us_per_s / USUAL_US_PER_DEG
 
 
 class Flaws(Model):
@@ -47,6 +53,7 @@ class ModelSettings(Model):
     goal: Literal["forward", "backward", "left", "right"] = "forward"
     servo: Servo
     rest_deg: dict[str, Degrees] = {}
+    travel_deg: dict[str, Annotated[float, Field(gt=0, le=90)]] = {}  # by joint, in place of the servo's
     held: tuple[str, ...] = ()  # joints that stay at their rest angle, each on a fixed servo
     tilt: bool = False  # the trunk carries an MPU6050, whose pitch and roll the network senses
     sim_ticks: int = Field(default=200, ge=50, le=3000)

@@ -2,26 +2,31 @@
 
 import math
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import jinja2
 import tomlkit
 
+from host.moving import relative_path
 from host.robots.model.checks import CannotStand
+from host.robots.model.design import Design
 from host.robots.model.posture import feet_under_hips, kneeling_limbs
 from host.robots.model.robot import ModelRobot
 
 
-def experiment_for(file: Path, servo: dict[str, float], warn: Callable[[str], None]) -> str:
-    """Write an experiment. A robot that cannot stand gets one too, since that is where its pose is set."""
+def experiment_for(file: Path, servo: dict[str, float], warn: Callable[[str], None], folder: Path = Path()) -> str:
+    """Write an experiment, to be saved in `folder`. A robot that cannot stand gets one too, to set its pose in."""
     table = ModelRobot.completed({"file": file.as_posix(), "servo": servo}, Path())
     robot = ModelRobot(**table)
-    if limbs := kneeling_limbs(robot.design):
-        with suppress(CannotStand):
-            (standing := ModelRobot(**table, rest_deg=feet_under_hips(robot.design, limbs))).rehearse()
-            robot = standing
-            warn("The robot kneels in the file's own pose, so [robot.rest_deg] puts its feet under its hips. Check it.")
+    limbs = kneeling_limbs(robot.design)
+    if limbs and (standing := _if_it_stands(table, feet_under_hips(robot.design, limbs))):
+        robot = standing
+        warn("The robot kneels in the file's own pose, so [robot.rest_deg] puts its feet under its hips. Check it.")
+    moved = _away_from_limits(robot.design)
+    if moved and (standing := _if_it_stands(table, robot.settings.rest_deg | moved)):
+        robot = standing
+        warn(f"[robot.rest_deg] moves {', '.join(moved)} away from the file's limits, to give room. Check it.")
     try:
         robot.rehearse()
     except CannotStand as error:
@@ -31,8 +36,31 @@ def experiment_for(file: Path, servo: dict[str, float], warn: Callable[[str], No
     text = Path(__file__).with_name("experiment.toml.j2").read_text(encoding="utf-8")
     return jinja2.Template(text, undefined=jinja2.StrictUndefined, trim_blocks=True).render(
         name=tomlkit.string(file.stem[:255]).as_string(),
-        file=tomlkit.string(file.as_posix()).as_string(),
+        file=tomlkit.string(
+            (file if file.is_absolute() else relative_path(file.resolve(), folder.resolve())).as_posix()
+        ).as_string(),
         servo=robot.settings.servo,
         rest={name: round(math.degrees(angle), 1) for name, angle in robot.design.rest.items()},
+        narrowed={name: travel for name, travel in robot.design.travel_deg.items() if travel < servo["travel_deg"]},
         joint=robot.design.joints[-1],
     )
+
+
+def _if_it_stands(table: dict[str, Any], rest_deg: dict[str, float]) -> ModelRobot | None:
+    robot = ModelRobot(**table, rest_deg=rest_deg)
+    try:
+        robot.rehearse()
+    except CannotStand:
+        return None
+    return robot
+
+
+def _away_from_limits(design: Design) -> dict[str, float]:
+    """Return a new rest angle for each joint that has under half of the travel that its limits could give it."""
+    angles = {}
+    for name, travel in design.travel_deg.items():
+        low, high = map(math.degrees, design.limits[name])
+        room = min(design.wanted_travel_deg[name], (high - low) / 2)
+        if travel < room / 2:
+            angles[name] = round(min(max(math.degrees(design.rest[name]), low + room), high - room), 1)
+    return angles

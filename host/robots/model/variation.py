@@ -23,11 +23,11 @@ def worn(design: Design, rng: np.random.Generator) -> Flaws:
 
 def damaged(design: Design, rng: np.random.Generator) -> Flaws:
     """Draw a worn body, of which one limb is limp or stuck."""
-    body, travel = worn(design, rng), design.servo.travel_deg
+    body, travel = worn(design, rng), design.travel_deg
     limb = design.limbs[rng.integers(len(design.limbs))] if design.limbs else design.joints[:1]
     if rng.random() < 0.5:
         return body.model_copy(update={"limp": tuple(limb)})
-    return body.model_copy(update={"stuck_deg": {joint: rng.uniform(-travel, travel) for joint in limb}})
+    return body.model_copy(update={"stuck_deg": {joint: rng.uniform(-travel[joint], travel[joint]) for joint in limb}})
 
 
 def worn_or_damaged(design: Design, rng: np.random.Generator) -> Flaws:

@@ -5,18 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from host.devices.pulsed import PulseSetup
 from host.network.arithmetic import ONE
 from host.network.description import Network
 from host.network.kernel import Batch
 from host.robot import Parameters
+from host.robots.model.design import Design
 from host.robots.model.engine import mujoco, rollout
 from host.robots.model.network import TICK_MS
 from host.robots.model.rig import STEP_MS, Floats, Rig, Stand, stand
-from host.robots.model.settings import Servo
 
 STEPS_A_TICK = TICK_MS // STEP_MS
-US_A_DEGREE = 2000 / 180  # of a usual servo
 _FALLEN_TILT = math.radians(60)
 _TOUCHING_M = 0.0005
 
@@ -27,7 +25,7 @@ class SensingGaits(NamedTuple):
     network: Network
     parameters: Parameters
     ticks: int
-    servo: Servo
+    most_change: Floats
 
 
 class Walk(NamedTuple):
@@ -49,15 +47,15 @@ class Outcome(NamedTuple):
     blew_up: Floats  # 1 or 0
 
 
-def most_change(servo: Servo) -> float:
-    """Return the share of its range by which the firmware lets a servo's command change in a tick."""
-    range_us = max(servo.travel_deg * US_A_DEGREE, PulseSetup().range_us)
-    return servo.speed_us_per_s * TICK_MS / 1000 / (2 * range_us)
+def most_change(design: Design) -> Floats:
+    """Return the share of its range by which the firmware lets each servo's command change in a tick."""
+    ranges_deg = 2 * np.array(list(design.travel_deg.values()))
+    shares: Floats = design.servo.limit_deg_s * TICK_MS / 1000 / ranges_deg.clip(1e-6)
+    return shares
 
 
-def commands_of(network: Network, parameters: Parameters, ticks: int, servo: Servo) -> Floats:
+def commands_of(network: Network, parameters: Parameters, ticks: int, most: Floats) -> Floats:
     """Return what the firmware sends to the servos: the network's outputs, at no more than its speed limit."""
-    most = most_change(servo)
     batch, commands = Batch(network, parameters), np.empty((len(parameters), ticks, len(network.outputs)))
     last = np.full(commands[:, 0].shape, 0.5)
     for tick in range(ticks):
@@ -65,8 +63,8 @@ def commands_of(network: Network, parameters: Parameters, ticks: int, servo: Ser
     return commands
 
 
-def gaits_of(network: Network, parameters: Parameters, ticks: int, servo: Servo) -> Floats | SensingGaits:
-    return (SensingGaits if network.inputs else commands_of)(network, parameters, ticks, servo)
+def gaits_of(network: Network, parameters: Parameters, ticks: int, design: Design) -> Floats | SensingGaits:
+    return (SensingGaits if network.inputs else commands_of)(network, parameters, ticks, most_change(design))
 
 
 def states_of(walk: Walk) -> Floats:
@@ -84,7 +82,7 @@ def states_of(walk: Walk) -> Floats:
 
 
 def _states_with_feedback(rig: Rig, gaits: SensingGaits, start: Floats) -> Floats:
-    standing, count, most = stand(rig), len(gaits.parameters), most_change(gaits.servo)
+    standing, count, most = stand(rig), len(gaits.parameters), gaits.most_change
     batch, data = Batch(gaits.network, gaits.parameters), mujoco.MjData(standing.model)
     states, commands = [np.tile(start, (count, 1))], np.full((count, len(gaits.network.outputs)), 0.5)
     on_the_way = np.tile(rig.rest, (count, rig.delay_steps, 1))

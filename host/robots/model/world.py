@@ -78,7 +78,7 @@ class ModelWorld(SimulatedWorld):
 
     def _run(self, parameters: Parameters, conditions: Conditions, trials: int, ticks: int) -> Outcome:
         """Return the outcomes by trial and individual. All individuals meet the same bodies."""
-        gaits = gaits_of(self._network, parameters, ticks, self._design.servo)
+        gaits = gaits_of(self._network, parameters, ticks, self._design)
         shares = [
             gaits._replace(parameters=parameters[part]) if isinstance(gaits, SensingGaits) else gaits[part]
             for part in _shares(len(parameters), conditions.workers)

@@ -171,6 +171,9 @@ def test_arduino_cli_is_given_the_board_and_its_sizes_are_read(tmp_path, monkeyp
     [
         ("sketch", "wi_fi = true", "unknown key values.wi_fi. Did you mean wifi?"),
         ("esp32", "pca9685s = 2", "unknown key values.pca9685s"),
+        ("mega2560", 'buton_pin = "7"', "unknown key values.buton_pin. Did you mean button_pin?"),
+        ("uno-pca9685", "PCA9685_address = 0x41", "Did you mean pca9685_address?"),
+        ("nxt-nxc", "slot_byte = 100", "Did you mean slot_bytes?"),
         ("uno", "wifi = true", 'extends = "sketch"'),
         ("sketch", 'stream = "Serial"', "link.baud"),
         ("pico", 'button_pin = "GP5"', "values.button_pin must be a pin's number"),

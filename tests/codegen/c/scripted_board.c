@@ -13,7 +13,7 @@
 #include "framing.h"
 
 static unsigned long now = 60000, wait_until; /* the 16-bit clock soon wraps */
-static unsigned sensors[BOARD_SENSORS], battery_mv, slow_ms;
+static unsigned sensors[BOARD_SENSORS + 1], battery_mv, slow_ms;
 static uint8_t button, dip;
 static framing_receiver receiver;
 static uint8_t stream[4096];
