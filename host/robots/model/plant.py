@@ -24,8 +24,8 @@ class ModelPlant:
 
     @property
     def pose(self) -> tuple[float, float, float]:
-        w, x, y, z = turn_of(self._standing, np.concatenate([[0], self._data.qpos]))
-        heading = math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))
+        ahead = turn_of(self._standing, np.concatenate([[0], self._data.qpos])).apply([1, 0, 0]).ravel()
+        heading = math.atan2(ahead[1], ahead[0])
         place = complex(*self._data.qpos[:2]) / self._goal - _RUN_UP_M
         return place.real, place.imag, heading - float(np.angle(self._goal))
 

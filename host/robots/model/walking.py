@@ -1,7 +1,7 @@
 """Trials in MuJoCo. If a gait heeds no sensor, all its commands are worked out first and the physics runs alone."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from host.network.description import Network
 from host.network.kernel import Batch
 from host.robot import Parameters
 from host.robots.model.design import Design
-from host.robots.model.engine import mujoco, rollout
+from host.robots.model.engine import Rotation, mujoco, rollout
 from host.robots.model.network import TICK_MS
 from host.robots.model.rig import STEP_MS, Floats, Rig, Stand, stand
 
@@ -108,21 +108,16 @@ def run_walk(walk: Walk) -> Outcome:
     return Outcome(x, y, fell.astype(float), dragging, rocking, blew_up.astype(float))
 
 
-def turn_of(standing: Stand, states: Floats) -> tuple[Floats, ...]:
-    """Return the four parts of the quaternion by which the trunk has turned from how the file has it."""
-    (a, b, c, d), (w, x, y, z) = np.moveaxis(states[..., 4:8], -1, 0), standing.upright
-    return (
-        a * w + b * x + c * y + d * z,
-        b * w - a * x + d * y - c * z,
-        c * w - a * y + b * z - d * x,
-        d * w - a * z + c * x - b * y,
-    )
+def turn_of(standing: Stand, states: Floats) -> Any:
+    """Return how the trunk has turned from how the file has it, as a SciPy Rotation with an item for each state."""
+    now = Rotation.from_quat(states[..., 4:8].reshape(-1, 4), scalar_first=True)
+    return now * Rotation.from_quat(standing.upright, scalar_first=True).inv()
 
 
 def up_of(standing: Stand, states: Floats) -> Floats:
     """Return which way is up, along the axes that the trunk has in the file."""
-    w, x, y, z = turn_of(standing, states)
-    return np.stack([2 * (x * z - w * y), 2 * (y * z + w * x), 1 - 2 * (x * x + y * y)], axis=-1)
+    up: Floats = turn_of(standing, states).as_matrix()[:, 2].reshape(*states.shape[:-1], 3)
+    return up
 
 
 def tilts_of(standing: Stand, states: Floats) -> Floats:
