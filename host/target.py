@@ -68,6 +68,7 @@ class Target(Model):
     usb_ids: tuple[Annotated[str, Field(pattern=r"^[0-9a-fA-F]{4}:[0-9a-fA-F]{4}$")], ...] = ()
     files: dict[str, str]  # generated file to its template
     starter_files: dict[str, str] = {}  # likewise, but for the user to edit: written once, and only if not empty
+    secret_files: dict[str, str] = {}  # likewise, but rendered only when written, and readable only by the user
     upload_advice: str = "Run `gapwalk flash`."  # for a board that has another program
     values: dict[str, Any] = {}  # for the templates
     memory: Memory | None = None

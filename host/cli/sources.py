@@ -39,8 +39,7 @@ def generate(
 
     firmware = load_firmware(controller, target, calibration)
     firmware = firmware if name is None else named(firmware, name)
-    firmware.write(out, force=force)
-    files = [str(out / file) for file in firmware.files]
+    files = [str(out / file) for file in firmware.write(out, force=force)]
     show(as_json, {"files": files}, "\n".join(files))
 
 

@@ -55,11 +55,13 @@ class Firmware:
         files = _render(self.controller, target, self.calibration, self.build_id, self.controller_id)
         return replace(self, target=target, files=files)
 
-    def write(self, folder: Path, *, force: bool = False) -> None:
-        """Write the sources. A file that a user has written or changed is replaced only by `force`."""
+    def write(self, folder: Path, *, force: bool = False) -> list[str]:
+        """Write the sources, and return their names. Only `force` replaces a file that a user wrote or changed."""
         kept = [name for name in self.target.starter_files if (folder / name).exists()]
         files = {name: text for name, text in self.files.items() if name not in kept}
-        write_sources(files, folder, force=force, manifest=self.manifest)
+        secrets = _render_files(self.target, self.target.secret_files, {"target": self.target})
+        write_sources(files | secrets, folder, force=force, manifest=self.manifest, private=secrets)
+        return [*self.files, *secrets]
 
 
 def generate(controller: Controller, target: Target, calibration: Calibration | None = None) -> Firmware:
@@ -127,12 +129,16 @@ def _render(
         "build_id": build_id,
         "controller_id": controller_id,
     }
+    return _render_files(target, target.files | target.starter_files, context)
+
+
+def _render_files(target: Target, templates: dict[str, str], context: dict[str, Any]) -> dict[str, str]:
     files = {}
-    for name, template in (target.files | target.starter_files).items():
+    for name, template in templates.items():
         if Path(name).is_absolute() or ".." in Path(name).parts:
             raise BadInput(f"Target {target.name} would write {name} outside the output folder. Correct [files].")
         try:
-            files[name] = environment.get_template(template).render(context)
+            files[name] = _environment(target.folders).get_template(template).render(context)
         except jinja2.TemplateError as error:
             line = f", line {error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else ""
             raise BadInput(

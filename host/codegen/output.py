@@ -4,7 +4,7 @@ A list of checksums in the folder tells the files that gapwalk wrote and nobody 
 """
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Literal
 
@@ -19,8 +19,15 @@ class Manifest(Model):
     files: dict[str, tuple[str, ...]] = {}  # each one's checksums: the newest, and the one before in case of a kill
 
 
-def write_sources(files: Mapping[str, str], folder: Path, *, force: bool = False, manifest: str = MANIFEST) -> None:
-    """Write all the files, or none if one would replace a user's."""
+def write_sources(
+    files: Mapping[str, str],
+    folder: Path,
+    *,
+    force: bool = False,
+    manifest: str = MANIFEST,
+    private: Collection[str] = (),
+) -> None:
+    """Write all the files, or none if one would replace a user's. Only the user may read those in `private`."""
     known = _read_manifest(folder / manifest).files
     wanted = {name: _checksum(text.encode()) for name, text in files.items()}
     found = {name: _checksum((folder / name).read_bytes()) for name in files if (folder / name).is_file()}
@@ -36,6 +43,9 @@ def write_sources(files: Mapping[str, str], folder: Path, *, force: bool = False
     write_text(folder / manifest, Manifest(files=known | checksums).model_dump_json(indent=1))
     for name, text in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        if name in private:
+            (folder / name).unlink(missing_ok=True)
+            (folder / name).touch(0o600)
         (folder / name).write_text(text, encoding="utf-8", newline="\n")
 
 
