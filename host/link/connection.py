@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from host.errors import GapwalkError
-from host.link import protocol
+from host.link import login, protocol
 from host.link.protocol import AnyCommand, Command, Status
 from host.link.transport import HungUp, LinkLost, NoReply, Transport, WrongRobot
 
@@ -142,7 +142,13 @@ class Connection:
     def _reply(self, seconds: float) -> tuple[int, bytes] | None:
         deadline = time.monotonic() + seconds
         while (left := deadline - time.monotonic()) > 0:
-            reply = protocol.unseal(self.transport.receive(left) or b"")
+            frame = self.transport.receive(left) or b""
+            reply = protocol.unseal(frame)
+            if reply is None and login.is_challenge(frame):
+                raise WrongRobot(
+                    "The robot asks for its Wi-Fi key. Give as --target the folder that its sketch was generated "
+                    "with, whose target.toml has wifi = true."
+                )
             if reply is not None and reply[0] == self._sequence:
                 return reply[1:]
         return None

@@ -55,6 +55,9 @@ class ArduinoCliCompiler(Toolchain):
             if "Servo.h: No such file" in str(error):
                 raise GapwalkError("The library Servo is missing. Run `arduino-cli lib install Servo`.") from error
             raise
+        finally:
+            if built.is_dir():
+                built.chmod(0o700)  # the image and the copied sources may hold a Wi-Fi key
 
     @override
     def check_emulator_tools(self) -> None:

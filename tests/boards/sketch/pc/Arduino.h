@@ -1,9 +1,10 @@
 /* As much of an Arduino core as the sketch needs to run on a PC, with 32-bit ints and a 12-bit converter.
- * Serial is standard output, and Serial1 is dead. */
+ * Serial is standard output, and Serial1 is standard input, which may be a socket. */
 #pragma once
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -40,4 +41,20 @@ inline struct : Stream {
     void print(const char *text) { printf("%s", text); }
     void print(char letter) { putchar(letter); }
     void println(int number) { printf("%d\n", number), fflush(stdout); }
-} Serial, Serial1;
+} Serial;
+
+inline struct : Stream {
+    void begin(long) {}
+    size_t write(const uint8_t *bytes, size_t size) override { return ::write(STDIN_FILENO, bytes, size); }
+    int read() override
+    {
+        uint8_t byte;
+        return ::read(STDIN_FILENO, &byte, 1) == 1 ? byte : -1;
+    }
+    int available() override
+    {
+        int count = 0;
+        ioctl(STDIN_FILENO, FIONREAD, &count);
+        return count;
+    }
+} Serial1;

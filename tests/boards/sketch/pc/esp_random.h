@@ -1,0 +1,4 @@
+#pragma once
+#include "WiFi.h"
+
+inline uint32_t esp_random() { return random_word(); }
