@@ -21,9 +21,9 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         for name, poses in cases.items():
             film = write_film(Path(folder, "walk.avi"), poses, 30, FLOOR)
-            to_track(list(read_video(film)), 80)
+            to_track(read_video(film), 80)
             began = time.process_time()  # of all threads, so the JPEG decoder's count too
-            to_track(list(read_video(film)), 80)
+            to_track(read_video(film), 80)
             print(f"marker {name}: {FRAMES / FPS / (time.process_time() - began):.1f} times real time")
 
 

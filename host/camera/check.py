@@ -5,12 +5,14 @@ from pathlib import Path
 import numpy as np
 
 from host.camera.floor import ENOUGH_FLOOR_MARKERS
+from host.camera.freezes import FrozenPicture
 from host.camera.markers import Finder, Frame, Sighting, cv2
 from host.camera.settings import CameraSettings
-from host.camera.video import watching
+from host.camera.video import LiveCamera, watching
 from host.errors import BadInput, GapwalkError
 
 _SETTLING_SECONDS = 1.5  # a webcam's first frames are dark
+_WATCHING_SECONDS = 1.5
 _FEWEST_PIXELS = 24  # along a marker's side
 _GREEN, _ORANGE = (60, 200, 0), (0, 140, 255)
 
@@ -20,14 +22,20 @@ def check_camera(settings: CameraSettings, picture: Path) -> str:
     if picture.suffix.lower() not in (".png", ".jpg", ".jpeg"):
         raise BadInput(f"--picture is {picture}. Give a name that ends in .png or .jpg.")
     with watching(settings) as camera:
-        camera.wait_until(camera.now() + _SETTLING_SECONDS)
-        camera.sees_robot()
+        frozen = _watch(camera)
     if camera.newest is None:
         raise GapwalkError("It opens but gives no picture. Check that no other program uses it.")
-    frame = camera.newest[0]
+    frame = camera.newest.frame
     seen = Finder().look(frame, 0)
     picture.write_bytes(cv2.imencode(picture.suffix, _outlined(frame, seen))[1].tobytes())
     saved = f"{picture} shows what it sees, at {seen.size[0]} by {seen.size[1]}."
+    if frozen:
+        raise GapwalkError(f"{saved} {frozen}")
+    if len(seen.prints) > 1:
+        raise GapwalkError(
+            f"{saved} {len(seen.prints)} prints of the robot's marker are in view, and the robot can be told from a "
+            "spare only while it moves. Take the spare prints out of view."
+        )
     if seen.robot is None:
         raise GapwalkError(
             f"{saved} The robot's marker is not found. It must be whole, sharp, free of glare and not mirrored, "
@@ -47,11 +55,28 @@ def check_camera(settings: CameraSettings, picture: Path) -> str:
     return f"{saved} The marker is {pixels:.0f} pixels wide; its arrow must point to the robot's front. {floor}"
 
 
+def _watch(camera: LiveCamera) -> FrozenPicture | None:
+    """Let the camera run until it is clear whether its picture is live, and return the fault if it is not."""
+    if not Path(camera.settings.source).is_file():
+        camera.wait_until(camera.now() + _SETTLING_SECONDS)
+    camera.begin()
+    start = camera.now()
+    camera.wait_until(end := start + _WATCHING_SECONDS)
+    if camera.film_has_ended and camera.newest:
+        end = camera.newest.seconds - camera.settings.delay_seconds
+    try:
+        if end > start:
+            camera.live_sightings(start, end)
+    except FrozenPicture as fault:
+        return fault
+    return None
+
+
 def _outlined(frame: Frame, seen: Sighting) -> Frame:
     picture = frame.copy()
     cv2.polylines(picture, [corners.round().astype(np.int32) for corners in seen.floor.values()], True, _ORANGE, 2)
-    if seen.robot is not None:
-        cv2.polylines(picture, [seen.robot.round().astype(np.int32)], True, _GREEN, 2)
-        centre, front = seen.robot.mean(axis=0), seen.robot[:2].mean(axis=0)
+    for corners in seen.prints:
+        cv2.polylines(picture, [corners.round().astype(np.int32)], True, _GREEN, 2)
+        centre, front = corners.mean(axis=0), corners[:2].mean(axis=0)
         cv2.arrowedLine(picture, centre.astype(int), (3 * front - 2 * centre).astype(int), _GREEN, 3, tipLength=0.3)
     return picture

@@ -45,6 +45,7 @@ class Scene:
     def frame(self, robot: Pose | None) -> Frame:
         """Draw the robot's marker at this pose. With None it is hidden."""
         frame = next(self._floors).copy()
+        frame[:, 0] = self._noisy(frame[:, 0])  # a live camera never repeats a picture
         if robot is not None:
             self._draw(frame, ROBOT_ID, robot)
         return frame

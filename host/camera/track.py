@@ -33,6 +33,12 @@ class Track:
         inside = self.seconds[(start < self.seconds) & (self.seconds < end)]
         return self.at(np.concatenate([[start], inside, [end]]))
 
+    def straightened(self) -> "Track":
+        """Return the path with its turns taken out: each step as the robot saw it, with its front to +x."""
+        steps = np.diff(self.x_m + 1j * self.y_m) * np.exp(-0.5j * (self.heading[:-1] + self.heading[1:]))
+        places = np.concatenate([[0], np.cumsum(steps)])
+        return Track(self.seconds, places.real, places.imag, np.zeros_like(self.heading))
+
     def headway_m(self, step_seconds: float) -> float:
         """Return how far the robot went forward. Each step counts along the heading that the robot began it with."""
         steps = max(round(self.duration / step_seconds), 1)

@@ -1,30 +1,44 @@
-"""Frames from a webcam, a phone's stream or a video file."""
+"""Looking for the markers in a video file, or in what a real camera sees."""
 
+import math
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from host.camera.base import Camera
-from host.camera.markers import Finder, Frame, Sighting, cv2
-from host.camera.settings import CameraSettings, without_password
-from host.errors import BadInput, GapwalkError
+from host.camera.base import LONGEST_KEY_INTERVAL_SECONDS, Camera
+from host.camera.capture import NoFrameTimes, connect, is_key_frame, opened, read_frame, timed_frames
+from host.camera.markers import Finder, Frame, Sighting
+from host.camera.settings import CameraSettings
+from host.camera.spares import find_spares
+from host.errors import BadInput
 
-_WEBCAM_SIZE = (1280, 720)
-_STREAM_PATIENCE_MS = 5000
 _REOPEN_SECONDS = 0.5
 
 
-def read_video(path: Path) -> Iterator[Sighting]:
-    """Look for the markers in every frame of a file. Times are the file's own, since a phone's frames are uneven."""
+def read_video(path: Path, fps: float | None = None) -> list[Sighting]:
+    """Look for the robot's marker in every frame of a file. `fps` replaces the file's own times."""
     if not path.is_file():
         raise BadInput(f"There is no video file {path}. Check the path.")
+    if fps is not None and not 0 < fps < math.inf:
+        raise BadInput(f"--fps is {fps:g}. Give the frames a second at which the film was taken, such as 30.")
     finder = Finder()
-    with _opened(str(path)) as capture:
-        while (frame := _read(capture)) is not None:
-            yield finder.look(frame, capture.get(cv2.CAP_PROP_POS_MSEC) / 1000)
+    try:
+        with opened(str(path)) as capture:
+            sightings = [finder.look(frame, seconds) for frame, seconds in timed_frames(capture, path, fps)]
+    except NoFrameTimes as error:
+        raise BadInput(f"{error} Give the frames a second at which it was filmed, as in --fps 30.") from error
+    spares = find_spares(sightings)
+    return [each.without(spares) for each in sightings]
+
+
+class Arrival(NamedTuple):
+    frame: Frame
+    seconds: float
+    is_key: bool
 
 
 class LiveCamera(Camera):
@@ -36,45 +50,71 @@ class LiveCamera(Camera):
 
     def __init__(self, settings: CameraSettings) -> None:
         super().__init__(settings)
-        self.newest: tuple[Frame, float] | None = None  # with its time of arrival
+        self.newest: Arrival | None = None
         self.closing = threading.Event()
+        self._newest_key: Arrival | None = None
         self._arrived = threading.Event()
+        self._bad_film: NoFrameTimes | None = None
 
     def now(self) -> float:
         return time.monotonic()
 
     def wait_until(self, moment: float) -> None:
         time.sleep(max(moment - self.now(), 0))
+        if self._bad_film:
+            raise _unplayable(self._bad_film)
 
     def read_frames(self, capture: Any) -> None:
-        """Read until the camera is closed. A file is played once, at its own pace; any other source is reopened."""
-        is_file, began = Path(self.settings.source).is_file(), self.now()
+        """Read a webcam or a stream until the camera is closed, and open it again whenever it fails."""
         while not self.closing.is_set():
-            frame = _read(capture)
-            if frame is not None:
-                if is_file:
-                    self.closing.wait(began + capture.get(cv2.CAP_PROP_POS_MSEC) / 1000 - self.now())
-                self.newest = frame, self.now()
-                self._arrived.set()
-            elif not self.closing.wait(_REOPEN_SECONDS) and not is_file:
-                _open(capture, self.settings.source)
+            if (frame := read_frame(capture)) is not None:
+                self._hand_over(frame, is_key_frame(capture))
+            elif not self.closing.wait(_REOPEN_SECONDS):
+                connect(capture, self.settings.source)
+
+    def play_film(self, capture: Any, frames: Iterator[tuple[Frame, float]]) -> None:
+        """Play a file once, at its own pace."""
+        began = self.now()
+        try:
+            for frame, seconds in frames:
+                if self.closing.wait(began + seconds - self.now()):
+                    break
+                self._hand_over(frame, is_key_frame(capture))
+        except NoFrameTimes as error:
+            self._bad_film = error
+        self.film_has_ended = True
 
     def find_markers(self) -> None:
-        last = None
+        looked_at = -math.inf
         while not self.closing.is_set():
             self._arrived.wait(0.1)
             self._arrived.clear()
-            if (newest := self.newest) is not None and newest is not last:
-                self._take(*newest)
-                last = newest
+            for arrival in (self._newest_key, self.newest):  # only key frames can show a freeze, so none is skipped
+                if arrival is not None and arrival.seconds > looked_at:
+                    self._take(*arrival)
+                    looked_at = arrival.seconds
+
+    def _hand_over(self, frame: Frame, is_key: bool) -> None:
+        now, last_key = self.now(), self._newest_key
+        # Some streams have no key frames, and renew their picture bit by bit.
+        is_key = is_key or last_key is None or now - last_key.seconds > LONGEST_KEY_INTERVAL_SECONDS
+        arrival = Arrival(frame, now, is_key)
+        self._newest_key, self.newest = arrival if is_key else last_key, arrival
+        self._arrived.set()
 
 
 @contextmanager
 def watching(settings: CameraSettings) -> Iterator[LiveCamera]:
-    camera = LiveCamera(settings)
-    with _opened(settings.source) as capture:
+    camera, path = LiveCamera(settings), Path(settings.source)
+    with opened(settings.source) as capture:
+        try:
+            read = (
+                partial(camera.play_film, frames=timed_frames(capture, path)) if path.is_file() else camera.read_frames
+            )
+        except NoFrameTimes as error:
+            raise _unplayable(error) from error
         threads = [
-            threading.Thread(target=camera.read_frames, args=(capture,), daemon=True),
+            threading.Thread(target=read, args=(capture,), daemon=True),
             threading.Thread(target=camera.find_markers, daemon=True),
         ]
         for thread in threads:
@@ -87,38 +127,8 @@ def watching(settings: CameraSettings) -> Iterator[LiveCamera]:
                 thread.join()
 
 
-@contextmanager
-def _opened(source: str) -> Iterator[Any]:
-    getattr(cv2.utils, "logging", cv2).setLogLevel(0)  # silent. The function moved between versions
-    if not (source.isdecimal() or "://" in source or Path(source).exists()):
-        raise BadInput(f"--camera is {source}. Give a webcam's number, a stream's address or a video file.")
-    capture = cv2.VideoCapture()
-    try:
-        if not _open(capture, source):
-            if Path(source).is_file():
-                raise BadInput(f"{source} is no video that OpenCV can read. Save it as MP4 or AVI.")
-            raise GapwalkError(
-                f"The camera {without_password(source)} does not open. Check that it is on and that no other program "
-                "uses it, or name it with --camera: a webcam's number, from 0, or a stream's address with any password."
-            )
-        yield capture
-    finally:
-        capture.release()
-
-
-def _open(capture: Any, source: str) -> bool:
-    if "://" in source:
-        patience = [cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, _STREAM_PATIENCE_MS, cv2.CAP_PROP_READ_TIMEOUT_MSEC]
-        return bool(capture.open(source, cv2.CAP_FFMPEG, [*patience, _STREAM_PATIENCE_MS]))
-    if Path(source).is_file():
-        return bool(capture.open(source, cv2.CAP_FFMPEG))
-    opened = capture.open(int(source[:4]) if source.isdecimal() else source)
-    capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))  # uncompressed, USB 2 gives 10 frames a second
-    capture.set(cv2.CAP_PROP_FRAME_WIDTH, _WEBCAM_SIZE[0])
-    capture.set(cv2.CAP_PROP_FRAME_HEIGHT, _WEBCAM_SIZE[1])
-    return bool(opened)
-
-
-def _read(capture: Any) -> Frame | None:
-    ok, frame = capture.read()
-    return frame if ok else None
+def _unplayable(error: NoFrameTimes) -> BadInput:
+    return BadInput(
+        f"{error} To use it as --camera, save it with its frames a second, as in `ffmpeg -r 30 -i FILM film.mp4`. "
+        "`gapwalk track FILM --fps 30` reads it as it is."
+    )

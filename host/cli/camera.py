@@ -33,12 +33,15 @@ def marker(
 def track(
     video: Annotated[Path, typer.Argument(metavar="VIDEO", help="A film of the robot with its marker on top.")],
     marker_mm: SizeOption = MARKER_MM,
+    fps: Annotated[
+        float | None, typer.Option(help="The frames a second of a film that holds no times, such as .h264 or .mjpeg.")
+    ] = None,
 ) -> None:
     """Print the robot's path as CSV, with a row for each frame that shows its marker."""
     from host.camera.floor import to_track
     from host.camera.video import read_video
 
-    settings, sightings = CameraSettings(marker_mm=marker_mm), list(read_video(video))
+    settings, sightings = CameraSettings(marker_mm=marker_mm), read_video(video, fps)
     if all(each.robot is None for each in sightings):
         raise BadInput(
             f"None of the {len(sightings):,} frames of {video} shows the robot's marker. It must be whole, sharp and "

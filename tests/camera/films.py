@@ -35,3 +35,21 @@ def write_film(path, poses, tilt_degrees=0, floor=None):
         writer.write(picture((floor or {}) | ({0: pose} if pose else {}), tilt_degrees))
     writer.release()
     return path
+
+
+def small_picture(*places, noise=None):
+    """Prints of the robot's marker, 80 mm and 40 pixels wide, at places in pixels. `noise` is a random generator."""
+    frame = np.full((160, 400), 200, np.float32)
+    sheet = np.pad(cv2.aruco.generateImageMarker(_DICTIONARY, 0, 40), 6, constant_values=255) * 0.7 + 22
+    for left, top in reversed(places):  # the first lies on top
+        frame[top : top + 52, left : left + 52] = sheet
+    frame = cv2.GaussianBlur(frame, (0, 0), 0.8) + (2 * noise.standard_normal(frame.shape, np.float32) if noise else 0)
+    return cv2.cvtColor(frame.astype(np.uint8), cv2.COLOR_GRAY2BGR)
+
+
+def write_frames(path, frames, fps=10, codec="MJPG"):
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*codec), fps, frames[0].shape[1::-1])
+    for frame in frames:
+        writer.write(frame)
+    writer.release()
+    return path

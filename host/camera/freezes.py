@@ -1,0 +1,75 @@
+"""Telling a frozen picture from a robot that stands still.
+
+A sensor's noise makes each picture differ from all before it. Video compression hides that noise, so a still scene may
+give the same picture for seconds. But a key frame is coded afresh, and two of those match only if the picture froze.
+Every frame of a webcam or a JPEG stream is a key frame.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from host.camera.markers import Corners, Sighting, is_among, sides_apart
+from host.errors import GapwalkError
+
+Span = tuple[float, float]  # from and until, in seconds
+
+_STILL_SIDES = 0.04  # a marker that has shifted by less of its side has not moved
+_LEAP_SIDES, _AFTER_LEAP_SECONDS = 0.5, 0.25
+
+
+class FrozenPicture(GapwalkError):
+    """The camera kept sending the same picture, or sent none."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "The camera's picture is frozen, or has stopped arriving. Restart the camera or its app, and check its "
+            "cable or Wi-Fi."
+        )
+
+
+class Liveness(NamedTuple):
+    """What a film shows about the camera that took it."""
+
+    fresh: list[Sighting]  # all but the key frames that repeat an earlier one
+    freezes: list[Span]
+    live_at: float  # the last moment at which the camera is known to have worked
+
+
+def liveness(sightings: Sequence[Sighting]) -> Liveness:
+    """Find when the camera worked. A marker that moves shows that, and so does a key frame that is new."""
+    fresh, freezes, known = list[Sighting](), list[Span](), set[int]()
+    live_at = last_key = -math.inf
+    places: Sequence[Corners] = ()
+    for each in sightings:
+        if each.is_key and each.fingerprint in known:
+            freezes.append((live_at, each.seconds))
+        else:
+            if not fresh or not all(is_among(corners, places, _STILL_SIDES) for corners in each.prints):
+                live_at, places = each.seconds, each.prints
+            if each.is_key:  # the picture changed at some time since the last one, and may have frozen after that
+                live_at = max(live_at, last_key)
+                known.add(each.fingerprint)
+            fresh.append(each)
+        last_key = each.seconds if each.is_key else last_key
+    return Liveness(fresh, freezes, live_at)
+
+
+def stills_before_leaps(sightings: Sequence[Sighting]) -> Iterator[Span]:
+    """Yield each time that the robot seemed to stand, and was somewhere else in the very next frame.
+
+    That is how a freeze ends, even one in which an encoder made every frame look new.
+    """
+    since, place = 0.0, None
+    for number, (before, after) in enumerate(pairwise(sightings), start=1):
+        if before.robot is None:
+            continue
+        if place is None or sides_apart(before.robot, place) > _STILL_SIDES:
+            since, place = before.seconds, before.robot
+        if after.robot is not None and (step := sides_apart(before.robot, after.robot)) > _LEAP_SIDES:
+            # A robot that really sets off so fast keeps going.
+            soon = after.seconds + max(_AFTER_LEAP_SECONDS, after.seconds - before.seconds)
+            later = (each.robot for each in sightings[number:] if each.seconds >= soon and each.robot is not None)
+            if sides_apart(after.robot, next(later, after.robot)) < step / 2:
+                yield since, after.seconds
