@@ -1,7 +1,8 @@
 """Setting up what scores the robot's trials: its counters, the operator, a user's function or a camera."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from host.boards.board import Board
 from host.camera.settings import CameraSettings
 from host.camera.track import Track
+from host.controller import Controller
 from host.errors import BadInput
 from host.files import validate
 from host.robot import Plant
@@ -31,9 +33,14 @@ def checked_measure(text: str | None) -> str | None:
 
 @contextmanager
 def open_scorer(
-    measure: str | None, camera: CameraSettings, robot: LoadedRobot | None, ticks: int, board: Board
+    measure: str | None,
+    camera: CameraSettings,
+    robot: LoadedRobot | None,
+    ticks: int,
+    board: Board,
+    baked_in: Controller | None = None,
 ) -> Iterator[Scorer]:
-    """Yield the scorer for trials of this many ticks on this board."""
+    """Yield the scorer for trials of this many ticks on this board. `baked_in` is its own controller, if known."""
     if measure != CAMERA:
         yield Scorer(measure, board.operator)
         return
@@ -55,7 +62,28 @@ def open_scorer(
         from host.camera.video import watching
 
         with watching(camera) as live:
-            yield CameraScorer(live, robot.score_track, tick_seconds, board.operator)
+            yield CameraScorer(
+                live, robot.score_track, tick_seconds, board.operator, partial(simulated_track, robot, baked_in)
+            )
+
+
+def simulated_track(
+    robot: LoadedRobot, baked_in: Controller | None, parameters: Sequence[int], ticks: int
+) -> Track | None:
+    """Return the path that these parameters, or else the baked-in controller, take in simulation, if that is known."""
+    from host.worlds.closed_loop import record_trial
+
+    controller, plant = baked_in, robot.simulated_plant(0)
+    if parameters:
+        controller = Controller(
+            name="trial", robot={}, parameters=tuple(parameters), network=robot.network, body=robot.body
+        )
+    if controller is None or plant is None or not hasattr(plant, "pose") or ticks < 2:
+        return None
+    if len(plant.sense()) != len(controller.body.sensors):  # the robot has changed since the controller was saved
+        return None
+    poses = record_trial(controller, plant, ticks, ticks).poses
+    return Track(np.arange(ticks) * robot.network.tick_ms / 1000, *np.array(poses).T)
 
 
 def _view(plant: Plant, open_floor_m: float) -> tuple[tuple[float, float], float]:

@@ -2,13 +2,16 @@
 
 import json
 import math
+from unittest import mock
 
 import numpy as np
 import pytest
 
 from host.camera.emulated import EmulatedCamera
+from host.camera.freezes import FrozenPicture
 from host.camera.scene import Scene
 from host.camera.settings import CameraSettings
+from host.camera.spares import AmbiguousMarker
 from host.camera.track import Track
 from host.controller import load_controller
 from host.evolution.history import open_history
@@ -101,6 +104,23 @@ def test_a_controller_that_always_runs_out_of_view_is_skipped_and_gets_no_score(
     with open_history(tmp_path / "run") as history:
         assert [trial.fitness for trial in history.trials()] == [None, None]
     assert said.count("attempt 3, so it is skipped") == 3
+
+
+@pytest.mark.parametrize(
+    ("faults", "says"),
+    [
+        ([FrozenPicture()] * 3, "picture froze"),
+        ([AmbiguousMarker(2, "")] * 3, "spare print"),
+        ([FrozenPicture(), FrozenPicture(), None], "lost the robot's marker"),
+    ],
+)
+def test_a_fault_of_the_camera_stops_the_run_and_is_not_held_against_a_controller(tmp_path, monkeypatch, faults, says):
+    monkeypatch.setattr(EmulatedCamera, "track", mock.Mock(side_effect=faults))
+    (tmp_path / "e.toml").write_text(SHORT_ROVER)
+    said = gapwalk("evolve", tmp_path / "e.toml", "--out", tmp_path / "run", *FILMED_BRICK, expect=1).stderr
+    with open_history(tmp_path / "run") as history:
+        assert list(history.trials()) == []
+    assert says in said
 
 
 def test_a_trial_that_began_before_the_filming_is_repeated():

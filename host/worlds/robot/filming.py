@@ -1,13 +1,14 @@
 """Scoring a trial from a camera's track of it."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from statistics import fmean
 from typing import TYPE_CHECKING
 
 from host.camera.track import Track
 from host.errors import GapwalkError
 from host.operator import Operator, OperatorCommand
+from host.worlds.robot.marker_check import MarkerCheck, ScoreTrack, Simulate
 from host.worlds.robot.monitor import VoidReason
 from host.worlds.robot.scoring import FinishedTrial, Measurement, Outcome, Scorer
 
@@ -15,36 +16,46 @@ if TYPE_CHECKING:
     from host.camera.base import Camera
 
 _PUT_BACK = "Put the robot back in the middle of the camera's view, with its marker uncovered, and press Enter."
+_REMEDIES = {
+    VoidReason.MARKER_LOST: _PUT_BACK,
+    VoidReason.CAMERA_FROZE: f"Get the camera's picture moving again. {_PUT_BACK}",
+    VoidReason.SPARE_MARKER: f"Take every spare print of the marker out of view. {_PUT_BACK}",
+    VoidReason.MOTION_UNSEEN: f"Check that the picture is live and shows no spare marker. {_PUT_BACK}",
+}
 
 
 class CameraScorer(Scorer):
     """Works out when a trial ran by the camera's clock, and has the robot score its path between those times.
 
-    `score_track` takes the path and the trial's ticks. With no operator, as for an emulated robot, nobody is asked.
+    An emulated robot has no operator. Nobody is asked to put it back, and its marker is always drawn straight.
     """
 
     def __init__(
         self,
         camera: "Camera",
-        score_track: Callable[[Track, int], dict[str, float]],
+        score_track: ScoreTrack,
         tick_seconds: float,
         operator: Operator | None,
+        simulate: Simulate = lambda parameters, ticks: None,
     ) -> None:
         self._camera, self._score_track, self._tick_seconds = camera, score_track, tick_seconds
         self._attendant = operator
-        self._lost = False
+        self._marker_check = MarkerCheck(score_track, simulate, operator) if operator else None
+        self._request: str | None = None  # what the operator must do before the next trial
         self._start_sent: float | None = None
         self._first_tick = math.inf
 
     def prepare(self) -> None:
-        if self._lost and self._attendant:
-            self._attendant.answer(_PUT_BACK)
-        self._lost = False
+        request, self._request = self._request, None
+        if request and self._attendant:
+            self._attendant.answer(request)
         while not self._camera.sees_robot():
             unseen = "The camera does not see the robot's marker."
             if self._attendant is None:
                 raise GapwalkError(f"{unseen} Try a larger --marker-mm.")
-            self._attendant.answer(f"{unseen} `gapwalk doctor --camera` shows its view. {_PUT_BACK}")
+            self._attendant.answer(
+                f"{unseen} `gapwalk doctor --camera` shows its view, and whether that is live. {_PUT_BACK}"
+            )
 
     def note_start(self) -> None:
         self._start_sent, self._first_tick = self._camera.now(), math.inf
@@ -60,9 +71,25 @@ class CameraScorer(Scorer):
             return OperatorCommand.REPEAT  # an earlier host started it, and nobody filmed
         # An untethered brick is not asked while it runs, and sets off at once.
         start, ticks = self._first_tick if self._first_tick < math.inf else start_sent, trial.counters["ticks"]
-        track = self._camera.track(start, start + ticks * self._tick_seconds)
-        if track is None:
-            self._lost = True
-            return VoidReason.MARKER_LOST
+        track = self._track(start, start + ticks * self._tick_seconds)
+        if isinstance(track, VoidReason):
+            return self._void(track)
+        if self._marker_check and (objection := self._marker_check.objection(track, trial.parameters, ticks)):
+            return self._void(objection)
         scenarios = self._score_track(track, ticks)
         return Measurement(fmean(scenarios.values()), scenarios if len(scenarios) > 1 else {}, track)
+
+    def _void(self, reason: VoidReason) -> VoidReason:
+        self._request = _REMEDIES.get(reason)
+        return reason
+
+    def _track(self, start: float, end: float) -> Track | VoidReason:
+        from host.camera.freezes import FrozenPicture  # these need OpenCV
+        from host.camera.spares import AmbiguousMarker
+
+        try:
+            return self._camera.track(start, end) or VoidReason.MARKER_LOST
+        except FrozenPicture:
+            return VoidReason.CAMERA_FROZE
+        except AmbiguousMarker:
+            return VoidReason.SPARE_MARKER

@@ -24,6 +24,14 @@ class VoidReason(Enum):
     HOST_GONE = "the robot stopped because it heard nothing from this computer. Check the cable"
     BUTTON = "the robot was stopped"
     MARKER_LOST = "the camera lost the robot's marker. It must stay in view and uncovered for the whole trial"
+    CAMERA_FROZE = "the camera's picture froze or stopped arriving. Restart the camera, and check its cable or Wi-Fi"
+    SPARE_MARKER = "the camera could not tell the robot's marker from a spare print. Take the spare out of view"
+    MOTION_UNSEEN = "the camera did not see the robot move. Either it is frozen, or it sees only a spare marker"
+    MARKER_TURNED = "the marker's arrow did not point to the robot's front"
+    MARKER_IN_DOUBT = (
+        "the marker may be fixed on at an angle, and nobody is there to say. Turn its arrow to the robot's front. "
+        "If it points there already, answer y at a terminal, or set GAPWALK_MARKER_IS_STRAIGHT=1 in the environment"
+    )
 
 
 _VOID_STATES = {

@@ -28,6 +28,7 @@ class FinishedTrial:
     fitness: float  # from the counters
     started: float  # as time.time(), to look the walk up in a tracker's log
     ended: float
+    parameters: tuple[int, ...] = ()  # of the controller; none for the one that the board has baked in
 
 
 class Measurement(NamedTuple):

@@ -70,7 +70,7 @@ def measure_baked_in(
             return counters, outcome
         if outcome is not OperatorCommand.REPEAT:
             voided += 1
-            if outcome is OperatorCommand.SKIP or voided == _ATTEMPTS:
+            if outcome in (OperatorCommand.SKIP, VoidReason.MARKER_IN_DOUBT) or voided == _ATTEMPTS:
                 raise GapwalkError(_void(outcome))
             tell(f"{_void(outcome)} It will be repeated.")
 

@@ -32,6 +32,8 @@ class PendingTrials:
     title: str = ""  # in place of the usual label
     command: str = "resume"  # that goes on after a failure
     voided: Counter[int] = field(default_factory=Counter)
+    lost: Counter[int] = field(default_factory=Counter)  # of those, the trials in which the camera lost the marker
+    doubted: set[int] = field(default_factory=set)  # individuals that wait for another to show the marker straight
 
     def __post_init__(self) -> None:
         self._total = self.done_before + len(self.sets)
@@ -152,8 +154,9 @@ class TrialRunner:
         label = pending.label(individual)
         score: Outcome
         if isinstance(outcome, dict):
-            fitness = self._robot.fitness(outcome)
-            score = self._scorer(FinishedTrial(pending.generation, individual, outcome, fitness, started, time.time()))
+            fitness, parameters = self._robot.fitness(outcome), pending.sets[individual]
+            trial = FinishedTrial(pending.generation, individual, outcome, fitness, started, time.time(), parameters)
+            score = self._scorer(trial)
             if isinstance(score, Measurement):
                 pending.finish(individual, score, outcome)
                 details = [f"{name} {value:.3g}" for name, value in score.scenarios.items()]
@@ -174,6 +177,11 @@ class TrialRunner:
 
     def _void(self, pending: PendingTrials, individual: int, reason: VoidReason) -> None:
         message = f"{pending.label(individual)} is void: {reason.value}."
+        if reason is VoidReason.MARKER_IN_DOUBT:
+            self._put_off(pending, individual, message)
+            return
+        if reason is VoidReason.MARKER_LOST:
+            pending.lost[individual] += 1
         if reason is VoidReason.RESET:
             self._slots.forget()
         if reason is VoidReason.BUTTON:
@@ -182,11 +190,19 @@ class TrialRunner:
             pending.voided[individual] += 1
         if (attempt := pending.voided[individual]) < self._settings.attempts:
             self._operator.tell(f"{message} It will be repeated.")
-        elif reason is VoidReason.MARKER_LOST:  # the camera saw each start, so it is this controller that runs off
+        elif pending.lost[individual] == attempt:  # the camera saw each start, so it is this controller that runs off
             pending.finish(individual, None, {})
             self._operator.tell(f"{message} That was attempt {attempt}, so it is skipped.")
         else:
             raise GapwalkError(f"{message} That was attempt {attempt}. `gapwalk {pending.command}` goes on here.")
+
+    def _put_off(self, pending: PendingTrials, individual: int, message: str) -> None:
+        """Try the others first, since this one may just walk askew, and theirs may show that the marker is straight."""
+        pending.doubted.add(individual)
+        if pending.doubted >= set(pending.sets) or len(pending.doubted) >= self._settings.attempts:
+            raise GapwalkError(f"{message} `gapwalk {pending.command}` goes on here.")
+        pending.sets[individual] = pending.sets.pop(individual)
+        self._operator.tell(f"{message} It will be repeated after the others.")
 
 
 def check_trial_length(robot: Robot) -> None:
