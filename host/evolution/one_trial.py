@@ -85,7 +85,7 @@ def run_trial(
         names = known.body.counters if known else [f"counter_{i + 1}" for i in range(greeting.counters)]
         ticks = ticks or min(robot.robot_ticks if robot else _USUAL_TICKS, MAX_TICKS)
         with (
-            open_scorer(measure, filming, robot, ticks, board) as plain_scorer,
+            open_scorer(measure, filming, robot, ticks, board, known) as plain_scorer,
             _recording(plain_scorer, board, known, record) as scorer,
         ):
             run = partial(run_baked_in, board, ticks, names, levels.low_battery_mv, scorer, parameters)
