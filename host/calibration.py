@@ -27,6 +27,7 @@ class Devices(NamedTuple):
 class Calibration(Model):
     format: Literal[1] = 1
     low_battery_mv: int = Field(default=0, ge=0, le=30_000)  # a trial under this is void
+    emulated: bool = False  # it was made on an emulated robot
     actuators: dict[str, Setup] = {}
     sensors: dict[str, Setup] = {}
 
