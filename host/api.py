@@ -138,18 +138,18 @@ def evaluate(
 
     In a simulated world this is `gapwalk evaluate`. In the world "robot" it is `gapwalk trial`.
     """
-    if not isinstance(controller, Controller):
-        controller = evaluation.load_for_world(Path(controller), world)
+    given = controller if isinstance(controller, Controller) else Path(controller)
     if not (isinstance(seed, Integral) and seed >= 0):
         raise BadInput(f"The seed is {seed!r}. Give a whole number from 0 up.")
     seed, path = int(seed), Path(record) if record else None
     if world == ROBOT:
         board = BoardSettings(target, port, str(calibration) if calibration else None)
-        trial = run_trial(controller, board, Operator(), measure=measure, record=path)
+        trial = run_trial(given, board, Operator(), measure=measure, record=path)
         row = {"world": world, "emulated": trial.emulated, "measure": trial.measure, "fitness": trial.fitness}
         return scored_row(row, trial.scenarios, trial.counters)
     if target or port or calibration or measure:
         raise BadInput(f'A target, port, calibration or measure is for the world "{ROBOT}", and this is {world!r}.')
+    controller = given if isinstance(given, Controller) else evaluation.load_for_world(given, world)
     robot = evaluation.robot_of(controller)
     chosen = robot.world(world)
     if path:

@@ -11,7 +11,7 @@ import numpy as np
 
 from host.adaptation.belief import Belief
 from host.adaptation.session import repertoire_of
-from host.controller import load_controller
+from host.controller import load_best
 from host.evolution.history import open_history
 from host.evolution.session import all_cores
 from host.operator import Operator
@@ -46,7 +46,7 @@ def main():
     parser.add_argument("--bodies", type=int, default=20)
     parser.add_argument("--seed", type=int, default=0, help="of the bodies")
     options = parser.parse_args()
-    best, began = load_controller(options.run), time.perf_counter()
+    best, began = load_best(options.run), time.perf_counter()
     robot = load_robot(best.robot)
     with open_history(options.run) as history:
         repertoire = repertoire_of(history, history.experiment, robot, best, all_cores(), Operator())

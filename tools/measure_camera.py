@@ -16,7 +16,7 @@ from host.boards.emulation.robot import emulated_robot
 from host.calibration import Calibration
 from host.camera.settings import CameraSettings
 from host.codegen.firmware import generate
-from host.controller import load_controller
+from host.controller import load_best
 from host.errors import GapwalkError
 from host.evolution.measures import open_scorer
 from host.operator import Operator
@@ -81,7 +81,7 @@ def main():
     parser.add_argument("run", type=Path)
     parser.add_argument("--controllers", type=int, default=30)
     options = parser.parse_args()
-    best, rng, rows = load_controller(options.run), np.random.default_rng(0), []
+    best, rng, rows = load_best(options.run), np.random.default_rng(0), []
     print("counters  camera  true")
     for seed, share in enumerate(np.linspace(0, MOST_MUTATED, options.controllers)):
         for _ in range(5):

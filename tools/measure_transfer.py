@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from host.controller import BEST, load_controller
+from host.controller import BEST, load_best
 from host.evolution import session
 from host.evolution.evaluation import score
 from host.evolution.experiment import load_experiment
@@ -50,7 +50,7 @@ def main():
         run = options.out / f"seed-{seed}"
         if not (run / BEST).exists():
             session.evolve(load_experiment(options.experiment, seed=seed), run, workers=1)
-        controller = load_controller(run)
+        controller = load_best(run)
         worst_scores.append(min(score(controller, load_robot(controller.robot).world("sim"), seed).values()))
         results.append([in_physics(controller, build) for build in bodies.values()])
         cells = "".join("{:4.1f} {:4.1f} {:4.1f}    ".format(*figures) for figures in results[-1])

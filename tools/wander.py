@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from host.controller import load_controller
+from host.controller import load_best
 from host.robots.catalog import load_robot
 from host.worlds.closed_loop import ClosedLoopWorld
 
@@ -42,7 +42,7 @@ def main():
     for name, blindfolded in (("with sensors", False), ("blindfolded", True)):
         rows = []
         for run in options.runs:
-            rows.append(wander(load_controller(run), options.seconds, blindfolded))
+            rows.append(wander(load_best(run), options.seconds, blindfolded))
             print("{} {}: {:.1f} m, least reach {:.2f} m, touching {:.1%}, {} bumps".format(run.name, name, *rows[-1]))
         metres, reach, touching, bumps = np.array(rows).T
         avoid = (reach >= LEAST_REACH_M) & (touching <= MOST_TOUCHING)

@@ -1,5 +1,6 @@
 """What adapting leaves in a run's folder: repertoire.json, and a file for each adaptation under adaptations/."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Literal, TypeVar
 
@@ -7,7 +8,7 @@ from host.adaptation.repertoire import FORMAT, Repertoire
 from host.files import Model, check_format, read_json, validate, write_text
 from host.worlds.robot.records import StartRecord
 
-REPERTOIRE, ADAPTATIONS, ADAPTED = "repertoire.json", "adaptations", "adapted.json"
+REPERTOIRE, ADAPTATIONS = "repertoire.json", "adaptations"
 
 M = TypeVar("M", bound=Model)
 
@@ -57,10 +58,16 @@ def new_adaptation_file(run: Path) -> Path:
     return run / ADAPTATIONS / f"{max(map(_number, adaptation_files(run)), default=0) + 1}.json"
 
 
-def unfinished_adaptation(run: Path) -> tuple[Path, Adaptation] | None:
-    """Return the run's last adaptation with its file, if that was interrupted."""
-    last = [(path, read_adaptation(path)) for path in adaptation_files(run)[-1:]]
-    return last[0] if last and last[0][1].chosen is None else None
+def newest_first(run: Path, emulated: bool) -> Iterator[tuple[Path, Adaptation]]:
+    """Yield the run's adaptations to an emulated robot, or else those to a real one, each with its file."""
+    everything = ((path, read_adaptation(path)) for path in reversed(adaptation_files(run)))
+    return ((path, record) for path, record in everything if record.emulated == emulated)
+
+
+def unfinished_adaptation(run: Path, emulated: bool) -> tuple[Path, Adaptation] | None:
+    """Return the run's last adaptation of that kind with its file, if it was interrupted."""
+    last = next(newest_first(run, emulated), None)
+    return last if last and last[1].chosen is None else None
 
 
 def read_adaptation(path: Path) -> Adaptation:

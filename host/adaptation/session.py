@@ -10,13 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from host.adaptation import records
-from host.adaptation.records import ADAPTATIONS, ADAPTED, REPERTOIRE, Adaptation
+from host.adaptation.records import ADAPTATIONS, REPERTOIRE, Adaptation
 from host.adaptation.repertoire import Repertoire, build_repertoire, require_variation
 from host.adaptation.trials import Adapter, Bench
-from host.controller import BEST, Controller, Origin, load_controller
+from host.controller import ADAPTED, BEST, REHEARSED, Controller, Origin, load_best
 from host.errors import BadInput, GapwalkError
 from host.evolution import changes
-from host.evolution.board_settings import BoardSettings, connect_robot
+from host.evolution.board_settings import BoardSettings, Hookup
+from host.evolution.earlier_results import holds_real_result
 from host.evolution.experiment import Experiment
 from host.evolution.history import History
 from host.evolution.seeding import Purpose, generator
@@ -56,15 +57,17 @@ def adapt(
     operator: Operator = _NO_OPERATOR,
 ) -> Adapted:
     """Find the controller that suits the robot now, by trials on its board or through `score`, and save it."""
-    out = out or folder / ADAPTED
     check_request(trials, out)
     with open_store(folder) as store:
-        if not (measure or restart) and (unfinished := records.unfinished_adaptation(folder)):
+        hookup = Hookup.of_run(store, board_settings)
+        rehearsal = hookup.rehearsal and score is None
+        if not (measure or restart) and (unfinished := records.unfinished_adaptation(folder, rehearsal)):
             measure = anchor(unfinished[1].measure, folder)
-        best, experiment = load_controller(folder), changes.read_settings(store).with_measure(measure)
+        best, experiment = load_best(folder), changes.read_settings(store).with_measure(measure)
         robot = reopen_robot(store, experiment)
         require_variation(robot)
-        with _open_bench(store, experiment, robot, score, board_settings, operator) as bench:
+        with _open_bench(store, experiment, robot, score, hookup, operator) as bench:
+            out = _destination(folder, out, bench.emulated)
             with computing_for(robot, scheduler, operator):
                 repertoire = repertoire_of(store, experiment, robot, best, workers or all_cores(), operator)
             adapter = Adapter(folder, repertoire, bench, operator, restart)
@@ -74,8 +77,20 @@ def adapt(
         controller = controller_of(experiment, robot, repertoire.genomes[chosen])
         controller = controller.model_copy(update={"origin": _origin(store, robot, adapter.record, chosen)})
         controller.save(out)
+        is_newest = not bench.emulated or out == folder / ADAPTED
+        if is_newest and not holds_real_result(folder / REHEARSED):
+            (folder / REHEARSED).unlink(missing_ok=True)  # or emulated boards would go on getting it
         adapter.finish(chosen)
     return Adapted(controller, out, adapter.record)
+
+
+def _destination(run: Path, out: Path | None, emulated: bool) -> Path:
+    """Return the file for the adapted controller. A rehearsal never replaces a real result."""
+    if out is None:
+        out = run / (REHEARSED if emulated and holds_real_result(run / ADAPTED) else ADAPTED)
+    if emulated and holds_real_result(out):
+        raise BadInput(f"{out} is from the real robot, and a rehearsal must not replace it. Choose another --out.")
+    return out
 
 
 def check_request(trials: int, out: Path | None) -> None:
@@ -135,7 +150,7 @@ def _open_bench(
     experiment: Experiment,
     robot: LoadedRobot,
     score: Score | None,
-    board_settings: BoardSettings,
+    hookup: Hookup,
     operator: Operator,
 ) -> Iterator[Bench]:
     if score is not None:
@@ -144,9 +159,7 @@ def _open_bench(
         yield Bench(partial(_call, score, experiment, robot), scale, emulated=False, measure=None)
         return
     require_sight(experiment, robot)
-    board_settings = BoardSettings.of_run(store).updated(board_settings.checked())
-    with connect_robot(board_settings, experiment, robot, operator) as link:
-        store.set_facts({"hookup": board_settings.to_store()})
+    with hookup.connect(store, experiment, robot, operator) as link:
         yield Bench(link.runner.run, link.scale, link.runner.emulated, experiment.trials.measure)
 
 

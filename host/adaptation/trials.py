@@ -38,7 +38,7 @@ class Adapter:
             emulated=bench.emulated,
             measure=relative(bench.measure, run),
         )
-        if not restart and (unfinished := records.unfinished_adaptation(run)):
+        if not restart and (unfinished := records.unfinished_adaptation(run, bench.emulated)):
             path, last = unfinished
             if (last.made_for, last.scale) == (repertoire.made_for, bench.scale):
                 self._path, self.record = path, last
@@ -47,6 +47,8 @@ class Adapter:
                 )
             else:
                 operator.tell(f"The unfinished adaptation in {path} is on another scale, so a new one begins.")
+        elif bench.emulated and records.unfinished_adaptation(run, emulated=False):
+            operator.tell("The real robot's unfinished adaptation is on another scale, and can go on after this one.")
 
     def run(self, robot: LoadedRobot, trials: int) -> int | None:
         """Run up to this many trials in all. Return the best controller's number, or None if all were skipped."""

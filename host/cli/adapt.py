@@ -1,6 +1,5 @@
 """The command adapt."""
 
-import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
@@ -44,8 +43,9 @@ def adapt(
 ) -> None:
     """Find, in a few trials, the controller that suits this robot today. The run's best.json stays as it is."""
     from host.adaptation import session
+    from host.adaptation.next_step import next_step
     from host.adaptation.repertoire import require_variation
-    from host.evolution.board_settings import BoardSettings, connect_robot
+    from host.evolution.board_settings import connect_robot
     from host.evolution.experiment import load_experiment
     from host.evolution.history import open_history
     from host.evolution.result import describe
@@ -58,12 +58,12 @@ def adapt(
         experiment, run = load_experiment(run).with_measure(measure), dated_folder(run)
         require_variation(robot := prepare_robot(experiment))
         session.require_sight(experiment, robot)
-        with connect_robot(board.checked(), experiment, robot, operator):
+        with connect_robot(board.checked(), experiment, robot, operator, run):
             operator.tell(f"The board is ready. Evolving into {run} first.")
         with resumable(run):
             evolve(experiment, run, workers=workers, board_settings=board, scheduler=scheduler, operator=operator)
     with resumable(run, "adapt"):
-        controller, path, record = session.adapt(
+        adapted = session.adapt(
             run,
             trials,
             board_settings=board,
@@ -74,7 +74,7 @@ def adapt(
             scheduler=scheduler,
             operator=operator,
         )
-    origin = controller.origin
+    path, record, origin = adapted.path, adapted.record, adapted.controller.origin
     assert origin is not None
     data = {
         "run": str(run),
@@ -84,9 +84,9 @@ def adapt(
         **origin.model_dump(include={"fitness", "emulated", "measure", "scenarios", "warnings"}),
     }
     with open_history(run) as history:
-        flash = f"gapwalk flash {shlex.quote(path.as_posix())} {BoardSettings.of_run(history).as_options()}"
+        advice = next_step(history, adapted)
     headline = f"{path} scores {origin.fitness:.5g} (robot{', emulated' * origin.emulated}; measure: {origin.measure})"
-    show(as_json, data, "\n".join([headline, *describe(origin), f"To leave it on the robot: {flash}"]))
+    show(as_json, data, "\n".join([headline, *describe(origin), advice]))
 
 
 COMMANDS: list[Callable[..., None]] = [adapt]

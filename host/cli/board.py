@@ -4,6 +4,7 @@ import contextlib
 import sys
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -19,7 +20,6 @@ from host.cli.common import (
     TraceOption,
     show,
 )
-from host.cli.sources import load_firmware
 from host.cli.terminal import Terminal
 from host.errors import GapwalkError
 from host.network.arithmetic import MAX_TICKS
@@ -45,8 +45,9 @@ def flash(
     from host.boards import known_builds
     from host.boards.verify import most_inputs
     from host.boards.verify import verify as compare
+    from host.evolution.firmware import load_firmware
 
-    firmware = load_firmware(controller, target, calibration)
+    firmware = load_firmware(controller, target, calibration, port)
     with _open(firmware, port, trace) as board:
         unchanged = not (force or install_firmware) and board.holds(firmware)
         image = None if unchanged else board.flash(firmware, install_firmware=install_firmware)
@@ -76,8 +77,9 @@ def verify(
 ) -> None:
     """Compare the board's outputs with the reference, bit for bit. Nothing moves."""
     from host.boards.verify import verify as compare
+    from host.evolution.firmware import load_firmware
 
-    firmware = load_firmware(controller, target, calibration)
+    firmware = load_firmware(controller, target, calibration, port)
     with _open(firmware, port, trace) as board:
         if board.emulator:
             board.flash(firmware)
@@ -102,14 +104,15 @@ def emulate(
     from host.boards.emulation.faults import FaultyWire
     from host.boards.emulation.launch import launch
     from host.boards.emulation.robot import emulated_robot
-    from host.calibration import load_calibration
+    from host.evolution.calibrations import calibration_for
     from host.evolution.experiment import load_experiment
     from host.robots.catalog import load_robot
     from host.target import load_target
 
     board_kind = load_target(target)
     driven = load_robot(load_experiment(robot or board_kind.robot).robot)
-    emulated = emulated_robot(board_kind, driven.body, load_calibration(calibration), driven.trial_plant(seed, physics))
+    chosen = calibration_for(Path(robot) if robot else None, calibration, driven.body, board_kind, rehearsal=True)
+    emulated = emulated_robot(board_kind, driven.body, chosen.or_defaults, driven.trial_plant(seed, physics))
     if damage:
         emulated.to_robot, emulated.to_host = FaultyWire(damage, 2 * seed), FaultyWire(damage, 2 * seed + 1)
     with launch(board_kind, emulated) as emulator:

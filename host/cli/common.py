@@ -9,7 +9,9 @@ from typing import Annotated
 
 import typer
 
-ControllerArgument = Annotated[Path, typer.Argument(metavar="CONTROLLER", help="A controller file or a run folder.")]
+ControllerArgument = Annotated[
+    Path, typer.Argument(metavar="CONTROLLER", help="A controller file, or a run for its current controller.")
+]
 TargetOption = Annotated[str, typer.Option("--target", help="A name from `gapwalk targets`, or your own folder.")]
 PortOption = Annotated[
     str | None,
@@ -17,7 +19,13 @@ PortOption = Annotated[
         "--port", help="The robot's port, socket://HOST:PORT, or `emulated`. Default: the one match by USB id."
     ),
 ]
-CalibrationOption = Annotated[Path | None, typer.Option("--calibration", help="A file of pins and levels.")]
+CalibrationOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--calibration",
+        help="A file of pins and levels, or `none` for the defaults. Default: the run's, or else calibration.toml.",
+    ),
+]
 RobotOption = Annotated[
     str | None,
     typer.Option("--robot", help="A preset, an experiment file or a run. Default: the target's usual robot."),

@@ -132,7 +132,7 @@ def resume(
     trace: TraceOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Continue or extend a run. It remembers its target, port, calibration and camera until you give others."""
+    """Continue or extend a run. With no --target and no --port, it goes on with the board that it last used."""
     from host.evolution import session
 
     with resumable(run):

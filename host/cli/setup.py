@@ -16,9 +16,9 @@ if TYPE_CHECKING:
 
 def calibrate(
     target: TargetOption,
-    out: Annotated[Path, typer.Option(help="The calibration file to write or bring up to date.")] = Path(
-        "calibration.toml"
-    ),
+    out: Annotated[
+        Path | None, typer.Option(help="The file to write or bring up to date. Default: calibration.toml.")
+    ] = None,
     port: PortOption = None,
     robot: RobotOption = None,
     only: Annotated[list[str] | None, typer.Option(help="Just this sensor or actuator. May be repeated.")] = None,
@@ -31,13 +31,17 @@ def calibrate(
     from host.boards.emulation.robot import emulated_robot
     from host.calibration import load_calibration
     from host.evolution.board_settings import idle_controller
+    from host.evolution.calibrations import file_to_calibrate, offer_calibration
     from host.evolution.experiment import load_experiment
+    from host.evolution.remembered import is_rehearsal
     from host.robots.catalog import load_robot
     from host.target import load_target
 
     board_kind = load_target(target)
     experiment = load_experiment(robot or board_kind.robot)
     subject = load_robot(experiment.robot)
+    source = Path(robot) if robot else None
+    out = file_to_calibrate(out, source, is_rehearsal(port))
     before = load_calibration(out if out.exists() else None)
     with open_board(
         board_kind, port, lambda: emulated_robot(board_kind, subject.body, before, subject.plant(0)), Terminal(trace)
@@ -45,7 +49,9 @@ def calibrate(
         Calibrator(board, idle_controller(experiment, subject), before, out).run(
             only or [], subject.calibration_hints()
         )
-    text = f"Wrote {out}{' (emulated)' if board.emulated else ''}. Give it as --calibration to flash, trial and evolve."
+    is_remembered = offer_calibration(source, out, board.emulated)
+    use = "The run remembers it." if is_remembered else "Give it as --calibration to flash, trial and evolve."
+    text = f"Wrote {out}{' (emulated)' if board.emulated else ''}. {use}"
     show(as_json, {"calibration": str(out), "emulated": board.emulated}, text)
 
 

@@ -2,27 +2,14 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from host.cli.common import CalibrationOption, ControllerArgument, JsonOption, TargetOption, show
 
-if TYPE_CHECKING:
-    from host.codegen.firmware import Firmware
-
 OutOption = Annotated[Path, typer.Option("--out", help="The folder to write to.")]
 ForceOption = Annotated[bool, typer.Option("--force", help="Also replace files that you wrote or changed.")]
-
-
-def load_firmware(controller: Path, target: str, calibration: Path | None) -> "Firmware":
-    """Read the controller, target and calibration that a command names, and generate their sources."""
-    from host.calibration import load_calibration
-    from host.codegen.firmware import generate
-    from host.controller import load_controller
-    from host.target import load_target
-
-    return generate(load_controller(controller), load_target(target), load_calibration(calibration))
 
 
 def generate(
@@ -36,6 +23,7 @@ def generate(
 ) -> None:
     """Write firmware sources that build without gapwalk."""
     from host.codegen.naming import named
+    from host.evolution.firmware import load_firmware
 
     firmware = load_firmware(controller, target, calibration)
     firmware = firmware if name is None else named(firmware, name)
@@ -53,11 +41,10 @@ def build(
     as_json: JsonOption = False,
 ) -> None:
     """Cross-compile the firmware, and print its flash and RAM use."""
-    from host.boards import build as images
+    from host.evolution.firmware import build_into, load_firmware
 
     firmware = load_firmware(controller, target, calibration)
-    firmware.write(out, force=force)
-    image = images.build(firmware, out)
+    image = build_into(out, firmware, force)
     memory = firmware.target.memory
     lines = [
         str(image.path),

@@ -43,16 +43,10 @@ def trial(
     as_json: JsonOption = False,
 ) -> None:
     """Run the flashed controller once, and print its counters and its score."""
-    from host.boards.board import is_emulated
-    from host.controller import load_controller
-    from host.evolution.evaluation import with_flaws_of_run
     from host.evolution.one_trial import run_trial
 
-    given = load_controller(controller) if controller else None
-    if given and controller and is_emulated(port):
-        given = with_flaws_of_run(given, controller)
     board = board_settings_of(target, port, calibration, camera, marker_mm, camera_delay)
-    result = run_trial(given, board, Terminal(trace), ticks=ticks, physics=physics, measure=measure, record=record)
+    result = run_trial(controller, board, Terminal(trace), ticks=ticks, physics=physics, measure=measure, record=record)
 
     scores = result.scenarios | ({} if result.fitness is None else {"fitness": result.fitness})
     rows = {**result.counters, **{name: f"{value:.5g}" for name, value in scores.items()}}

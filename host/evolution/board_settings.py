@@ -15,11 +15,13 @@ from host.camera.settings import CameraSettings, without_password
 from host.codegen.firmware import generate
 from host.controller import Controller
 from host.errors import BadInput
+from host.evolution.calibrations import choose_calibration, means_defaults, remember_calibration
 from host.evolution.changes import robot_digest
 from host.evolution.experiment import Experiment
 from host.evolution.history import History
 from host.evolution.measures import open_scorer
-from host.moving import followed_path
+from host.evolution.remembered import is_rehearsal, recall, remember
+from host.evolution.store import Store
 from host.operator import Operator
 from host.robot import Robot
 from host.robots.loaded import LoadedRobot
@@ -43,13 +45,8 @@ class BoardSettings:
 
     @classmethod
     def of_run(cls, history: History) -> Self:
-        """Return those that a run remembers, with its files followed to where they are now."""
-        stored, written_in = history.fact("hookup"), history.written_in("hookup")
-        files = {name: Path(stored[name]) for name in ("target", "calibration", "camera") if stored.get(name)}
-        moved = {
-            name: followed_path(path, history.folder, written_in) for name, path in files.items() if path.is_absolute()
-        }
-        return cls(**stored | {name: str(path) for name, path in moved.items() if path.exists()})
+        """Return those that a run remembers for the real robot."""
+        return cls(**recall(history).settings(rehearsal=False))
 
     @property
     def camera_settings(self) -> CameraSettings:
@@ -57,14 +54,12 @@ class BoardSettings:
         return CameraSettings(**{name: value for name, value in given.items() if value is not None})
 
     def as_options(self) -> str:
-        """Write the target and the calibration as a command takes them."""
-        return shlex.join(
-            ["--target", self.target or "TARGET", *["--calibration", self.calibration or ""] * bool(self.calibration)]
-        )
+        """Write the target as a command takes it. A run remembers its calibration, so that is left out."""
+        return shlex.join(["--target", self.target or "TARGET"])
 
     def to_store(self) -> dict[str, Any]:
-        """Runs get passed on, so a stream's password is left out."""
-        return asdict(replace(self, camera=self.camera and without_password(self.camera)))
+        """Return what a run stores, apart from the calibration. Runs get passed on, so a password is left out."""
+        return asdict(replace(self, calibration=None, camera=self.camera and without_password(self.camera)))
 
     def updated(self, newer: "BoardSettings") -> Self:
         """Return a copy with each setting that `newer` gives."""
@@ -76,7 +71,7 @@ class BoardSettings:
         if target is not None:
             folder = load_target(target).folders[0]
             target = target if is_built_in(target) else str(folder)
-        if calibration is not None:
+        if calibration is not None and not means_defaults(calibration):
             load_calibration(Path(calibration))
             calibration = str(Path(calibration).resolve())
         source = self.camera_settings.source
@@ -89,13 +84,47 @@ class RobotLink(NamedTuple):
 
     runner: TrialRunner
     scale: str
+    calibration: Path | None
+
+
+class Hookup(NamedTuple):
+    """How one command reaches a run's robot."""
+
+    settings: BoardSettings  # with a calibration only if the command was given one
+    rehearsal: bool  # on an emulated board
+
+    @classmethod
+    def of_run(cls, history: History, given: BoardSettings) -> Self:
+        """Fill in what the run remembers. With no target and no port, it goes on where it last was."""
+        remembered = recall(history)
+        is_bare = given.target is None and given.port is None
+        rehearsal = remembered.rehearsed_last if is_bare else is_rehearsal(given.port)
+        settings = BoardSettings(**remembered.settings(rehearsal) | {"calibration": None})
+        return cls(settings.updated(given.checked()), rehearsal)
+
+    @contextmanager
+    def connect(
+        self, store: Store, experiment: Experiment, robot: LoadedRobot, operator: Operator
+    ) -> Iterator[RobotLink]:
+        """As `connect_robot`, and have the run remember these settings."""
+        if self.rehearsal:
+            # At once: if this command is stopped, the next one must not fall back on the real robot.
+            remember(store, self.settings.to_store(), rehearsal=True)
+            operator.tell("This is a rehearsal on an emulated robot. For your real one, give --target with no --port.")
+        with connect_robot(self.settings, experiment, robot, operator, store.folder) as link:
+            self.save(store, link)
+            yield link
+
+    def save(self, store: Store, link: RobotLink | None) -> None:
+        remember(store, self.settings.to_store(), self.rehearsal)
+        remember_calibration(store, link.calibration if link else self.settings.calibration, self.rehearsal)
 
 
 @contextmanager
 def connect_robot(
-    board_settings: BoardSettings, experiment: Experiment, robot: LoadedRobot, operator: Operator
+    board_settings: BoardSettings, experiment: Experiment, robot: LoadedRobot, operator: Operator, *runs: Path | None
 ) -> Iterator[RobotLink]:
-    """Open the measure, build and flash if the board needs it, and open the link."""
+    """Open the measure, build and flash if the board needs it, and open the link. `runs` may know the calibration."""
     if board_settings.target is None:
         raise BadInput(
             "Trials on the robot are due, so name the board with --target (see `gapwalk targets`). "
@@ -110,8 +139,9 @@ def connect_robot(
         )
     if settings.record:
         require_recording(target)
-    calibration = load_calibration(Path(board_settings.calibration) if board_settings.calibration else None)
-    firmware = generate(idle_controller(experiment, robot), target, calibration)
+    rehearsal = is_rehearsal(board_settings.port)
+    chosen = choose_calibration(board_settings.calibration, robot.body, target, *runs, rehearsal=rehearsal)
+    firmware, calibration = generate(idle_controller(experiment, robot), target, chosen.calibration), chosen.or_defaults
 
     def emulated() -> EmulatedRobot:
         plant = robot.trial_plant(experiment.seed, settings.emulated_physics)
@@ -128,7 +158,7 @@ def connect_robot(
         if settings.record:
             scorer = Recorder(scorer, board, robot.body.signals(robot.network))
         runner = TrialRunner(board, robot, settings, scorer, calibration.low_battery_mv)
-        yield RobotLink(runner, _scale(experiment, robot, board_settings, calibration, board.emulated))
+        yield RobotLink(runner, _scale(experiment, robot, board_settings, calibration, board.emulated), chosen.path)
 
 
 def _scale(

@@ -9,7 +9,7 @@ from host.controller import Controller, load_controller
 from host.errors import BadInput
 from host.evolution.assessment import Assessment, assess
 from host.evolution.changes import read_settings
-from host.evolution.history import is_run, open_history
+from host.evolution.history import open_history, run_of
 from host.evolution.seeding import Purpose, generator
 from host.network.arithmetic import MAX_TICKS
 from host.robot import Conditions, Parameters, Scores
@@ -18,6 +18,8 @@ from host.robots.loaded import LoadedRobot
 from host.worlds.base import SIM
 from host.worlds.recording import Recording
 from host.worlds.simulated import SimulatedWorld
+
+_EMULATED_WORLD = "emulated"
 
 
 def robot_of(controller: Controller) -> LoadedRobot:
@@ -33,14 +35,14 @@ def robot_of(controller: Controller) -> LoadedRobot:
 
 def load_for_world(path: Path, world: str) -> Controller:
     """Read a controller that is to be scored in this world."""
-    controller = load_controller(path)
+    controller = load_controller(path, rehearsal=world == _EMULATED_WORLD)
     return controller if world == SIM else with_flaws_of_run(controller, path)
 
 
 def with_flaws_of_run(controller: Controller, path: Path) -> Controller:
     """Give the controller from this path the flaws that its run's experiment.toml has now."""
-    kind, folder = controller.robot.get("kind"), path if path.is_dir() else path.parent
-    if not is_run(folder) or (key := robot_class(kind).flaws_table) is None:
+    kind, folder = controller.robot.get("kind"), run_of(path)
+    if folder is None or (key := robot_class(kind).flaws_table) is None:
         return controller
     with open_history(folder) as history:
         now = read_settings(history).robot

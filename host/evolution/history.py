@@ -150,6 +150,12 @@ def is_run(folder: Path) -> bool:
     return (folder / DATABASE).is_file()
 
 
+def run_of(path: Path) -> Path | None:
+    """Return the run that this folder is, or that this file is in. None if there is none."""
+    folder = path.parent if path.is_file() else path
+    return folder if is_run(folder) else None
+
+
 @contextmanager
 def open_history(folder: Path) -> Iterator[History]:
     """Open a run for reading. That is safe while the run is being written."""

@@ -10,13 +10,15 @@ from typing import NamedTuple
 from host.boards import known_builds
 from host.boards.board import Board, is_emulated, open_board
 from host.boards.emulation.robot import EmulatedRobot, emulated_robot
-from host.calibration import load_calibration
 from host.codegen.firmware import generate
-from host.controller import Controller
+from host.controller import Controller, load_controller
 from host.errors import BadInput
 from host.evolution.assessment import weak_scenarios
 from host.evolution.board_settings import BoardSettings
+from host.evolution.calibrations import ChosenCalibration, calibration_for
+from host.evolution.evaluation import with_flaws_of_run
 from host.evolution.measures import checked_measure, open_scorer
+from host.evolution.remembered import is_rehearsal
 from host.network.arithmetic import MAX_TICKS
 from host.operator import Operator
 from host.robots.catalog import load_robot
@@ -43,7 +45,7 @@ class TrialResult(NamedTuple):
 
 
 def run_trial(
-    given: Controller | None,
+    controller: Controller | Path | None,
     settings: BoardSettings,
     operator: Operator,
     *,
@@ -52,11 +54,14 @@ def run_trial(
     measure: str | None = None,
     record: Path | None = None,
 ) -> TrialResult:
-    """Run the given controller, which is flashed if need be, or else the one that the board has."""
+    """Run a controller, or that of a file or a run, flashing it if need be. With none, run the board's own."""
+    source, rehearsal = controller if isinstance(controller, Path) else None, is_rehearsal(settings.port)
+    given = load_controller(controller, rehearsal=rehearsal) if isinstance(controller, Path) else controller
+    if given and source and is_emulated(settings.port):
+        given = with_flaws_of_run(given, source)
     if settings.target is None:
         raise BadInput("A trial on the robot needs a target. `gapwalk targets` lists them.")
     target, measure, filming = load_target(settings.target), checked_measure(measure), settings.camera_settings
-    levels = load_calibration(Path(settings.calibration) if settings.calibration else None)
     if record:
         require_recording(target)
         check_recording_path(record)
@@ -65,18 +70,22 @@ def run_trial(
     robot = _robot_if_available(given)
     if given and robot and _lacks_script(given, robot, measure):
         given = given.model_copy(update={"body": robot.body})
+    choose = partial(calibration_for, source, settings.calibration, target=target, rehearsal=rehearsal)
+    chosen = choose(given.body) if given else ChosenCalibration(None)
 
     def emulated() -> EmulatedRobot:
         assert given is not None
-        return emulated_robot(target, given.body, levels, robot.trial_plant(0, physics) if robot else None)
+        return emulated_robot(target, given.body, chosen.or_defaults, robot.trial_plant(0, physics) if robot else None)
 
     with open_board(target, settings.port, emulated, operator) as board:
         is_sent = board.limits.takes_calibration  # such a board may be hard to flash, so it is sent the controller too
-        if given and not board.holds(firmware := generate(given, target, levels), any_controller=is_sent):
+        if given and not board.holds(firmware := generate(given, target, chosen.calibration), any_controller=is_sent):
             board.flash(firmware)
         parameters = given.parameters if given and is_sent else None
         greeting = board.runner().greeting
         known = given or known_builds.recall(greeting.build_id)
+        if not given:
+            chosen = choose(known.body if known else None)
         robot = robot or _robot_if_available(known)
         if known and robot and _lacks_script(known, robot, measure):
             raise BadInput(
@@ -88,7 +97,7 @@ def run_trial(
             open_scorer(measure, filming, robot, ticks, board) as plain_scorer,
             _recording(plain_scorer, board, known, record) as scorer,
         ):
-            run = partial(run_baked_in, board, ticks, names, levels.low_battery_mv, scorer, parameters)
+            run = partial(run_baked_in, board, ticks, names, chosen.or_defaults.low_battery_mv, scorer, parameters)
             fitness = robot.fitness if robot else lambda counters: math.nan
             counters, measured = measure_baked_in(run, fitness, scorer, operator.tell)
     if record and measured.recording:

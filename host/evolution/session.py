@@ -4,20 +4,22 @@ import os
 import platform
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
-from host.controller import BEST, PREVIOUS_BEST, Controller
+from host.controller import BEST, Controller
 from host.errors import BadInput, import_extra
 from host.evolution import changes
 from host.evolution.best import SEARCH_LENGTH
-from host.evolution.board_settings import BoardSettings, RobotLink, connect_robot
+from host.evolution.board_settings import BoardSettings, Hookup, RobotLink, connect_robot
+from host.evolution.earlier_results import move_results_aside, require_no_real_result
 from host.evolution.epochs import adopt_unfinished_trials, begin_epoch
 from host.evolution.experiment import Experiment
 from host.evolution.history import History
 from host.evolution.loop import Loop, new_optimiser
+from host.evolution.remembered import Remembered, as_facts, is_rehearsal, with_settings
 from host.evolution.result import best_controller
 from host.evolution.search import Search, search_length
 from host.evolution.start import starting_genomes
@@ -62,9 +64,10 @@ def evolve(
     robot = prepare_robot(experiment)
     start = starting_genomes(start_from, robot) if start_from else None
     new_optimiser(experiment, robot, start, experiment.seed).rehearse()
+    rehearsal = is_rehearsal(board_settings.port)
     facts = {
         "experiment": experiment.model_dump(mode="json"),
-        "hookup": board_settings.to_store(),
+        **as_facts(with_settings(Remembered({}, {}, rehearsal), board_settings.to_store(), rehearsal)),
         "versions": versions(),
         "fingerprint": changes.fingerprint(robot),
         # Genomes from an earlier run are past the need for shaping.
@@ -72,11 +75,14 @@ def evolve(
         SEARCH_LENGTH: search_length(experiment, robot),
     }
     needs_robot = any(epoch.world == ROBOT for epoch in experiment.plan.epochs)
+    # Connect first, so that a wrong port does not show only after a long simulated epoch.
+    connection = connect_robot(board_settings, experiment, robot, operator, start_from, folder)
     with (
         computing_for(robot, scheduler, operator),
-        _connection(experiment, needs_robot, robot, board_settings, operator) as link,
+        connection if needs_robot else nullcontext() as link,
         create_store(folder, facts, start) as store,
     ):
+        Hookup(board_settings, rehearsal).save(store, link)
         changes.write_settings(folder, experiment)
         return _finish(store, robot, None, link, operator, workers, began)
 
@@ -113,20 +119,25 @@ def resume(
         elif store.completed == len(experiment.plan) and (folder / BEST).exists():
             operator.tell("The run has finished its schedule. To add generations, use --extend, as in --extend 100sim.")
         robot = reopen_robot(store, experiment)
-        board_settings = BoardSettings.of_run(store).updated(board_settings.checked())
+        hookup = Hookup.of_run(store, board_settings)
         stack.enter_context(computing_for(robot, scheduler, operator))
         loop = Loop(experiment, robot, store, workers)
-        with _connection(experiment, _needs_robot(store, experiment), robot, board_settings, operator) as link:
+        connection = hookup.connect(store, experiment, robot, operator)
+        with connection if _needs_robot(store, experiment) else nullcontext() as link:
+            if link is None:
+                hookup.save(store, None)
+            elif link.runner.emulated:
+                require_no_real_result(store, hookup.settings.target)
             store.upgrade()
             if extension:
                 store.set_facts({_EXTENSION: [extension, len(experiment.plan)]})
             if link is not None:
                 adopt_unfinished_trials(store, experiment, link)
-            if store.completed < len(experiment.plan) and (folder / BEST).exists():
-                (folder / BEST).replace(folder / PREVIOUS_BEST)  # or a stopped run would pass it off as its result
+            if store.completed < len(experiment.plan):
+                move_results_aside(folder, operator)
             # The file goes first: after a kill between the two, the next resume takes it as an edit.
             changes.write_settings(folder, experiment)
-            store.set_facts({"experiment": experiment.model_dump(mode="json"), "hookup": board_settings.to_store()})
+            store.set_facts({"experiment": experiment.model_dump(mode="json")})
             return _finish(store, robot, loop, link, operator, workers, began)
 
 
@@ -181,13 +192,6 @@ def versions() -> dict[str, str]:
     return {"python": platform.python_version()} | {
         name: metadata.version(name) for name in ("gapwalk", "numpy", "numba")
     }
-
-
-def _connection(
-    experiment: Experiment, needed: bool, robot: LoadedRobot, board_settings: BoardSettings, operator: Operator
-) -> AbstractContextManager[RobotLink | None]:
-    """Connect before the first generation, so that a wrong port does not show only after a long simulated epoch."""
-    return connect_robot(board_settings, experiment, robot, operator) if needed else nullcontext()
 
 
 def _needs_robot(store: Store, experiment: Experiment) -> bool:

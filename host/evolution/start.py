@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from host.controller import BEST, load_controller
+from host.controller import BEST, load_best
 from host.errors import BadInput
 from host.evolution.history import is_run, open_history
 from host.robot import Genomes, Robot
@@ -20,7 +20,7 @@ def starting_genomes(source: Path, robot: Robot) -> Genomes:
                 raise BadInput(f"The run {source} has no finished generation to start from. Resume it first.")
             genomes = checkpoint.population[best_first(history.generation(checkpoint.generation).told)]
     else:
-        genomes = np.array([load_controller(source).genome], dtype=np.float64)
+        genomes = np.array([load_best(source).genome], dtype=np.float64)
     genes = robot.genes
     if genomes.shape[1] != genes.count:
         raise BadInput(
@@ -28,7 +28,7 @@ def starting_genomes(source: Path, robot: Robot) -> Genomes:
             "Start from a run or controller of the same kind of robot."
         )
     if (source / BEST if source.is_dir() else source).is_file():
-        before, now = load_controller(source).network.output_names, robot.network.output_names
+        before, now = load_best(source).network.output_names, robot.network.output_names
         if any(name in now and now.index(name) != place for place, name in enumerate(before)):
             raise BadInput(
                 f"{source} drives {', '.join(before)}, and this robot {', '.join(now)}, so its genes would go to other "

@@ -20,7 +20,8 @@ from host.worlds.recording import Recording
 from host.worlds.robot.records import RobotTrial, StartRecord
 
 _LOCK = "run.lock"
-_WITH_PATHS = {"experiment", "hookup"}  # facts
+HOOKUP, REHEARSAL_HOOKUP = "hookup", "rehearsal_hookup"  # facts: the board settings
+_WITH_PATHS = {"experiment", HOOKUP, REHEARSAL_HOOKUP}  # facts
 _DRAFT = DATABASE + ".part"
 _TRIALS = """
 CREATE TABLE trials (

@@ -6,9 +6,9 @@ from statistics import fmean
 
 import numpy as np
 
-from host.adaptation.records import ADAPTED, adaptation_files, read_adaptation, recording_file
+from host.adaptation.records import Adaptation, adaptation_files, newest_first, read_adaptation, recording_file
 from host.adaptation.session import controller_of
-from host.controller import BEST, Controller, load_controller
+from host.controller import ADAPTED, BEST, Controller, is_up_to_date, load_best, read_controller
 from host.errors import BadInput, GapwalkError
 from host.evolution.evaluation import assessment, robot_of
 from host.evolution.history import History
@@ -41,7 +41,7 @@ class RunReport:
         self._history, self._given_recording, self._experiment = history, recording, history.experiment
         # A run of format 1 that was extended and stopped still has the best.json from before.
         is_finished = (history.folder / BEST).is_file() and history.completed == len(self._experiment.plan)
-        self._best = load_controller(history.folder) if is_finished else None
+        self._best = load_best(history.folder) if is_finished else None
         self._adapted = self._adapted_from_best()
         self._trials = [trial for trial in history.all_trials() if trial.fitness is not None]
         self._robot, self._why_no_robot = self._load_robot(run_code)
@@ -71,10 +71,19 @@ class RunReport:
     def _adapted_from_best(self) -> Controller | None:
         """Return adapted.json, unless the run has gone on since."""
         path = self._history.folder / ADAPTED
-        adapted = load_controller(path) if self._best and path.is_file() else None
-        return (
-            adapted if adapted and adapted.origin and adapted.origin.generation == self._history.completed - 1 else None
-        )
+        adapted = read_controller(path) if self._best and path.is_file() else None
+        if not (adapted and adapted.origin and is_up_to_date(adapted, self._history.folder)):
+            return None
+        # A rehearsal must not hide what the real robot has scored.
+        is_tried = self._best and self._best.origin and self._best.origin.is_real
+        return None if is_tried and adapted.origin.emulated else adapted
+
+    def _its_adaptation(self) -> tuple[Path, Adaptation] | None:
+        """Return the trials that chose the adapted controller, with their file."""
+        if not (self._adapted and self._adapted.origin):
+            return None
+        records = newest_first(self._history.folder, self._adapted.origin.emulated)
+        return next(((path, record) for path, record in records if record.chosen is not None), None)
 
     def _load_robot(self, run_code: bool) -> tuple[LoadedRobot | None, str]:
         table = self._best.robot if self._best else self._experiment.robot
@@ -99,9 +108,8 @@ class RunReport:
 
     def _is_by_function(self) -> bool:
         """Whether the adapted controller's trials were run by a user's function, and so not by a board."""
-        last = [read_adaptation(path) for path in adaptation_files(self._history.folder) if self._adapted]
-        finished = [record for record in last if record.chosen is not None]
-        return bool(finished) and not any(trial.counters for trial in finished[-1].trials)
+        found = self._its_adaptation()
+        return found is not None and not any(trial.counters for trial in found[1].trials)
 
     def _expected(self) -> float | None:
         """Return what simulation expected of the best's trials on the robot, if it can say so on their scale."""
@@ -149,8 +157,9 @@ class RunReport:
         """Yield the recordings that there may be, with what they are and their controllers, the most wanted first."""
         if self._given_recording:
             yield self._given_recording.name, self._given_recording, self._adapted or self._best
-        for path in adaptation_files(self._history.folder)[-1:] if self._adapted else ():
-            for number, trial in enumerate(read_adaptation(path).trials, 1):
+        if found := self._its_adaptation():
+            path, record = found
+            for number, trial in enumerate(record.trials, 1):
                 if self._adapted and trial.genome == self._adapted.genome:
                     yield f"Trial {number} of the adaptation", recording_file(path, number), self._adapted
         recorded = [each for each in self._trials if self._history.recording_path(each).is_file()]

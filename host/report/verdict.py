@@ -4,13 +4,12 @@ import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from host.adaptation.records import ADAPTED
-from host.boards.board import is_emulated
 from host.controller import SETTINGS, Origin
 from host.errors import BadInput
 from host.evolution.assessment import beats
 from host.evolution.board_settings import BoardSettings
 from host.evolution.history import History
+from host.evolution.remembered import recall
 from host.report.sections import Section, Tone, number
 from host.robots.loaded import Traits
 from host.target import load_target
@@ -158,7 +157,7 @@ def _provenance(history: History, found: Findings) -> Iterator[str]:
     if found.in_simulation:
         yield f"In simulation, after generation {history.completed - 1:,}: trials that had no part in choosing it."
     if found.was_tried:
-        target = BoardSettings.of_run(history).target
+        target = recall(history).settings(rehearsal=origin.emulated).get("target")
         board = f" ({target})" if target and origin.world == ROBOT and not found.is_by_function else ""
         measure = f", scored by {origin.measure}" if origin.measure else ""
         if origin.fresh_trials:
@@ -174,25 +173,23 @@ def _provenance(history: History, found: Findings) -> Iterator[str]:
 
 def _next_steps(history: History, found: Findings) -> Iterator[str]:
     run, settings, used = _run(history), _run(history, SETTINGS), BoardSettings.of_run(history)
-    target, board = BoardSettings(used.target).as_options(), used.as_options()
+    board = used.as_options()
     camera = "" if found.robot.counters_see_motion else " --measure camera"
     if found.works_in_simulation is False and not found.works_on_robot:
         seed, longer = history.experiment.seed + 1, max(3 * history.completed, 100)
         yield f"Start again, for longer: `gapwalk evolve {settings} --seed {seed} --schedule {longer}sim`"
         yield f"Or go on from here: `gapwalk resume {run} --extend {longer}sim`"
         return
-    controller = _run(history, ADAPTED) if found.is_adapted else run
     if found.works_on_robot is False:
-        yield f"Check the servos and sensors: `gapwalk calibrate {target} --robot {settings}`"
+        yield f"Check the servos and sensors: `gapwalk calibrate {board} --robot {run}`"
         if _can_record(used.target):
-            yield f"See what it does, tick by tick: `gapwalk trial {controller} {board}{camera} --record trial.csv`"
+            yield f"See what it does, tick by tick: `gapwalk trial {run} {board}{camera} --record trial.csv`"
     elif found.origin.emulated or not found.was_tried or found.is_blind:
-        yield f"Try it on your robot: `gapwalk trial {controller} {board}{camera}`"
-    if not found.is_adapted:
-        port = " --port PORT" if is_emulated(used.port) else ""  # or the run would remember the emulator
-        yield f"Fit it to your robot in ten trials: `gapwalk adapt {run} {board}{port}{camera}`"
+        yield f"Try it on your robot: `gapwalk trial {run} {board}{camera}`"
+    if not found.is_adapted or found.origin.emulated:
+        yield f"Fit it to your robot in ten trials: `gapwalk adapt {run} {board}{camera}`"
     if found.works_on_robot is not False:
-        yield f"Leave it on the robot: `gapwalk flash {controller} {board}`"
+        yield f"Leave it on the robot: `gapwalk flash {run} {board}`"
 
 
 def _can_record(target: str | None) -> bool:

@@ -10,6 +10,7 @@ from host.controller import Controller
 from host.errors import BadInput, GapwalkError
 from host.evolution import session
 from host.evolution.board_settings import BoardSettings
+from host.evolution.calibrations import DEFAULTS
 from host.evolution.experiment import Experiment
 from host.evolution.history import History, open_history
 from host.evolution.seeding import Purpose, generator
@@ -100,9 +101,9 @@ def needs_by_world(measures: dict[str, Measure]) -> dict[str, set[str]]:
 def _run(job: Job, scratch: Path) -> Success:
     experiment, run = _unpack(job, scratch), scratch / "run"
     experiment = with_varied_body(experiment) if job.varied_body else experiment
-    best = session.evolve(
-        experiment, run, workers=1, board_settings=BoardSettings(job.target, "emulated" if job.target else None)
-    ).best
+    # A calibration that happens to be in the working folder is no part of the study.
+    board = BoardSettings(job.target, "emulated", DEFAULTS) if job.target else BoardSettings()
+    best = session.evolve(experiment, run, workers=1, board_settings=board).best
     if job.adapting:
         with open_history(run) as history:
             best = adapted(history, best, job.adapting)
