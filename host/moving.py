@@ -34,7 +34,7 @@ def followed(value: Any, folder: Path, written_in: object) -> Any:
 def followed_path(path: Path, folder: Path, written_in: object) -> Path:
     """Return where a stored path leads now. Format 1 did not say where it was written."""
     if not isinstance(written_in, str):
-        return (folder / path).resolve()
+        return _followed_by_name((folder / path).resolve(), folder)
     here, original = folder.resolve(), Path(os.path.normpath(written_in / path))
     way = _relative(original, Path(written_in))
     same_place, ups = (here / way).resolve(), way.parts.count("..")
@@ -47,6 +47,21 @@ def followed_path(path: Path, folder: Path, written_in: object) -> Path:
         return same_place
     if not original.exists():
         return nearest or same_place
+    return _nearest_if_same(original, nearest, folder)
+
+
+def _followed_by_name(original: Path, folder: Path) -> Path:
+    """Look for a copy of the file in `folder` and above it, by ever shorter ends of its path."""
+    here = folder.resolve()
+    ends = [Path(*original.parts[first:]) for first in range(1, len(original.parts))]
+    places = (parent / end for parent in (here, *here.parents) for end in ends)
+    nearest = next((place for place in places if os.path.isfile(place)), None)
+    if nearest is None or original.is_dir():
+        return original
+    return _nearest_if_same(original, nearest, folder) if original.exists() else nearest
+
+
+def _nearest_if_same(original: Path, nearest: Path | None, folder: Path) -> Path:
     if nearest and nearest.is_file() and original.is_file():
         if nearest.read_bytes() == original.read_bytes():
             return nearest

@@ -77,11 +77,19 @@ def sources(reference: str) -> dict[str, bytes]:
 
 def code_of(reference: str) -> list[str]:
     """Return the code that a reference runs, without the comments and layout that change nothing."""
-    return [split(reference)[1], *(ast.unparse(_parse(source)) for source in sources(reference).values())]
+    return [split(reference)[1], *(ast.unparse(parse(source)) for source in sources(reference).values())]
+
+
+def forget_modules(reference: str, kept: set[str]) -> None:
+    """Have the modules that a user's file imports from its folder run again, unless their names are in `kept`."""
+    files = {str(split(reference)[0].parent / name) for name in sources(reference)}
+    for name in sys.modules.keys() - kept:
+        if not name.startswith(_MODULE_PREFIX) and getattr(sys.modules[name], "__dict__", {}).get("__file__") in files:
+            del sys.modules[name]
 
 
 def _imported_files(path: Path, folder: Path) -> Iterator[Path]:
-    for node in ast.walk(_parse(path.read_bytes())):
+    for node in ast.walk(parse(path.read_bytes())):
         if isinstance(node, ast.Import):
             base, modules = folder, [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
@@ -94,7 +102,7 @@ def _imported_files(path: Path, folder: Path) -> Iterator[Path]:
                 yield from (each for each in (stem / "__init__.py", stem.with_suffix(".py")) if each.is_file())
 
 
-def _parse(source: bytes) -> ast.Module:
+def parse(source: bytes) -> ast.Module:
     try:
         return ast.parse(source)
     except (SyntaxError, ValueError):

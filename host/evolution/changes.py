@@ -16,7 +16,8 @@ from host.moving import followed, relative
 from host.robot import Robot
 from host.robots.catalog import robot_class
 from host.robots.loaded import LoadedRobot
-from host.usercode import code_of, is_reference, split
+from host.robots.user import UserRobot
+from host.usercode import is_reference, split
 from host.worlds.scales import make_scale
 
 CHANGEABLE = (
@@ -79,7 +80,7 @@ def fingerprint(robot: Robot) -> int:
 
 
 def robot_digest(experiment: Experiment, robot: LoadedRobot, world: str | None = None) -> str:
-    """A hash of the rules and the Python that score a robot, and of its flaws in a world that has them.
+    """A hash of the rules, the Python and the data files that score a robot, and of its flaws in a world that has them.
 
     They may change, but later scores are on a new scale.
     """
@@ -87,7 +88,7 @@ def robot_digest(experiment: Experiment, robot: LoadedRobot, world: str | None =
         experiment.robot["kind"],
         experiment.robot.get(world) if world and world == robot.flaws_table else None,
     )
-    code = code_of(kind) if is_reference(kind) else kind
+    code = [*robot.code, *robot.data_hashes()] if isinstance(robot, UserRobot) else kind
     return make_scale("", robot.body.model_dump_json(), code, *([json.dumps(flaws, sort_keys=True)] if flaws else []))
 
 

@@ -17,6 +17,8 @@ from host.evolution.seeding import Purpose, generator
 from host.files import Model
 from host.robot import Conditions, Parameters
 from host.robots.catalog import load_robot
+from host.robots.loaded import LoadedRobot
+from host.robots.user import UserRobot
 from host.study.adapting import adapted, with_varied_body
 from host.study.curve import CurveSegment, fitness_curve, top_mean
 from host.study.design import WORST, Adapting, Measure
@@ -37,6 +39,7 @@ class Job(NamedTuple):
     sources: Sources
     varied_body: bool = False
     adapting: Adapting | None = None
+    data: tuple[str, ...] = ()  # hashes of the robot's data files, as they were when the study began
 
 
 class Result(Model):
@@ -65,6 +68,10 @@ def user_sources(experiment: Experiment) -> Sources:
         for key, value in table.items()
         if is_reference(value)
     }
+
+
+def data_hashes(robot: LoadedRobot) -> tuple[str, ...]:
+    return tuple(robot.data_hashes()) if isinstance(robot, UserRobot) else ()
 
 
 def run_replicate(job: Job) -> Outcome:
@@ -112,6 +119,11 @@ def _run(job: Job, scratch: Path) -> Success:
         world: read_values(robot.world(world), parameters, experiment.seed, names)
         for world, names in needs_by_world(job.measures).items()
     }
+    if job.data and not set(job.data) <= set(data_hashes(robot)):
+        raise GapwalkError(
+            "The robot's data files are not those that the study began with. If you have edited one, run the study "
+            "again. On a cluster, each worker needs a copy of them."
+        )
     with open_history(run) as history:
         values = {name: _value(measure, judged, history) for name, measure in job.measures.items()}
         result = Result(values=values, curve=tuple(fitness_curve(history)), versions=history.versions)

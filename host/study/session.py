@@ -18,7 +18,7 @@ from host.study.cluster import run_on_cluster
 from host.study.design import StudyFile, load_study
 from host.study.folder import LOCK, Condition, StudyFolder, StudyPlan, is_study, require_usable
 from host.study.local import run_locally
-from host.study.replicate import Job, needs_by_world, read_values, user_sources
+from host.study.replicate import Job, data_hashes, needs_by_world, read_values, user_sources
 from host.target import load_target
 from host.worlds.base import ROBOT
 from host.worlds.robot.settings import TrialSettings
@@ -33,7 +33,8 @@ def run_study(
     import_extra("scipy", "study")
     require_usable(out)
     study, experiments = load_study(source)
-    folder = StudyFolder(out, _plan(study, experiments))
+    plan, data = _plan(study, experiments)
+    folder = StudyFolder(out, plan)
     out.mkdir(parents=True, exist_ok=True)
     with locked(out / LOCK):
         _tell_changes(folder, say)
@@ -50,6 +51,7 @@ def run_study(
                 sources[name],
                 study.varied_bodies,
                 study.adapting(name),
+                data[name],
             )
             for seed in study.seeds
             for name, experiment in experiments.items()
@@ -74,16 +76,16 @@ def _tell_changes(folder: StudyFolder, say: Callable[[str], None]) -> None:
     for name, condition in folder.plan.conditions.items():
         if name in before and before[name].folder != condition.folder:
             say(
-                f"The settings, measures or Python of {name!r} have changed, so its earlier runs do not count. "
+                f"The settings, measures, Python or data of {name!r} have changed, so its earlier runs do not count. "
                 f"They stay in {folder.path / before[name].folder}."
             )
 
 
-def _plan(study: StudyFile, experiments: dict[str, Experiment]) -> StudyPlan:
-    """Check every condition with a dry run, and build the study's plan."""
+def _plan(study: StudyFile, experiments: dict[str, Experiment]) -> tuple[StudyPlan, dict[str, tuple[str, ...]]]:
+    """Check every condition with a dry run. Return the study's plan, and the hashes of each robot's data files."""
     if study.target:
         load_target(study.target)
-    budgets, emulated, rehearsed = {}, {ROBOT}, set()
+    data, budgets, emulated, rehearsed = {}, {}, {ROBOT}, set()
     for name, experiment in experiments.items():
         try:
             robot = prepare_robot(experiment)
@@ -98,13 +100,13 @@ def _plan(study: StudyFile, experiments: dict[str, Experiment]) -> StudyPlan:
             raise BadInput(f"Condition {name!r}: {error}") from error
         rehearsed.add(experiment.robot["kind"])
         emulated.update(each.world for each in study.measures.values() if _stands_in(robot, each.world))
-        adapting = study.adapting(name)
+        adapting, data[name] = study.adapting(name), data_hashes(robot)
         budgets[name] = _robot_trials(experiment, robot, len(genomes)) + (adapting.trials if adapting else 0)
-    return StudyPlan(
+    plan = StudyPlan(
         name=study.name,
         seeds=study.seeds,
         conditions={
-            name: Condition(experiment=experiment, folder=_folder_name(name, experiment, study))
+            name: Condition(experiment=experiment, folder=_folder_name(name, experiment, study, data[name]))
             for name, experiment in experiments.items()
         },
         measures=study.measures,
@@ -112,6 +114,7 @@ def _plan(study: StudyFile, experiments: dict[str, Experiment]) -> StudyPlan:
         emulated_worlds=tuple(sorted(emulated)),
         notes=_budget_notes(budgets),
     )
+    return plan, data
 
 
 def _check_worlds(study: StudyFile, experiment: Experiment, robot: LoadedRobot) -> None:
@@ -150,7 +153,7 @@ def _budget_notes(budgets: dict[str, int]) -> tuple[str, ...]:
     )
 
 
-def _folder_name(name: str, experiment: Experiment, study: StudyFile) -> str:
+def _folder_name(name: str, experiment: Experiment, study: StudyFile, data: tuple[str, ...]) -> str:
     settings, sources = experiment.model_dump(exclude={"name", "seed"}), user_sources(experiment)
     # A condition that uses nothing newer than format 1 keeps the name that it had in that format.
     settings["format"] = 1
@@ -163,7 +166,7 @@ def _folder_name(name: str, experiment: Experiment, study: StudyFile) -> str:
     for table, key in sources:
         # A user's file counts by what it holds, so that the study can be moved.
         settings[table][key] = settings[table][key].rpartition(":")[2]
-    decisive = (name, settings, code, study.measures, study.target and Path(study.target).name)
+    decisive = (name, settings, code, study.measures, study.target and Path(study.target).name, *data)
     newer = (study.varied_bodies, study.adapting(name))
     digest = hashlib.sha256(repr((*decisive, *newer) if any(newer) else decisive).encode()).hexdigest()[:8]
     return f"{re.sub('[^a-z0-9]+', '-', name.lower()).strip('-')[:40] or 'condition'}-{digest}"

@@ -54,7 +54,7 @@ class Robot:
 def test_a_users_robot_is_adapted_in_a_few_trials_and_its_best_is_left_alone(hill):
     before, robot = (hill / "best.json").read_bytes(), Robot()
     adapted = adapt(hill, trials=6, score=robot)
-    assert closeness(adapted) > 19 > 10 > closeness(load_controller(hill))
+    assert closeness(adapted) > 19 > 10 > closeness(load_controller(hill / "best.json"))
     assert (len(robot.tried) <= 6, adapted.parameters in robot.tried) == (True, True)
     assert (load_controller(hill / "adapted.json"), (hill / "best.json").read_bytes()) == (adapted, before)
     assert (adapted.origin.fitness, adapted.origin.robot_trials) == (closeness(adapted), len(robot.tried))

@@ -68,7 +68,7 @@ def test_scores_from_before_an_edit_are_left_out(run, old, new):
 
 def test_a_new_calibration_is_a_new_scale_and_a_comment_or_another_brick_is_not(run):
     replace(run.parent / "hill.py", "BONUS = 0", "BONUS = 0  # for now")
-    assert CHANGED not in gapwalk("resume", run, "--extend", "1robot", "--target", "rcx-brickos").stderr
+    assert CHANGED not in gapwalk("resume", run, "--extend", "1robot", "--target", "rcx-brickos", *BRICK[2:]).stderr
     (run.parent / "c.toml").write_text("format = 1\n[actuators.wheel]\nreversed = true\n")
     assert CHANGED in gapwalk("resume", run, "--extend", "1robot", "--calibration", run.parent / "c.toml").stderr
 

@@ -130,7 +130,8 @@ def test_an_adaptation_is_shown_trial_by_trial():
     section = report["The last adaptation"]
     scores = [float(row[-1].replace(",", "")) for row in section.tables[0][1:]]
     assert lines(section)["score"].get_ydata() == pytest.approx(scores, rel=0.01)
-    assert "adapted.json" in commands(report)[-1]
+    run = STORED / "format-2" / "adapted"
+    assert commands(report)[-2:] == [f"gapwalk {command} {run} --target uno" for command in ("adapt", "flash")]
 
 
 def test_a_users_plant_is_drawn_only_when_its_code_may_run(tmp_path):

@@ -2,6 +2,7 @@
 
 import json
 import math
+import shutil
 
 import numpy as np
 import pytest
@@ -112,8 +113,9 @@ def test_a_walker_that_cannot_move_fools_its_counters_and_not_the_camera(octopod
     (tmp_path / "stuck.toml").write_text(
         "format = 1\n[actuators]\n" + "".join(f"{s.name}.range_us = 0\n" for s in servos)
     )
+    best = shutil.copy(octopod_run / "best.json", tmp_path)  # the run would remember the calibration
     walks, stuck = (
-        json.loads(gapwalk("trial", octopod_run, *MEGA, "--physics", "--measure", "camera", "--json", *more).stdout)
+        json.loads(gapwalk("trial", best, *MEGA, "--physics", "--measure", "camera", "--json", *more).stdout)
         for more in ([], ["--calibration", tmp_path / "stuck.toml"])
     )
     assert [walks["counters"][f"{scenario}_ticks"] for scenario in SCENARIOS] == [50] * 4

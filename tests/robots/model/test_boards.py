@@ -1,6 +1,7 @@
 """A model robot's firmware, which usually has no inputs and no sensors."""
 
 import json
+import shutil
 
 import pytest
 
@@ -50,7 +51,8 @@ def test_the_camera_sees_the_emulated_mega_walk_as_the_simulation_says(quadruped
 
 
 def test_calibrate_takes_a_run_and_says_which_way_a_joint_must_go(quadruped_run, tmp_path):
-    options = ("--robot", quadruped_run, "--out", tmp_path / "c.toml", "--only", "rear_left_hip")
+    run = shutil.copytree(quadruped_run, tmp_path / "run")  # which will remember the calibration
+    options = ("--robot", run, "--out", tmp_path / "c.toml", "--only", "rear_left_hip")
     said = gapwalk("calibrate", *MEGA, *options, input="1520\n\n\n\n").stderr
     assert "30 degrees from there, which moves the foot backward." in said
     assert "centre_us = 1520" in (tmp_path / "c.toml").read_text()
