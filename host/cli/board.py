@@ -4,11 +4,13 @@ import contextlib
 import sys
 import threading
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from host.cli.common import (
+    AutostartOption,
     CalibrationOption,
     ControllerArgument,
     JsonOption,
@@ -19,7 +21,6 @@ from host.cli.common import (
     TraceOption,
     show,
 )
-from host.cli.sources import load_firmware
 from host.cli.terminal import Terminal
 from host.errors import GapwalkError
 from host.network.arithmetic import MAX_TICKS
@@ -34,6 +35,7 @@ def flash(
     target: TargetOption,
     port: PortOption = None,
     calibration: CalibrationOption = None,
+    autostart: AutostartOption = False,
     force: Annotated[bool, typer.Option("--force", help="Also if the board already has this image.")] = False,
     install_firmware: Annotated[
         bool, typer.Option("--install-firmware", help="Replace an RCX's firmware with the one that the target needs.")
@@ -45,10 +47,11 @@ def flash(
     from host.boards import known_builds
     from host.boards.verify import most_inputs
     from host.boards.verify import verify as compare
+    from host.evolution.firmware import load_firmware
 
-    firmware = load_firmware(controller, target, calibration)
+    firmware = load_firmware(controller, target, calibration, port, autostart)
     with _open(firmware, port, trace) as board:
-        unchanged = not (force or install_firmware) and board.holds(firmware)
+        unchanged = not (force or install_firmware) and board.is_flashed_with(firmware)
         image = None if unchanged else board.flash(firmware, install_firmware=install_firmware)
         verifiable = len(firmware.controller.network.inputs) <= most_inputs(board)
         if verifiable:
@@ -58,11 +61,11 @@ def flash(
         known_builds.remember_emulated(firmware)
     data = {"flashed": not unchanged, "build_id": firmware.build_id, "port": board.port, "emulated": board.emulated}
     if image is None:
-        show(as_json, data, f"{board.title} already has this image, and is {verdict}. --force flashes it again.")
+        text = f"{board.title} already has this image, and is {verdict}. --force flashes it again."
     else:
-        sizes = {"flash_bytes": image.flash_bytes, "ram_bytes": image.ram_bytes}
+        data |= {"flash_bytes": image.flash_bytes, "ram_bytes": image.ram_bytes}
         text = f"{board.title} is flashed and {verdict}: {image.flash_bytes:,} bytes, {image.ram_bytes:,} of RAM."
-        show(as_json, data | sizes, text)
+    show(as_json, data | {"autostart": firmware.autostart}, f"{text}\n{firmware.how_to_start}")
 
 
 def verify(
@@ -76,8 +79,9 @@ def verify(
 ) -> None:
     """Compare the board's outputs with the reference, bit for bit. Nothing moves."""
     from host.boards.verify import verify as compare
+    from host.evolution.firmware import load_firmware
 
-    firmware = load_firmware(controller, target, calibration)
+    firmware = load_firmware(controller, target, calibration, port)
     with _open(firmware, port, trace) as board:
         if board.emulator:
             board.flash(firmware)
@@ -102,14 +106,15 @@ def emulate(
     from host.boards.emulation.faults import FaultyWire
     from host.boards.emulation.launch import launch
     from host.boards.emulation.robot import emulated_robot
-    from host.calibration import load_calibration
+    from host.evolution.calibrations import calibration_for
     from host.evolution.experiment import load_experiment
     from host.robots.catalog import load_robot
     from host.target import load_target
 
     board_kind = load_target(target)
     driven = load_robot(load_experiment(robot or board_kind.robot).robot)
-    emulated = emulated_robot(board_kind, driven.body, load_calibration(calibration), driven.trial_plant(seed, physics))
+    chosen = calibration_for(Path(robot) if robot else None, calibration, driven.body, board_kind, rehearsal=True)
+    emulated = emulated_robot(board_kind, driven.body, chosen.or_defaults, driven.trial_plant(seed, physics))
     if damage:
         emulated.to_robot, emulated.to_host = FaultyWire(damage, 2 * seed), FaultyWire(damage, 2 * seed + 1)
     with launch(board_kind, emulated) as emulator:

@@ -1,6 +1,7 @@
 """The commands init, evolve, resume and export."""
 
 import os
+import shlex
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -47,10 +48,12 @@ def init(
     torque_nm: Annotated[float | None, typer.Option(help="A model's servos: their stall torque.")] = None,
     speed_deg_s: Annotated[float | None, typer.Option(help="Their speed with no load.")] = None,
     travel_deg: Annotated[float | None, typer.Option(help="How far a joint may go to either side of rest.")] = None,
+    out: Annotated[Path | None, typer.Option(help="The file to write. Default: print it.")] = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace that file if it is there.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Print a commented experiment file."""
-    from host.files import read_text
+    """Write a commented experiment file."""
+    from host.files import read_text, write_text
     from host.robots.catalog import presets
 
     figures = {"torque_nm": torque_nm, "speed_deg_s": speed_deg_s, "travel_deg": travel_deg}
@@ -69,8 +72,17 @@ def init(
     else:
         from host.robots.model.starter import experiment_for
 
-        text = experiment_for(Path(preset), servo, lambda warning: print(f"Warning: {warning}", file=sys.stderr))
-    show(as_json, {"experiment": text}, text.rstrip())
+        folder = out.parent if out else Path()
+        text = experiment_for(Path(preset), servo, lambda text: print(f"Warning: {text}", file=sys.stderr), folder)
+    if out is None:
+        show(as_json, {"experiment": text}, text.rstrip())
+        return
+    if out.exists() and out.stat().st_size and not (force or (out.is_file() and out.read_bytes() == text.encode())):
+        raise BadInput(f"{out} is already there, and may have your changes. Choose another --out, or add --force.")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    write_text(out, text)
+    next_step = shlex.join(["gapwalk", "evolve", out.as_posix(), "--out", "run"])
+    show(as_json, {"experiment": text, "file": str(out)}, f"Wrote {out}. Next: {next_step}")
 
 
 def evolve(
@@ -132,7 +144,7 @@ def resume(
     trace: TraceOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Continue or extend a run. It remembers its target, port, calibration and camera until you give others."""
+    """Continue or extend a run. With no --target and no --port, it goes on with the board that it last used."""
     from host.evolution import session
 
     with resumable(run):

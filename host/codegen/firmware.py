@@ -59,11 +59,6 @@ class Firmware:
         other_way = " With no button, flash with --autostart." if self.target.can_autostart else ""
         return f"To start the robot, press {button}. The next press stops it.{other_way}"
 
-    @property
-    def warnings(self) -> list[str]:
-        """Say where the calibration keeps a servo from moving as the controller was evolved to."""
-        return self.calibration.warnings(self.controller.body, self.target)
-
     def with_limits(self, **limits: int) -> "Firmware":
         """Return the same build with fewer `slots` or `recording_bytes`. The host learns those from the runner."""
         assert self.target.runner is not None

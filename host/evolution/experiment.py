@@ -113,7 +113,7 @@ def load_experiment(source: str | Path, folder: Path = Path(), **changes: Any) -
     if not path.is_file():
         raise BadInput(
             f"{source} is neither a preset nor an experiment file. Choose one of {', '.join(presets())}, "
-            "or write a file: gapwalk init octopod > experiment.toml"
+            "or write a file: gapwalk init octopod --out experiment.toml"
         )
     data = {"name": path.stem, **read_toml(path)}
     experiment = build_experiment(data, path, path.parent, reread=not (path.parent / DATABASE).exists())

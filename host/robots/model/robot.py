@@ -68,7 +68,7 @@ class ModelRobot(LoadedRobot):
         """Add a copy of the model, unless the table has one of that file."""
         file, stored = table.get("file"), table.get("stored")
         if not isinstance(file, str):
-            raise BadInput("robot.file must name a URDF or MJCF file. `gapwalk init MODEL` prints a whole experiment.")
+            raise BadInput("robot.file must name a URDF or MJCF file. `gapwalk init MODEL` writes a whole experiment.")
         path = {each.stem: each for each in _SHIPPED.glob("*.xml")}.get(file) or folder / file.replace("\\", "/")
         if isinstance(stored, dict) and stored.get("of") == file and not (reread and path.is_file()):
             return dict(table)
