@@ -73,7 +73,8 @@ class DataFiles:
         for path in self._files_named(others) - named:
             self._accesses.read.discard(path)
             self._stamps.pop(path, None)
-        self._stamps |= {path: _stamp(path) for path in named}
+        # An empty file is more likely a signal, such as one that says to stop.
+        self._stamps |= {path: _stamp(path) for path in named if path.stat().st_size}
 
     def settle(self) -> None:
         """Hash the files that have been found. One that the robot writes, or that is still growing, is a log."""

@@ -15,7 +15,7 @@ from typing import Any
 import platformdirs
 
 _WRITING = os.O_WRONLY | os.O_TRUNC | os.O_APPEND | os.O_CREAT
-_EVENTS = {"open", "os.rename", "os.listdir", "os.scandir"}
+_EVENTS = {"open", "os.rename", "os.remove", "os.listdir", "os.scandir"}
 _LIBRARY_NAMES = {"site-packages", "dist-packages", "__pycache__", ".cache"}
 
 
@@ -71,7 +71,7 @@ def _note(event: str, arguments: tuple[Any, ...]) -> None:
     if event in ("os.listdir", "os.scandir"):
         accesses.listed.add(Path(os.path.realpath(path)))
     else:
-        is_written = event == "os.rename" or arguments[2] & _WRITING
+        is_written = event != "open" or arguments[2] & _WRITING
         (accesses.written if is_written else accesses.read).add(Path(os.path.realpath(path)))
 
 
