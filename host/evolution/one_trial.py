@@ -86,6 +86,12 @@ def run_trial(
         known = given or known_builds.recall(greeting.build_id)
         if not given:
             chosen = choose(known.body if known else None)
+            if (
+                known
+                and chosen.path
+                and not board.holds(generate(known, target, chosen.calibration), any_controller=True)
+            ):
+                raise BadInput(f"{board.title} was not flashed with {chosen.path}. Name the controller, to flash it.")
         robot = robot or _robot_if_available(known)
         if known and robot and _lacks_script(known, robot, measure):
             raise BadInput(
