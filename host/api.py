@@ -8,27 +8,32 @@ from typing import Any
 from host.adaptation import session as adaptation
 from host.boards.base import Emulator, Flasher, Image, Link, Toolchain
 from host.body.batch import BodyBatch
+from host.body.controller import Controller
 from host.body.description import Actuator, Body, Sensor, Variable
-from host.controller import Controller, load_controller
-from host.errors import BadInput, GapwalkError
-from host.evolution import evaluation, session
-from host.evolution.board_settings import BoardSettings
-from host.evolution.experiment import load_experiment
-from host.evolution.one_trial import run_trial
+from host.body.plant import Plant
+from host.evolution import session
+from host.experiments.experiment import load_experiment
 from host.network.arithmetic import ONE
 from host.network.builder import NetworkBuilder
 from host.network.kernel import Batch
-from host.operator import Operator
-from host.robot import Conditions, Genes, Plant, Robot
+from host.operator.base import Operator
+from host.recordings.recording import check_recording_path
 from host.robots.balancer.robot import Balancer
 from host.robots.car.robot import Car
 from host.robots.model.robot import ModelRobot
+from host.robots.robot import Robot
 from host.robots.rover.robot import Rover
 from host.robots.walker.robot import Walker
-from host.run_data import Run, scored_row
-from host.worlds.base import ROBOT, SIM
-from host.worlds.recording import check_recording_path
-from host.worlds.robot.scoring import FinishedTrial
+from host.robots.worlds import world_of
+from host.runs import evaluation
+from host.runs.connection import BoardSettings
+from host.runs.controllers import load_controller
+from host.simulation.population import Conditions, Genes
+from host.simulation.world import ROBOT, SIM
+from host.support.errors import BadInput, GapwalkError
+from host.trials.scoring import FinishedTrial
+from host.workflows.one_trial import run_trial
+from host.workflows.run_data import Run, scored_row
 
 __all__ = [
     "ONE",
@@ -151,7 +156,7 @@ def evaluate(
         raise BadInput(f'A target, port, calibration or measure is for the world "{ROBOT}", and this is {world!r}.')
     controller = given if isinstance(given, Controller) else evaluation.load_for_world(given, world)
     robot = evaluation.robot_of(controller)
-    chosen = robot.world(world)
+    chosen = world_of(robot, world)
     if path:
         check_recording_path(path)
         evaluation.simulated_recording(controller, robot, world, seed).save(path)

@@ -7,12 +7,12 @@ import numpy as np
 from host.api import ONE, Actuator, Batch, Body, NetworkBuilder, Robot, Sensor, Variable
 from host.boards.board import open_board
 from host.boards.emulation.robot import emulated_robot
+from host.body.controller import Controller
 from host.body.reference import BodyReference
-from host.calibration import Calibration
 from host.codegen.firmware import generate
-from host.controller import Controller
+from host.hardware.calibration import Calibration
+from host.hardware.target import load_target
 from host.network.reference import Reference
-from host.target import load_target
 
 
 class Treadmill:

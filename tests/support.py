@@ -15,11 +15,11 @@ import typer
 from host import cli
 from host.boards.board import open_board
 from host.boards.emulation.robot import emulated_robot
-from host.calibration import Calibration
+from host.body.controller import Controller
 from host.codegen.firmware import generate
-from host.controller import Controller
-from host.operator import Operator
-from host.target import load_target
+from host.hardware.calibration import Calibration
+from host.hardware.target import load_target
+from host.operator.base import Operator
 
 ROOT = Path(__file__).parent.parent
 

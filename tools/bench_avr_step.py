@@ -10,12 +10,12 @@ import jinja2
 import numpy as np
 
 from host.boards.tools import run
+from host.body.controller import Controller
 from host.codegen.firmware import generate
-from host.controller import Controller
+from host.hardware.target import load_target
 from host.network.arithmetic import ONE, SCALES
 from host.network.reference import Reference
 from host.robots.catalog import preset_robot
-from host.target import load_target
 
 SOURCES = Path(__file__).parent / "avr_step"
 SETS, TICKS = 32, 20

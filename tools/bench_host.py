@@ -17,12 +17,12 @@ import numpy as np
 from evosax.algorithms import SimpleGA
 
 from host.evolution import session
-from host.evolution.experiment import load_experiment
+from host.experiments.experiment import load_experiment
 from host.network.arithmetic import SCALES, STATE_ONE
-from host.robot import Conditions
 from host.robots.catalog import load_robot
 from host.robots.rover.arena import Floor
 from host.robots.rover.motion import draw_starts
+from host.simulation.population import Conditions
 from tools import peers
 
 REPEATS = 3  # the best counts, for gapwalk and for each peer

@@ -13,12 +13,13 @@ import numpy as np
 from mujoco.rollout import Rollout
 
 from host.evolution import session
-from host.evolution.experiment import load_experiment
-from host.evolution.history import open_history
+from host.experiments.experiment import load_experiment
 from host.robots.catalog import load_robot
+from host.robots.model.network import Gaits
 from host.robots.model.rig import build_rig, stand
 from host.robots.model.settings import Flaws
-from host.robots.model.walking import STEPS_A_TICK, commands_of, most_change
+from host.robots.model.walking import STEPS_A_TICK, plan
+from host.runs.history import open_history
 
 ROUNDS = 5  # taken in turn, since a shared machine's speed drifts
 
@@ -26,7 +27,7 @@ ROUNDS = 5  # taken in turn, since a shared machine's speed drifts
 def bare_trials_a_second(robot, genomes, threads):
     rig = build_rig(robot.design, Flaws())
     standing = stand(rig)
-    commands = commands_of(robot.network, robot.decode(genomes), robot.sim_ticks, most_change(robot.design))
+    commands = plan(Gaits(robot.network, robot.body, robot.decode(genomes)), robot.sim_ticks)
     aims = np.tile(rig.aims(commands).repeat(STEPS_A_TICK, axis=1), (8, 1, 1))
     with Rollout(nthread=threads) as pool:
         data, began = [mujoco.MjData(standing.model) for _ in range(threads)], time.perf_counter()

@@ -20,13 +20,15 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 
 from host.evolution import session
-from host.evolution.evaluation import figures
-from host.evolution.experiment import load_experiment
+from host.experiments.experiment import load_experiment
 from host.robots.catalog import load_robot
 from host.robots.model.network import TICK_MS
 from host.robots.model.rig import FULL_STATE, build_rig, stand
 from host.robots.model.variation import worn
-from host.robots.model.walking import STEPS_A_TICK, most_change, up_of
+from host.robots.model.walking import STEPS_A_TICK, up_of
+from host.robots.worlds import world_of
+from host.runs.evaluation import figures
+from host.simulation.tick import most_changes
 
 ENVIRONMENTS, TEST_BODIES = 8, 20
 
@@ -52,7 +54,7 @@ class Walking(gymnasium.Env):
         return np.concatenate([self.data.qpos[2:], self.data.qvel, self.command], dtype=np.float32)
 
     def step(self, action):
-        most, before = most_change(self.robot.design), self.data.qpos[0]
+        most, before = most_changes(self.robot.network, self.robot.body), self.data.qpos[0]
         self.command = np.clip((action + 1) / 2, self.command - most, self.command + most)
         self.on_the_way += [self.rig.aims(self.command)] * STEPS_A_TICK
         for _ in range(STEPS_A_TICK):
@@ -93,7 +95,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         best = session.evolve(experiment, Path(scratch, "run"), workers=1).best
     seconds = time.process_time() - began
-    print(f"gapwalk: {figures(best, robot.world('sim'), 0)['speed_cm_s']:.1f} cm/s after {seconds:.0f} s of CPU")
+    print(f"gapwalk: {figures(best, world_of(robot, 'sim'), 0)['speed_cm_s']:.1f} cm/s after {seconds:.0f} s of CPU")
 
     torch.set_num_threads(1)
     environments = VecNormalize(DummyVecEnv([lambda: Walking(robot)] * ENVIRONMENTS))

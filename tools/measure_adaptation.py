@@ -11,13 +11,14 @@ import numpy as np
 
 from host.adaptation.belief import Belief
 from host.adaptation.session import repertoire_of
-from host.controller import load_best
-from host.evolution.history import open_history
 from host.evolution.session import all_cores
-from host.operator import Operator
-from host.robot import Conditions
+from host.operator.base import Operator
 from host.robots.catalog import load_robot
 from host.robots.model.variation import damaged, worn
+from host.robots.worlds import world_of
+from host.runs.controllers import load_best
+from host.runs.history import open_history
+from host.simulation.population import Conditions
 
 TRIALS = 10
 FRESH_TRIALS = 10  # a gait may fall in one trial and not the next, so the best of a few trials is the luckiest
@@ -32,7 +33,7 @@ def shortened(design, rng):
 def speeds(table, repertoire, flaws, conditions):
     """The speeds on fresh trials: of the run's best, and with no trial, with ten, and with the whole repertoire."""
     robot = load_robot(table | {"emulated": flaws.model_dump()})
-    world, parameters, trials = robot.world("emulated"), robot.decode(np.array(repertoire.genomes)), []
+    world, parameters, trials = world_of(robot, "emulated"), robot.decode(np.array(repertoire.genomes)), []
     while len(trials) < TRIALS and (number := Belief(repertoire, trials).next_trial()) is not None:
         speed = world.forecast(parameters[[number]], conditions)[0]
         trials.append((number, speed * conditions.rng.normal(1, CAMERA_ERROR)))

@@ -13,16 +13,16 @@ from scipy.stats import spearmanr
 
 from host.boards.board import open_board
 from host.boards.emulation.robot import emulated_robot
-from host.calibration import Calibration
 from host.camera.settings import CameraSettings
 from host.codegen.firmware import generate
-from host.controller import load_best
-from host.errors import GapwalkError
-from host.evolution.measures import open_scorer
-from host.operator import Operator
+from host.hardware.calibration import Calibration
+from host.hardware.target import load_target
+from host.operator.base import Operator
 from host.robots.catalog import load_robot
-from host.target import load_target
-from host.worlds.robot.single import measure_baked_in, run_baked_in
+from host.runs.controllers import load_best
+from host.support.errors import GapwalkError
+from host.trials.measures import open_scorer
+from host.trials.single import measure_baked_in, run_baked_in
 
 TICKS, SECONDS = 200, 20
 MOST_MUTATED = 0.3  # of the genes

@@ -5,12 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from host.controller import BEST, load_best
 from host.evolution import session
-from host.evolution.evaluation import score
-from host.evolution.experiment import load_experiment
-from host.robot import Conditions
+from host.experiments.experiment import load_experiment
 from host.robots.catalog import load_robot
+from host.robots.worlds import world_of
+from host.runs.controllers import load_best
+from host.runs.evaluation import score
+from host.simulation.population import Conditions
+from host.support.names import BEST
 
 BODIES = {
     "usual": {},
@@ -51,7 +53,7 @@ def main():
         if not (run / BEST).exists():
             session.evolve(load_experiment(options.experiment, seed=seed), run, workers=1)
         controller = load_best(run)
-        worst_scores.append(min(score(controller, load_robot(controller.robot).world("sim"), seed).values()))
+        worst_scores.append(min(score(controller, world_of(load_robot(controller.robot), "sim"), seed).values()))
         results.append([in_physics(controller, build) for build in bodies.values()])
         cells = "".join("{:4.1f} {:4.1f} {:4.1f}    ".format(*figures) for figures in results[-1])
         print(f"{seed:4}  {worst_scores[-1]:.3f} {cells}", flush=True)

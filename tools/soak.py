@@ -7,7 +7,7 @@ import argparse
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 
-from tests.worlds.soak import OVER_TCP, soak
+from tests.trials.soak import OVER_TCP, soak
 
 LINKS = ["mega2560", "uno", "sketch", "sketch" + OVER_TCP, "rcx-lejos", "rcx-brickos", "nxt-lejos", "nxt-nxc"]
 

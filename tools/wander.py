@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from host.controller import load_best
 from host.robots.catalog import load_robot
-from host.worlds.closed_loop import ClosedLoopWorld
+from host.runs.controllers import load_best
+from host.simulation.tick import Controllers, Plants
 
 WINDOW_SECONDS, LEAST_REACH_M, MOST_TOUCHING = 20, 0.25, 0.05
 
@@ -28,10 +28,12 @@ def wander(controller, seconds, blindfolded):
         touching.append(np.isin(plant.data.contact.geom, obstacles).any())
 
     ticks = seconds * 1000 // controller.network.tick_ms
-    [counters] = ClosedLoopWorld(robot).drive([plant], np.array([controller.parameters], np.int16), ticks, note)
+    controllers = Controllers(robot.network, robot.body, [controller.parameters])
+    controllers.drive(Plants([plant]), ticks, note)
+    [bumps] = controllers.counters["bumps"]
     windows = np.array_split(np.array(path), seconds // WINDOW_SECONDS)
     reach = min(np.linalg.norm(window - window[0], axis=1).max() for window in windows)
-    return np.linalg.norm(np.diff(path[::10], axis=0), axis=1).sum(), reach, np.mean(touching), counters["bumps"]
+    return np.linalg.norm(np.diff(path[::10], axis=0), axis=1).sum(), reach, np.mean(touching), bumps
 
 
 def main():

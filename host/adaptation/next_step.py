@@ -3,9 +3,9 @@
 import shlex
 
 from host.adaptation.session import Adapted
-from host.controller import ADAPTED
-from host.evolution.board_settings import BoardSettings
-from host.evolution.history import History
+from host.runs.connection import BoardSettings
+from host.runs.history import History
+from host.support.names import ADAPTED
 
 
 def next_step(history: History, adapted: Adapted) -> str:

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Literal, TypeVar
 
 from host.adaptation.repertoire import FORMAT, Repertoire
-from host.files import Model, check_format, read_json, validate, write_text
-from host.worlds.robot.records import StartRecord
+from host.support.files import Model, check_format, read_json, validate, write_text
+from host.trials.records import StartRecord
 
 REPERTOIRE, ADAPTATIONS = "repertoire.json", "adaptations"
 

@@ -8,13 +8,15 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from host.errors import BadInput
-from host.files import Model
-from host.robot import Conditions, Genes, Genomes, Scores
+from host.robots.calls import decode, variant_of
 from host.robots.catalog import load_robot
-from host.robots.loaded import LoadedRobot
-from host.worlds.base import SIM, best_first
-from host.worlds.simulated import SimulatedWorld
+from host.robots.robot import Robot
+from host.robots.worlds import world_of
+from host.simulation.population import Conditions, Genes, Genomes, Scores
+from host.simulation.simulation import SimulatedWorld
+from host.simulation.world import SIM, best_first
+from host.support.errors import BadInput
+from host.support.files import Model
 
 FORMAT = 1
 _PARENTS = 5
@@ -41,8 +43,8 @@ class Repertoire(Model):
         return self
 
 
-def require_variation(robot: LoadedRobot) -> None:
-    if robot.vary(np.random.default_rng(0)) is None:
+def require_variation(robot: Robot) -> None:
+    if variant_of(robot, np.random.default_rng(0)) is None:
         raise BadInput("To be adapted, a robot must say how its body can vary. Give it a `vary` method.")
 
 
@@ -58,11 +60,11 @@ def build_repertoire(
     `table` is the experiment's [robot] table. `start` holds the run's best genome, and then any others to breed from.
     """
     robot = load_robot(table)
-    effort, bodies, done = robot.effort, _varied_worlds(table, robot, conditions.rng), count(1)
-    total = effort.variants * effort.generations + effort.bodies
+    effort, bodies, done = robot.repertoire_effort, _varied_worlds(table, robot, conditions.rng), count(1)
+    total = effort.variants * effort.generations + effort.test_variants
 
     def mean_score(world: SimulatedWorld, genomes: Genomes) -> Scores:
-        parameters = robot.decode(genomes)
+        parameters = decode(robot, genomes)
         mean: Scores = np.mean([world.simulate(parameters, conditions) for _ in range(effort.repeats)], axis=0)
         return mean
 
@@ -76,8 +78,8 @@ def build_repertoire(
             report(next(done), total)
         kept = _distinct(np.concatenate([kept, population[: effort.keep]]))
 
-    parameters, columns, noise = robot.decode(kept), [], []
-    for number, world in zip(range(effort.bodies), bodies, strict=False):
+    parameters, columns, noise = decode(robot, kept), [], []
+    for number, world in zip(range(effort.test_variants), bodies, strict=False):
         forecast = world.forecast(parameters, conditions)
         columns.append(mean_score(world, kept) if forecast is None else forecast)
         if number < _NOISE_BODIES:
@@ -90,13 +92,13 @@ def build_repertoire(
     )
 
 
-def _varied_worlds(table: Mapping[str, Any], robot: LoadedRobot, rng: np.random.Generator) -> Iterator[SimulatedWorld]:
+def _varied_worlds(table: Mapping[str, Any], robot: Robot, rng: np.random.Generator) -> Iterator[SimulatedWorld]:
     """Yield bodies without end. A built-in robot draws its whole table of flaws, so the experiment's are never seen."""
     while True:
-        variant = load_robot({**table, **(robot.vary(rng) or {})})
+        variant = load_robot({**table, **(variant_of(robot, rng) or {})})
         if variant.network != robot.network:
             raise BadInput("The keywords that `vary` returns change the network. They may change only the simulation.")
-        yield variant.world(robot.flaws_table or SIM)
+        yield world_of(variant, robot.flaws_table or SIM)
 
 
 def _breed(parents: Genomes, size: int, genes: Genes, rng: np.random.Generator) -> Genomes:

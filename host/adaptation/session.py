@@ -13,23 +13,27 @@ from host.adaptation import records
 from host.adaptation.records import ADAPTATIONS, REPERTOIRE, Adaptation
 from host.adaptation.repertoire import Repertoire, build_repertoire, require_variation
 from host.adaptation.trials import Adapter, Bench
-from host.controller import ADAPTED, BEST, REHEARSED, Controller, Origin, load_best
-from host.errors import BadInput, GapwalkError
-from host.evolution import changes
-from host.evolution.board_settings import BoardSettings, Hookup
-from host.evolution.earlier_results import holds_real_result
-from host.evolution.experiment import Experiment
-from host.evolution.history import History
-from host.evolution.seeding import Purpose, generator
+from host.body.controller import Controller, Origin
 from host.evolution.session import all_cores, computing_for, reopen_robot
-from host.evolution.store import Store, open_store
-from host.operator import Operator
-from host.robot import Conditions
-from host.robots.loaded import LoadedRobot
-from host.usercode import anchor, require_numbers
-from host.worlds.robot.scoring import Measurement
-from host.worlds.robot.trials import PendingTrials
-from host.worlds.scales import make_scale, measure_of
+from host.experiments.digests import robot_digest
+from host.experiments.experiment import Experiment
+from host.experiments.seeding import Purpose, generator
+from host.operator.base import Operator
+from host.robots.calls import decode
+from host.robots.robot import Robot
+from host.runs import changes
+from host.runs.connection import BoardSettings, Hookup
+from host.runs.controllers import load_best
+from host.runs.earlier_results import holds_real_result
+from host.runs.history import History
+from host.runs.store import Store, open_store
+from host.simulation.population import Conditions
+from host.simulation.scales import make_scale, measure_of
+from host.support.errors import BadInput, GapwalkError
+from host.support.names import ADAPTED, BEST, REHEARSED
+from host.support.usercode import anchor, require_numbers
+from host.trials.runner import PendingTrials
+from host.trials.scoring import Measurement
 
 MAX_TRIALS = 200
 _NO_BOARD, _NO_OPERATOR = BoardSettings(), Operator()
@@ -105,7 +109,7 @@ def check_request(trials: int, out: Path | None) -> None:
         raise BadInput(f"There is no folder {out.parent}. Check the path.")
 
 
-def require_sight(experiment: Experiment, robot: LoadedRobot) -> None:
+def require_sight(experiment: Experiment, robot: Robot) -> None:
     if experiment.trials.measure is None and not robot.counters_see_motion:
         raise BadInput(
             "This robot's counters cannot see motion, so trials scored by them would teach nothing. "
@@ -114,10 +118,10 @@ def require_sight(experiment: Experiment, robot: LoadedRobot) -> None:
 
 
 def repertoire_of(
-    history: History, experiment: Experiment, robot: LoadedRobot, best: Controller, workers: int, operator: Operator
+    history: History, experiment: Experiment, robot: Robot, best: Controller, workers: int, operator: Operator
 ) -> Repertoire:
     """Return the run's repertoire. It is built if there is none for this best controller and this robot."""
-    made_for = make_scale("", best.genome, changes.robot_digest(experiment, robot))
+    made_for = make_scale("", best.genome, robot_digest(experiment, robot))
     if (stored := records.read_repertoire(history.folder)) and stored.made_for == made_for:
         return stored
     checkpoint, conditions = (
@@ -133,12 +137,12 @@ def repertoire_of(
     return repertoire
 
 
-def controller_of(experiment: Experiment, robot: LoadedRobot, genome: tuple[float, ...]) -> Controller:
-    parameters = tuple(robot.decode(np.array([genome]))[0].tolist())
+def controller_of(experiment: Experiment, robot: Robot, genome: tuple[float, ...]) -> Controller:
+    parameters = tuple(decode(robot, np.array([genome]))[0].tolist())
     return _unscored(experiment, robot, parameters).model_copy(update={"genome": genome})
 
 
-def _unscored(experiment: Experiment, robot: LoadedRobot, parameters: tuple[int, ...]) -> Controller:
+def _unscored(experiment: Experiment, robot: Robot, parameters: tuple[int, ...]) -> Controller:
     return Controller(
         name=experiment.name, robot=experiment.robot, parameters=parameters, network=robot.network, body=robot.body
     )
@@ -148,14 +152,14 @@ def _unscored(experiment: Experiment, robot: LoadedRobot, parameters: tuple[int,
 def _open_bench(
     store: Store,
     experiment: Experiment,
-    robot: LoadedRobot,
+    robot: Robot,
     score: Score | None,
     hookup: Hookup,
     operator: Operator,
 ) -> Iterator[Bench]:
     if score is not None:
         name = getattr(score, "__qualname__", type(score).__name__)
-        scale = make_scale(f"{name}()", _source_of(score), changes.robot_digest(experiment, robot))
+        scale = make_scale(f"{name}()", _source_of(score), robot_digest(experiment, robot))
         yield Bench(partial(_call, score, experiment, robot), scale, emulated=False, measure=None)
         return
     require_sight(experiment, robot)
@@ -173,13 +177,13 @@ def _source_of(score: Score) -> object:
     )
 
 
-def _call(score: Score, experiment: Experiment, robot: LoadedRobot, pending: PendingTrials) -> None:
+def _call(score: Score, experiment: Experiment, robot: Robot, pending: PendingTrials) -> None:
     for number, parameters in list(pending.sets.items()):
         value = require_numbers(score(_unscored(experiment, robot, parameters)), (), "The score function")
         pending.finish(number, Measurement(float(value)), {})
 
 
-def _origin(history: History, robot: LoadedRobot, record: Adaptation, chosen: int) -> Origin:
+def _origin(history: History, robot: Robot, record: Adaptation, chosen: int) -> Origin:
     scored = [trial for trial in record.trials if trial.score is not None]
     own = [trial for trial in scored if trial.controller == chosen]
     return Origin(
@@ -192,5 +196,5 @@ def _origin(history: History, robot: LoadedRobot, record: Adaptation, chosen: in
         fresh_trials=0,
         robot_trials=history.trials_spent + len(scored),
         scenarios={name: fmean(trial.scenarios[name] for trial in own) for name in own[0].scenarios},
-        warnings=tuple(robot.cautions),
+        warnings=tuple(robot.design_warnings),
     )

@@ -10,11 +10,12 @@ from host.adaptation import records
 from host.adaptation.belief import Belief
 from host.adaptation.records import Adaptation, AdaptationTrial
 from host.adaptation.repertoire import Repertoire
-from host.moving import relative
-from host.operator import Operator
-from host.robots.loaded import LoadedRobot
-from host.worlds.robot.scoring import Measurement
-from host.worlds.robot.trials import PendingTrials
+from host.operator.base import Operator
+from host.robots.calls import decode
+from host.robots.robot import Robot
+from host.support.paths import relative
+from host.trials.runner import PendingTrials
+from host.trials.scoring import Measurement
 
 
 class Bench(NamedTuple):
@@ -50,7 +51,7 @@ class Adapter:
         elif bench.emulated and records.unfinished_adaptation(run, emulated=False):
             operator.tell("The real robot's unfinished adaptation is on another scale, and can go on after this one.")
 
-    def run(self, robot: LoadedRobot, trials: int) -> int | None:
+    def run(self, robot: Robot, trials: int) -> int | None:
         """Run up to this many trials in all. Return the best controller's number, or None if all were skipped."""
         while (done := sum(trial.score is not None for trial in self.record.trials)) < trials:
             belief = Belief(self._repertoire, self.record.scores)
@@ -64,7 +65,7 @@ class Adapter:
     def finish(self, chosen: int) -> None:
         self._update(chosen=chosen)
 
-    def _try(self, robot: LoadedRobot, number: int, belief: Belief, title: str) -> None:
+    def _try(self, robot: Robot, number: int, belief: Belief, title: str) -> None:
         genome, simulated = self._repertoire.genomes[number], float(np.mean(self._repertoire.scores[number]))
         expected = None if belief.expected is None else float(belief.expected[number])
 
@@ -86,7 +87,7 @@ class Adapter:
         hope = f"{simulated:.4g} in simulation" if expected is None else f"expecting {expected:.4g}"
         pending = PendingTrials(
             generation=len(self.record.trials),
-            sets={number: tuple(robot.decode(np.array([genome]))[0].tolist())},
+            sets={number: tuple(decode(robot, np.array([genome]))[0].tolist())},
             record=record,
             remember=lambda start: self._update(last_start=start),
             last_start=self.record.last_start,

@@ -14,10 +14,10 @@ from pydantic import BaseModel
 
 from host.boards.emulation.robot import EmulatedRobot
 from host.codegen.firmware import Firmware
-from host.files import validate
+from host.hardware.target import RoleName, Target
 from host.link import serial_port
 from host.link.transport import Trace, Transport, no_trace
-from host.target import RoleName, Target
+from host.support.files import validate
 
 Progress = Callable[[int, int], None]  # takes (done, total)
 M = TypeVar("M", bound=BaseModel)

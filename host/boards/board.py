@@ -13,13 +13,13 @@ from host.boards.emulation.launch import emulated_speed, launch
 from host.boards.emulation.robot import EmulatedRobot
 from host.boards.ports import EMULATED, claimed, find_port
 from host.codegen.firmware import Firmware
-from host.errors import BadInput, GapwalkError
+from host.hardware.target import Target
 from host.link.connection import Connection, Greeting
 from host.link.protocol import Command, Flashed, OptionalCommand, flags_of, without_flags
 from host.link.runner import Runner
 from host.link.transport import NoReply, Transport
-from host.operator import Operator
-from host.target import Target
+from host.operator.base import Operator
+from host.support.errors import BadInput, GapwalkError
 
 # A board that is silent for this long is flashed. If it was only slow, that costs time and nothing else.
 _PROBE_SECONDS = 6.0

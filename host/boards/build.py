@@ -6,7 +6,7 @@ from host.boards.base import Image
 from host.boards.catalog import toolchain_of
 from host.codegen.c import recording_words, slot_bytes
 from host.codegen.firmware import Firmware
-from host.errors import BadInput
+from host.support.errors import BadInput
 
 
 def build(firmware: Firmware, folder: Path, *, emulated: bool = False) -> Image:

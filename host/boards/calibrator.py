@@ -7,13 +7,13 @@ from typing import Any
 import tomlkit
 
 from host.boards.board import Board
-from host.calibration import FORMAT, Calibration
+from host.body.controller import Controller
 from host.codegen.firmware import generate
-from host.controller import Controller
 from host.devices.base import ActuatorDevice, Device
 from host.devices.servo import FULL_SWEEP_US, Servo
-from host.errors import BadInput
-from host.files import read_text, write_text
+from host.hardware.calibration import FORMAT, Calibration
+from host.support.errors import BadInput
+from host.support.files import read_text, write_text
 
 
 class Calibrator:

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from host.boards.base import Emulator, Family, Flasher, Link, Role, Toolchain
-from host.errors import BadInput
-from host.target import Target
-from host.usercode import is_reference, load_object, user_code_errors
+from host.hardware.target import Target
+from host.support.errors import BadInput
+from host.support.usercode import is_reference, load_object, user_code_errors
 
 R = TypeVar("R", bound=Role)
 

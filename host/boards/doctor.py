@@ -8,9 +8,9 @@ from host.boards import ports
 from host.boards.base import Link
 from host.boards.catalog import flasher_of, link_of, toolchain_of
 from host.boards.emulation.launch import usable_emulator
-from host.errors import BadInput, GapwalkError
+from host.hardware.target import Target
 from host.link import serial_port
-from host.target import Target
+from host.support.errors import BadInput, GapwalkError
 
 
 class Check(NamedTuple):

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import platformdirs
 
+from host.body.controller import Controller, read_controller
 from host.codegen.firmware import Firmware
-from host.controller import Controller, load_controller
-from host.target import Target
+from host.hardware.target import Target
 
 
 def remember(firmware: Firmware) -> None:
@@ -51,4 +51,4 @@ def _stored_path(target: Target) -> Path:
 
 
 def _load(path: Path) -> Controller | None:
-    return load_controller(path) if path.is_file() else None
+    return read_controller(path) if path.is_file() else None

@@ -9,9 +9,9 @@ import filelock
 import platformdirs
 
 from host.boards.base import Link
-from host.errors import BadInput, GapwalkError
 from host.link.serial_port import BRLTTY_ADVICE, brltty_is_running, usb_serial_ports
 from host.link.transport import LinkLost
+from host.support.errors import BadInput, GapwalkError
 
 EMULATED = "emulated"
 

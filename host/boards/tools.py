@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from host.errors import GapwalkError
+from host.support.errors import GapwalkError
 
 _LINES_SHOWN = 20
 

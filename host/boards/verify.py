@@ -4,11 +4,11 @@ import random
 from collections.abc import Iterator
 
 from host.boards.board import Board
-from host.controller import Controller
-from host.errors import BadInput, GapwalkError
+from host.body.controller import Controller
 from host.link import protocol
 from host.network.arithmetic import ONE
 from host.network.reference import Reference
+from host.support.errors import BadInput, GapwalkError
 
 _HELD_STEPS = 5  # long enough for slow neurons and gates to answer an input
 

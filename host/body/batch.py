@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from host.body import rules
 from host.body.description import TRIAL_TICKS, Body, Variable
-from host.errors import BadInput
 from host.network.description import Network
 from host.network.kernel import Batch
+from host.support.errors import BadInput
 
 Column = NDArray[np.int64]  # a value for each individual
 

@@ -8,9 +8,9 @@ from pydantic import AfterValidator, Field, model_validator
 from host.body import rules
 from host.devices.base import ActuatorDevice, SensorDevice
 from host.devices.catalog import actuator_kinds, sensor_kinds
-from host.files import Model
 from host.network.arithmetic import INT32_MAX, MAX_TICKS, ONE
 from host.network.description import Name, Network, require_unique
+from host.support.files import Model
 
 COUNTER_LIMIT = 1 << 30
 # Every runner keeps these by itself.
@@ -102,6 +102,13 @@ class Body(Model):
     def signals(self, network: Network) -> tuple[str, ...]:
         """Name what a recording holds: the sensors, the network's inputs that are no sensor, and its outputs."""
         return tuple(dict.fromkeys([*(sensor.name for sensor in self.sensors), *network.inputs, *network.output_names]))
+
+    def sensors_behind(self, names: Collection[str]) -> list[Sensor]:
+        """Return the sensors that these signals depend on, directly or through rules."""
+        needed = set(names)
+        while more := {name for each in self.variables if each.name in needed for name in each.names} - needed:
+            needed |= more
+        return [sensor for sensor in self.sensors if sensor.name in needed]
 
     def spans(self, network: Network) -> dict[str, rules.Span]:
         """The range of every name that a rule can use."""

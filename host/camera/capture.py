@@ -8,7 +8,7 @@ from typing import Any
 
 from host.camera.markers import Frame, cv2
 from host.camera.settings import without_password
-from host.errors import BadInput, GapwalkError
+from host.support.errors import BadInput, GapwalkError
 
 _WEBCAM_SIZE = (1280, 720)
 _STREAM_PATIENCE_MS = 5000

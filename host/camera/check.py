@@ -9,7 +9,7 @@ from host.camera.freezes import FrozenPicture
 from host.camera.markers import Finder, Frame, Sighting, cv2
 from host.camera.settings import CameraSettings
 from host.camera.video import LiveCamera, watching
-from host.errors import BadInput, GapwalkError
+from host.support.errors import BadInput, GapwalkError
 
 _SETTLING_SECONDS = 1.5  # a webcam's first frames are dark
 _WATCHING_SECONDS = 1.5

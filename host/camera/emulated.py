@@ -4,11 +4,11 @@ import threading
 from collections.abc import Sequence
 from typing import Any
 
+from host.body.plant import Plant
 from host.camera.base import Camera
 from host.camera.scene import Pose, Scene
 from host.camera.settings import CameraSettings
-from host.errors import BadInput
-from host.robot import Plant
+from host.support.errors import BadInput
 
 FRAME_SECONDS = 1 / 30
 _DELAY_SECONDS = 0.1

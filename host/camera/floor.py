@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from host.camera.markers import FLOOR_IDS, Corners, Sighting
 from host.camera.track import Floats, Track
-from host.errors import import_extra
+from host.support.errors import import_extra
 
 Squares = NDArray[np.complex128]  # a row of four corners for each
 

@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from host.camera.markers import Corners, Sighting, is_among, sides_apart
-from host.errors import GapwalkError
+from host.support.errors import GapwalkError
 
 Span = tuple[float, float]  # from and until, in seconds
 

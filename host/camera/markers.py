@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from host.camera.track import Floats
-from host.errors import import_extra
+from host.support.errors import import_extra
 
 cv2 = import_extra("cv2", "camera")
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from host.errors import BadInput
+from host.support.errors import BadInput
 
 MARKER_MM = 80.0
 MARKER_MM_LIMITS = (10.0, 1000.0)

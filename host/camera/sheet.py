@@ -9,7 +9,7 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path as Outline
 
 from host.camera.markers import CELLS, FLOOR_IDS, ROBOT_ID, pattern
-from host.errors import BadInput
+from host.support.errors import BadInput
 
 _FORMATS = (".pdf", ".png", ".svg")
 _WIDTH_MM, _HEIGHT_MM = 210, 279  # fits both A4 and US Letter

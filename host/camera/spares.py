@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from host.camera.markers import Corners, Sighting, is_among, sides_apart
-from host.errors import BadInput
+from host.support.errors import BadInput
 
 
 class AmbiguousMarker(BadInput):

@@ -14,7 +14,7 @@ from host.camera.capture import NoFrameTimes, connect, is_key_frame, opened, rea
 from host.camera.markers import Finder, Frame, Sighting
 from host.camera.settings import CameraSettings
 from host.camera.spares import find_spares
-from host.errors import BadInput
+from host.support.errors import BadInput
 
 _REOPEN_SECONDS = 0.5
 

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from host.cli import adapt, board, camera, controllers, process, results, runs, setup, sources, trial
-from host.errors import GapwalkError
+from host.support.errors import GapwalkError
 
 INTERRUPTED = 130
 
@@ -51,7 +51,7 @@ def run(app: typer.Typer) -> None:
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
     except Exception as error:
-        from host.usercode import explain_user_error
+        from host.support.usercode import explain_user_error
 
         if (explained := explain_user_error(error)) is None:
             raise

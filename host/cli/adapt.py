@@ -45,12 +45,12 @@ def adapt(
     from host.adaptation import session
     from host.adaptation.next_step import next_step
     from host.adaptation.repertoire import require_variation
-    from host.evolution.board_settings import connect_robot
-    from host.evolution.experiment import load_experiment
-    from host.evolution.history import open_history
     from host.evolution.result import describe
     from host.evolution.session import evolve, prepare_robot
+    from host.experiments.experiment import load_experiment
     from host.robots.catalog import presets
+    from host.runs.connection import connect_robot
+    from host.runs.history import open_history
 
     board, operator = board_settings_of(target, port, calibration, camera, marker_mm, camera_delay), Terminal(trace)
     if not run.is_dir() and (run.suffix.lower() == ".toml" or str(run).lower() in presets()):

@@ -22,8 +22,8 @@ from host.cli.common import (
     show,
 )
 from host.cli.terminal import Terminal
-from host.errors import GapwalkError
 from host.network.arithmetic import MAX_TICKS
+from host.support.errors import GapwalkError
 
 if TYPE_CHECKING:
     from host.boards.board import Board
@@ -47,7 +47,7 @@ def flash(
     from host.boards import known_builds
     from host.boards.verify import most_inputs
     from host.boards.verify import verify as compare
-    from host.evolution.firmware import load_firmware
+    from host.workflows.firmware import load_firmware
 
     firmware = load_firmware(controller, target, calibration, port, autostart)
     with _open(firmware, port, trace) as board:
@@ -79,7 +79,7 @@ def verify(
 ) -> None:
     """Compare the board's outputs with the reference, bit for bit. Nothing moves."""
     from host.boards.verify import verify as compare
-    from host.evolution.firmware import load_firmware
+    from host.workflows.firmware import load_firmware
 
     firmware = load_firmware(controller, target, calibration, port)
     with _open(firmware, port, trace) as board:
@@ -106,15 +106,16 @@ def emulate(
     from host.boards.emulation.faults import FaultyWire
     from host.boards.emulation.launch import launch
     from host.boards.emulation.robot import emulated_robot
-    from host.evolution.calibrations import calibration_for
-    from host.evolution.experiment import load_experiment
+    from host.experiments.experiment import load_experiment
+    from host.hardware.target import load_target
+    from host.robots.calls import trial_plant
     from host.robots.catalog import load_robot
-    from host.target import load_target
+    from host.runs.calibrations import calibration_for
 
     board_kind = load_target(target)
     driven = load_robot(load_experiment(robot or board_kind.robot).robot)
     chosen = calibration_for(Path(robot) if robot else None, calibration, driven.body, board_kind, rehearsal=True)
-    emulated = emulated_robot(board_kind, driven.body, chosen.or_defaults, driven.trial_plant(seed, physics))
+    emulated = emulated_robot(board_kind, driven.body, chosen.or_defaults, trial_plant(driven, seed, physics))
     if damage:
         emulated.to_robot, emulated.to_host = FaultyWire(damage, 2 * seed), FaultyWire(damage, 2 * seed + 1)
     with launch(board_kind, emulated) as emulator:

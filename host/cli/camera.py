@@ -10,7 +10,7 @@ import typer
 
 from host.camera.settings import MARKER_MM, CameraSettings
 from host.cli.common import JsonOption, show
-from host.errors import BadInput
+from host.support.errors import BadInput
 
 SizeOption = Annotated[float, typer.Option("--marker-mm", help="The side of the marker's black square.")]
 

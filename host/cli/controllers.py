@@ -20,14 +20,15 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Score a controller on fresh trials."""
-    from host.evolution.evaluation import assessment, figures, load_for_world, robot_of, simulated_recording
-    from host.worlds.recording import check_recording_path
+    from host.recordings.recording import check_recording_path
+    from host.robots.worlds import world_of
+    from host.runs.evaluation import assessment, figures, load_for_world, robot_of, simulated_recording
 
     if record:
         check_recording_path(record)
     loaded = load_for_world(controller, world)
     robot = robot_of(loaded)
-    chosen = robot.world(world)
+    chosen = world_of(robot, world)
     if record:
         simulated_recording(loaded, robot, world, seed).save(record)
     scores, controls, warnings = assessment(loaded, robot, chosen, seed)
@@ -47,8 +48,8 @@ def replay(
     as_json: JsonOption = False,
 ) -> None:
     """Step the reference from reset, and print its outputs as CSV."""
-    from host.controller import load_controller
-    from host.evolution import replay as replaying
+    from host.recordings import replay as replaying
+    from host.runs.controllers import load_controller
 
     loaded = load_controller(controller)
     names, (ticks, notes) = loaded.network.output_names, replaying.replay_file(loaded, inputs)

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from host.cli.common import JsonOption, progress_bar, show
-from host.errors import BadInput, GapwalkError
+from host.support.errors import BadInput, GapwalkError
 
 
 def study(
@@ -19,8 +19,8 @@ def study(
     as_json: JsonOption = False,
 ) -> None:
     """Run conditions times seeds, and compare the conditions. The same command continues an unfinished study."""
-    from host.files import write_text
     from host.study.session import run_study
+    from host.support.files import write_text
 
     if scheduler and workers:
         raise BadInput("--workers counts local processes, and a cluster has its own. Give it or --scheduler.")

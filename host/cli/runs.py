@@ -24,11 +24,11 @@ from host.cli.common import (
     show,
 )
 from host.cli.terminal import Terminal
-from host.errors import BadInput
+from host.support.errors import BadInput
 
 if TYPE_CHECKING:
-    from host.evolution.board_settings import BoardSettings
     from host.evolution.session import RunSummary
+    from host.runs.connection import BoardSettings
 
 RunArgument = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder.")]
 WorkersOption = Annotated[
@@ -53,8 +53,8 @@ def init(
     as_json: JsonOption = False,
 ) -> None:
     """Write a commented experiment file."""
-    from host.files import read_text, write_text
     from host.robots.catalog import presets
+    from host.support.files import read_text, write_text
 
     figures = {"torque_nm": torque_nm, "speed_deg_s": speed_deg_s, "travel_deg": travel_deg}
     servo = {name: value for name, value in figures.items() if value is not None}
@@ -106,7 +106,7 @@ def evolve(
 ) -> None:
     """Evolve a controller, and write it to best.json in the run's folder."""
     from host.evolution import session
-    from host.evolution.experiment import load_experiment
+    from host.experiments.experiment import load_experiment
 
     settings = (
         load_experiment(experiment, seed=seed, schedule=schedule).with_generations(generations).with_measure(measure)
@@ -165,8 +165,8 @@ def resume(
 
 def export(run: RunArgument) -> None:
     """Print every evaluation of a run as CSV."""
-    from host.evolution.export import write_csv
-    from host.evolution.history import open_history
+    from host.runs.export import write_csv
+    from host.runs.history import open_history
 
     with open_history(run) as history:
         write_csv(history, sys.stdout)
@@ -184,7 +184,7 @@ def board_settings_of(
     marker_mm: float | None,
     delay: float | None,
 ) -> "BoardSettings":
-    from host.evolution.board_settings import BoardSettings
+    from host.runs.connection import BoardSettings
 
     return BoardSettings(target, port, os.fspath(calibration) if calibration else None, camera, marker_mm, delay)
 
@@ -192,7 +192,7 @@ def board_settings_of(
 @contextmanager
 def resumable(run: Path, command: str = "resume") -> Iterator[None]:
     """On Ctrl-C, say how to resume the run."""
-    from host.evolution.history import is_run
+    from host.runs.history import is_run
 
     try:
         yield
@@ -204,8 +204,8 @@ def resumable(run: Path, command: str = "resume") -> Iterator[None]:
 
 
 def _show(outcome: "RunSummary", run: Path, as_json: bool) -> None:
-    from host.controller import BEST
     from host.evolution.result import describe
+    from host.support.names import BEST
 
     origin = outcome.best.origin
     assert origin is not None

@@ -8,7 +8,7 @@ import typer
 
 from host.cli.common import JsonOption, PortOption, RobotOption, TargetOption, TraceOption, show
 from host.cli.terminal import Terminal
-from host.errors import GapwalkError
+from host.support.errors import GapwalkError
 
 if TYPE_CHECKING:
     from host.boards.doctor import Check
@@ -32,13 +32,14 @@ def calibrate(
     from host.boards.board import open_board
     from host.boards.calibrator import Calibrator
     from host.boards.emulation.robot import emulated_robot
-    from host.calibration import load_calibration
-    from host.evolution.board_settings import idle_controller
-    from host.evolution.calibrations import file_to_calibrate, offer_calibration
-    from host.evolution.experiment import load_experiment
-    from host.evolution.remembered import is_rehearsal
+    from host.experiments.experiment import load_experiment
+    from host.hardware.calibration import load_calibration
+    from host.hardware.target import load_target
+    from host.robots.calls import roaming_plant
     from host.robots.catalog import load_robot
-    from host.target import load_target
+    from host.runs.calibrations import file_to_calibrate, offer_calibration
+    from host.runs.connection import idle_controller
+    from host.runs.remembered import is_rehearsal
 
     board_kind = load_target(target)
     experiment = load_experiment(robot or board_kind.robot)
@@ -47,7 +48,10 @@ def calibrate(
     out = file_to_calibrate(out, source, is_rehearsal(port))
     before = load_calibration(out if out.exists() else None)
     with open_board(
-        board_kind, port, lambda: emulated_robot(board_kind, subject.body, before, subject.plant(0)), Terminal(trace)
+        board_kind,
+        port,
+        lambda: emulated_robot(board_kind, subject.body, before, roaming_plant(subject, 0)),
+        Terminal(trace),
     ) as board:
         Calibrator(board, idle_controller(experiment, subject), before, out).run(
             only or [], subject.calibration_hints(), servo_deg
@@ -69,7 +73,7 @@ def doctor(
 ) -> None:
     """Check compilers, ports, permissions and a camera, and give the remedy for each finding."""
     from host.boards import doctor as checks
-    from host.target import load_target, target_names
+    from host.hardware.target import load_target, target_names
 
     chosen = [load_target(name) for name in ([target] if target else [] if camera else target_names())]
     if udev:
@@ -99,7 +103,7 @@ def _examine_camera(source: str | None, picture: Path) -> "Check":
 
 def targets(as_json: JsonOption = False) -> None:
     """List the boards and languages that gapwalk writes firmware for."""
-    from host.target import load_target, target_names
+    from host.hardware.target import load_target, target_names
 
     rows = {
         each.name: {"description": each.description, "builds": bool(each.toolchain), "flashes": bool(each.flash)}

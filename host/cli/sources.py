@@ -24,7 +24,7 @@ def generate(
 ) -> None:
     """Write firmware sources that build without gapwalk."""
     from host.codegen.naming import named
-    from host.evolution.firmware import load_firmware
+    from host.workflows.firmware import load_firmware
 
     firmware = load_firmware(controller, target, calibration, autostart=autostart)
     firmware = firmware if name is None else named(firmware, name)
@@ -42,7 +42,7 @@ def build(
     as_json: JsonOption = False,
 ) -> None:
     """Cross-compile the firmware, and print its flash and RAM use."""
-    from host.evolution.firmware import build_into, load_firmware
+    from host.workflows.firmware import build_into, load_firmware
 
     firmware = load_firmware(controller, target, calibration, autostart=autostart)
     image = build_into(out, firmware, force)

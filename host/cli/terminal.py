@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
 
 from host.cli.common import progress_bar
-from host.operator import Operator, OperatorCommand
+from host.operator.base import Operator, OperatorCommand
 
 _KEYS = {"p": OperatorCommand.PAUSE, "r": OperatorCommand.REPEAT, "s": OperatorCommand.SKIP}
 _ERASE_LINE = "\r\x1b[K"

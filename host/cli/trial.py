@@ -43,7 +43,7 @@ def trial(
     as_json: JsonOption = False,
 ) -> None:
     """Run the flashed controller once, and print its counters and its score."""
-    from host.evolution.one_trial import run_trial
+    from host.workflows.one_trial import run_trial
 
     board = board_settings_of(target, port, calibration, camera, marker_mm, camera_delay)
     result = run_trial(controller, board, Terminal(trace), ticks=ticks, physics=physics, measure=measure, record=record)

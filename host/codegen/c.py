@@ -3,16 +3,16 @@
 import random
 from collections.abc import Iterable
 
+from host.body.controller import Controller
 from host.body.description import Body
-from host.calibration import Calibration
-from host.controller import Controller
 from host.devices import pulsed
 from host.devices.base import Drive, Levels
+from host.hardware.calibration import Calibration
+from host.hardware.target import Target
 from host.link.protocol import pack_int16
 from host.network.arithmetic import INT16_MAX, ONE
 from host.network.description import Network
 from host.network.reference import Reference
-from host.target import Target
 
 BEAT_MS, MOTOR_STILL_US, MOTOR_RANGE_US = pulsed.BEAT_MS, pulsed.BRICK_STILL_US, pulsed.BRICK_RANGE_US
 SELF_TEST_STEPS = 48

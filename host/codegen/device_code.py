@@ -11,7 +11,7 @@ from typing import Any
 import jinja2
 
 from host.devices.base import Device
-from host.errors import BadInput
+from host.support.errors import BadInput
 
 
 class DeviceCode:

@@ -9,19 +9,19 @@ from typing import Any
 
 import jinja2
 
-from host.calibration import Calibration, Devices
+from host.body.controller import Controller
 from host.codegen.c import slot_count
 from host.codegen.device_code import DeviceCode
 from host.codegen.filters import FILTERS
 from host.codegen.numbers import CalibrationNumbers
 from host.codegen.output import MANIFEST, write_sources
-from host.controller import Controller
 from host.devices.base import FULL_READING
-from host.errors import BadInput
-from host.files import DATA_FOLDER
+from host.hardware.calibration import Calibration, Devices
+from host.hardware.target import Target
 from host.link import protocol
 from host.network import arithmetic
-from host.target import Target
+from host.support.errors import BadInput
+from host.support.files import DATA_FOLDER
 
 TEMPLATES = DATA_FOLDER / "firmware_templates"
 _PACKAGE = Path(__file__).parent.parent

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from host.codegen.firmware import Firmware
 from host.codegen.output import MANIFEST
-from host.errors import BadInput
+from host.support.errors import BadInput
 
 # The start of every public name, and of every file that a program includes or compiles.
 _PUBLIC = re.compile(r"\b(?=controller(_|\.[ch]\b)|CONTROLLER_|GapwalkController)")

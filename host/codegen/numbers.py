@@ -2,9 +2,9 @@
 
 from typing import Any, NamedTuple
 
-from host.calibration import Devices
 from host.codegen.c import Table, sensor_gains
 from host.devices.base import Device
+from host.hardware.calibration import Devices
 
 
 class RamTable(NamedTuple):

@@ -8,8 +8,8 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Literal
 
-from host.errors import BadInput
-from host.files import Model, read_json, validate, write_text
+from host.support.errors import BadInput
+from host.support.files import Model, read_json, validate, write_text
 
 MANIFEST = ".gapwalk-files.json"
 

@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 from pydantic import ConfigDict, Field
 
-from host.calibration import Devices
 from host.devices.base import Device
-from host.files import Model, validate
-from host.pins import PCA9685_CHANNELS, driver_channel
-from host.target import Target
+from host.hardware.calibration import Devices
+from host.hardware.pins import PCA9685_CHANNELS, driver_channel
+from host.hardware.target import Target
+from host.support.files import Model, validate
 
 ON_DRIVER = 0x80
 

@@ -6,8 +6,8 @@ from typing import ClassVar, Self
 from pydantic import Field, model_validator
 
 from host.devices.base import FULL_READING, Dialogue, Levels, Pins, SensorDevice, Setup
-from host.errors import BadInput
-from host.files import validate
+from host.support.errors import BadInput
+from host.support.files import validate
 
 _WHOLE_SCALE = Levels(0, FULL_READING)
 _READINGS = 5  # of which the median is kept

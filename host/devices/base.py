@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import ConfigDict
 
-from host.files import Model
 from host.network.arithmetic import INT16_MAX, ONE
+from host.support.files import Model
 
 FULL_READING = 1023  # of a 10-bit converter, which every board has or pretends to have
 

@@ -2,7 +2,7 @@
 
 from host.devices.analog import AnalogSensor, AnalogSetup
 from host.devices.base import Levels
-from host.files import validate
+from host.support.files import validate
 
 
 class Light(AnalogSensor):

@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 from pydantic import Field, field_validator, model_validator
 
 from host.devices.base import Device, Dialogue, Levels, Pins, SensorDevice, Setup, chip_pins
-from host.errors import BadInput
 from host.network.arithmetic import ONE
+from host.support.errors import BadInput
 
 FULL_RATE_DEG_S = 250
 ADDRESS = 0x68

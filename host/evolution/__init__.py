@@ -1,1 +1,1 @@
-"""Experiments, optimisers, schedules, the loop and the run store."""
+"""Evolution: the optimisers, the loop over generations, and choosing the winner."""

@@ -2,19 +2,21 @@
 
 import numpy as np
 
-from host.evolution.best import INCUMBENT, Winner, best_in_simulation, choice_conditions, choose_winner, is_blind
-from host.evolution.board_settings import RobotLink
-from host.evolution.changes import robot_digest
-from host.evolution.experiment import Experiment
 from host.evolution.result import BLIND
-from host.evolution.store import Store
-from host.operator import Operator
-from host.robots.loaded import LoadedRobot
-from host.worlds.base import ROBOT, SIM, World
-from host.worlds.scales import UNKNOWN
+from host.evolution.winner import INCUMBENT, Winner, best_in_simulation, choice_conditions, choose_winner, is_blind
+from host.experiments.digests import robot_digest
+from host.experiments.experiment import Experiment
+from host.operator.base import Operator
+from host.robots.calls import decode
+from host.robots.robot import Robot
+from host.robots.worlds import world_of
+from host.runs.connection import RobotLink
+from host.runs.store import Store
+from host.simulation.scales import UNKNOWN
+from host.simulation.world import ROBOT, SIM, World
 
 
-def begin_epoch(store: Store, robot: LoadedRobot, world: World, operator: Operator, workers: int) -> None:
+def begin_epoch(store: Store, robot: Robot, world: World, operator: Operator, workers: int) -> None:
     """Tell the operator what this world's scores cannot do, and keep the best genome safe from blind ones."""
     if world.simulated and not world.emulated:
         return
@@ -43,10 +45,10 @@ def adopt_unfinished_trials(store: Store, experiment: Experiment, link: RobotLin
             store.set_scale(same, link.scale)
 
 
-def _best_so_far(store: Store, robot: LoadedRobot, workers: int) -> Winner | None:
+def _best_so_far(store: Store, robot: Robot, workers: int) -> Winner | None:
     conditions = choice_conditions(store, workers)
     if store.completed:
         return choose_winner(store, robot, conditions)
     if (start := store.start()) is not None:
-        return Winner(np.array(start[best_in_simulation(robot.world(SIM), robot.decode(start), conditions)]), 0)
+        return Winner(np.array(start[best_in_simulation(world_of(robot, SIM), decode(robot, start), conditions)]), 0)
     return None

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from host.evolution.optimisers import Optimiser, TournamentSettings, TruncationSettings
-from host.evolution.records import Checkpoint, Generation
+from host.evolution.optimisers import Optimiser
+from host.experiments.optimiser_settings import TournamentSettings, TruncationSettings
 from host.network.compiling import compiled, inner
-from host.robot import Genes, Genomes, Scores
-from host.worlds.base import best_first
+from host.runs.records import Checkpoint, Generation
+from host.simulation.population import Genes, Genomes, Scores
+from host.simulation.world import best_first
 
 
 class Genetic(Optimiser):

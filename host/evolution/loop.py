@@ -5,16 +5,17 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from host.errors import BadInput
-from host.evolution.changes import robot_digest
-from host.evolution.experiment import Experiment
 from host.evolution.optimisers import Optimiser, build_optimiser
-from host.evolution.records import Champion, Checkpoint, Generation
-from host.evolution.seeding import Purpose, generator, seed_of_try
-from host.evolution.store import Store
-from host.robot import Conditions, Genomes, Robot
-from host.robots.loaded import LoadedRobot
-from host.worlds.base import GenomesChanged, Population, World
+from host.experiments.digests import robot_digest
+from host.experiments.experiment import Experiment
+from host.experiments.seeding import Purpose, generator, seed_of_try
+from host.robots.calls import decode
+from host.robots.robot import Robot
+from host.runs.records import Champion, Checkpoint, Generation
+from host.runs.store import Store
+from host.simulation.population import Conditions, Genomes
+from host.simulation.world import GenomesChanged, Population, World
+from host.support.errors import BadInput
 
 SAVE_SECONDS = 1.0
 _REPORT_SECONDS = 0.1
@@ -28,7 +29,7 @@ def new_optimiser(experiment: Experiment, robot: Robot, start: Genomes | None, s
 class Loop:
     """Runs the generations that the store does not hold yet. It brings a new optimiser up to date first."""
 
-    def __init__(self, experiment: Experiment, robot: LoadedRobot, store: Store, workers: int) -> None:
+    def __init__(self, experiment: Experiment, robot: Robot, store: Store, workers: int) -> None:
         self._experiment, self._robot, self._store, self._workers = experiment, robot, store, workers
         self._seed = seed_of_try(experiment.seed, store.fact("try") or 0)
         self._optimiser = new_optimiser(experiment, robot, store.start(), self._seed)
@@ -54,7 +55,7 @@ class Loop:
         for number in generations:
             genomes = self._optimiser.ask()
             self._simulated_generations += world.simulated
-            scored = world.score(Population(number, genomes, self._robot.decode(genomes)), self._conditions(number))
+            scored = world.score(Population(number, genomes, decode(self._robot, genomes)), self._conditions(number))
             self.robot_steps += scored.robot_steps
             digest = self._optimiser.digest(genomes)
             ids = tuple(zlib.crc32(genome.tobytes()) for genome in genomes) if stands_in else ()

@@ -3,19 +3,17 @@
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, Literal, Self
+from typing import Any
 
 import numpy as np
-from pydantic import Field, model_validator
 
-from host.errors import BadInput, import_extra
-from host.evolution.records import Checkpoint, Generation
-from host.files import Model, validate
-from host.robot import Genes, Genomes, Scores
-from host.usercode import is_reference, load_object, require_numbers, split, user_code_errors
-from host.worlds.base import GenomesChanged
+from host.experiments.optimiser_settings import MAX_POPULATION, CmaesSettings, settings_of
+from host.runs.records import Checkpoint, Generation
+from host.simulation.population import Genes, Genomes, Scores
+from host.simulation.world import GenomesChanged
+from host.support.errors import BadInput, import_extra
+from host.support.usercode import is_reference, load_object, require_numbers, split, user_code_errors
 
-MAX_POPULATION = 100_000
 MAX_POPULATION_GENES = 20_000_000  # population times genes
 
 
@@ -51,68 +49,6 @@ class Optimiser(ABC):
             if self.digest(self.ask()) != generation.digest:
                 raise GenomesChanged(generation.number)
             self.tell(generation.told)
-
-
-class OptimiserSettings(Model):
-    """The [optimiser] table of a built-in optimiser. Each kind has a subclass, which builds it."""
-
-    population: int = Field(default=100, ge=2, le=MAX_POPULATION)
-
-    def build(self, genes: Genes, rng: np.random.Generator, start: Genomes | None) -> Optimiser:
-        raise NotImplementedError
-
-
-class TournamentSettings(OptimiserSettings):
-    kind: Literal["tournament"] = "tournament"
-    mutation_rate: float = Field(default=0.02, ge=0, le=1)
-    mutation_sd: float = Field(default=18, ge=0, le=1e6)
-    elites: int = Field(default=1, ge=0)
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if self.elites >= self.population:
-            raise ValueError(f"elites ({self.elites}) must be fewer than the population ({self.population})")
-        return self
-
-    def build(self, genes: Genes, rng: np.random.Generator, start: Genomes | None) -> Optimiser:
-        from host.evolution.genetic import Tournament
-
-        return Tournament(self, genes, rng, start)
-
-
-class TruncationSettings(OptimiserSettings):
-    kind: Literal["truncation"] = "truncation"
-    population: int = Field(default=20, ge=2, le=MAX_POPULATION)
-    survivors: int = Field(default=10, ge=1)
-    mutation_rate: float = Field(default=0.05, ge=0, le=1)
-    mutation_sd: float = Field(default=0.3, ge=0, le=1e6)
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if self.survivors >= self.population:
-            raise ValueError(f"survivors ({self.survivors}) must be fewer than the population ({self.population})")
-        return self
-
-    def build(self, genes: Genes, rng: np.random.Generator, start: Genomes | None) -> Optimiser:
-        from host.evolution.genetic import Truncation
-
-        return Truncation(self, genes, rng, start)
-
-
-class CmaesSettings(OptimiserSettings):
-    kind: Literal["cmaes"] = "cmaes"
-    population: int = Field(default=100, ge=4, le=MAX_POPULATION)
-    sigma: float = Field(default=0.2, gt=0, le=10)  # the first step size, as a share of the genes' range
-
-    def build(self, genes: Genes, rng: np.random.Generator, start: Genomes | None) -> Optimiser:
-        return Cmaes(self, genes, rng, start)
-
-
-KINDS: dict[str, type[OptimiserSettings]] = {
-    "tournament": TournamentSettings,
-    "truncation": TruncationSettings,
-    "cmaes": CmaesSettings,
-}
 
 
 class Cmaes(Optimiser):
@@ -178,33 +114,21 @@ class UserOptimiser(Optimiser):
             self._tell(scores.copy())
 
 
-def complete_settings(table: Mapping[str, Any], source: object) -> dict[str, Any]:
-    """Validate the table and fill in its defaults, so that a stored run does not depend on them."""
-    if is_reference(table.get("kind")):
-        return dict(table)
-    settings = _settings(table, source).model_dump()
-    return {"kind": settings.pop("kind"), **settings}
-
-
 def build_optimiser(
     table: Mapping[str, Any], genes: Genes, rng: np.random.Generator, start: Genomes | None = None
 ) -> Optimiser:
     """Build the optimiser that an [optimiser] table names. `start` holds genomes to begin from, the best first."""
     if is_reference(table.get("kind")):
         return UserOptimiser(table, genes, rng, start)
-    settings = _settings(table, "The experiment")
+    settings = settings_of(table, "The experiment")
     _check_size(settings.population, genes)
-    return settings.build(genes, rng, start)
+    if isinstance(settings, CmaesSettings):
+        return Cmaes(settings, genes, rng, start)
+    from host.evolution.genetic import Tournament, Truncation  # which need Numba
 
-
-def _settings(table: Mapping[str, Any], source: object) -> OptimiserSettings:
-    kind = table.get("kind", "tournament")
-    if not isinstance(kind, str) or kind not in KINDS:
-        raise BadInput(
-            f"{source}: optimiser.kind = {kind!r} names no optimiser. Choose one of {', '.join(KINDS)}, "
-            "or your own as 'file.py:Class'."
-        )
-    return validate(KINDS[kind], table, source, within="optimiser")
+    genetic: Any = Tournament if settings.kind == "tournament" else Truncation
+    optimiser: Optimiser = genetic(settings, genes, rng, start)
+    return optimiser
 
 
 def _check_size(population: int, genes: Genes) -> None:

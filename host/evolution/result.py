@@ -7,18 +7,20 @@ from typing import Any
 
 import numpy as np
 
-from host.controller import Controller, Origin
-from host.errors import NoOperator
-from host.evolution.assessment import assess, listed, weak_scenarios
-from host.evolution.best import Winner, choice_conditions, choose_winner, is_blind, spends_trials
-from host.evolution.history import History
-from host.evolution.records import Generation
+from host.body.controller import Controller, Origin
 from host.evolution.search import search_warnings
-from host.robot import Conditions, Parameters
-from host.robots.loaded import LoadedRobot
-from host.worlds.base import ROBOT, SIM, Population
-from host.worlds.robot.world import RobotWorld
-from host.worlds.scales import measure_of
+from host.evolution.winner import Winner, choice_conditions, choose_winner, is_blind, spends_trials
+from host.robots.assessment import assess, listed, weak_scenarios
+from host.robots.calls import decode
+from host.robots.robot import Robot
+from host.robots.worlds import world_of
+from host.runs.history import History
+from host.runs.records import Generation
+from host.simulation.population import Conditions, Parameters
+from host.simulation.scales import measure_of
+from host.simulation.world import ROBOT, SIM, Population
+from host.support.errors import NoOperator
+from host.trials.world import RobotWorld
 
 BLIND = (
     "This robot's counters cannot see motion: they reckon from its own commands, and would score as well with its "
@@ -27,13 +29,13 @@ BLIND = (
 )
 
 
-def best_controller(history: History, robot: LoadedRobot, on_robot: RobotWorld | None, workers: int) -> Controller:
+def best_controller(history: History, robot: Robot, on_robot: RobotWorld | None, workers: int) -> Controller:
     """Choose the winner and score it. `on_robot` gives it its fresh trials, if the run ended on the robot."""
     experiment, conditions = history.experiment, choice_conditions(history, workers)
     last, winner = history.last_generation(), choose_winner(history, robot, conditions)
     assert last is not None
-    parameters = robot.decode(np.array([winner.genome]))
-    simulation = robot.world(SIM if spends_trials(last) else last.world)
+    parameters = decode(robot, np.array([winner.genome]))
+    simulation = world_of(robot, SIM if spends_trials(last) else last.world)
     scenarios, controls, warnings = assess(robot, simulation, parameters, conditions)
     warnings += [*search_warnings(history), *([BLIND] if is_blind(last.scale, robot) else [])]
 
@@ -84,14 +86,14 @@ def _score_on_robot(history: History, last: Generation, winner: Winner) -> dict[
 
 def _score_in_stand_in(
     history: History,
-    robot: LoadedRobot,
+    robot: Robot,
     last: Generation,
     winner: Winner,
     parameters: Parameters,
     conditions: Conditions,
 ) -> dict[str, Any] | None:
     """As `_score_on_robot`, with as many fresh trials as the robot would get."""
-    world = robot.world(last.world)
+    world = world_of(robot, last.world)
     fresh = [float(world.simulate(parameters, conditions)[0]) for _ in range(history.experiment.trials.fresh)]
     if not fresh and winner.chosen_with is None:
         return None

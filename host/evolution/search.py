@@ -13,17 +13,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from host.evolution.best import SEARCH_LENGTH, choice_conditions, choose_winner
-from host.evolution.experiment import Experiment
-from host.evolution.history import History, is_run
 from host.evolution.loop import Loop
-from host.evolution.seeding import Purpose, generator
-from host.evolution.store import Store, create_store, open_store
-from host.operator import Operator
-from host.robot import Conditions
-from host.robots.loaded import LoadedRobot
-from host.usercode import is_reference
-from host.worlds.base import ROBOT
+from host.evolution.winner import SEARCH_LENGTH, choice_conditions, choose_winner
+from host.experiments.experiment import Experiment
+from host.experiments.seeding import Purpose, generator
+from host.operator.base import Operator
+from host.robots.calls import decode
+from host.robots.robot import Robot
+from host.robots.worlds import world_of
+from host.runs.history import History, is_run
+from host.runs.store import Store, create_store, open_store
+from host.simulation.population import Conditions
+from host.simulation.world import ROBOT
+from host.support.usercode import is_reference
 
 # A run's facts: each try's score once the search is over, and which one was kept.
 SCORES, KEPT = "search_scores", "try"
@@ -38,10 +40,10 @@ class Try(NamedTuple):
     robot_steps: int
 
 
-def search_length(experiment: Experiment, robot: LoadedRobot) -> int:
+def search_length(experiment: Experiment, robot: Robot) -> int:
     """Return how many of a new run's generations may be run again. Trials on a robot or its stand-in never are."""
     (world, generations), settings = experiment.plan.epochs[0], experiment.search
-    is_free = world != ROBOT and not robot.world(world).emulated
+    is_free = world != ROBOT and not world_of(robot, world).emulated
     return len(generations) if is_free and settings.tries > 1 and len(generations) >= settings.min_generations else 0
 
 
@@ -53,7 +55,7 @@ def search_warnings(history: History) -> list[str]:
 
 
 class Search:
-    def __init__(self, store: Store, robot: LoadedRobot, workers: int, operator: Operator) -> None:
+    def __init__(self, store: Store, robot: Robot, workers: int, operator: Operator) -> None:
         self._store, self._robot, self._workers, self._operator = store, robot, workers, operator
         self._experiment, self._scratch = store.experiment, store.folder / _SCRATCH
         self._world = self._experiment.plan.epochs[0].world
@@ -136,10 +138,10 @@ class Search:
         return self._scratch_try(number, workers, report)
 
     def _try(self, store: Store, workers: int, report: Callable[[int, int], None]) -> Try:
-        robot, world = self._robot, self._robot.world(self._world)
+        robot, world = self._robot, world_of(self._robot, self._world)
         loop = Loop(self._experiment, robot, store, workers)
         loop.run(world, self._length, lambda done: report(done, self._length))
-        parameters = robot.decode(np.array([choose_winner(store, robot, choice_conditions(store, workers)).genome]))
+        parameters = decode(robot, np.array([choose_winner(store, robot, choice_conditions(store, workers)).genome]))
         conditions = Conditions(generator(self._experiment.seed, Purpose.SEARCH, store.fact(KEPT) or 0))
         score = np.mean([world.worst_scores(parameters, conditions) for _ in range(_JUDGING_ROUNDS)])
         return Try(float(score), loop.robot_steps)

@@ -9,27 +9,30 @@ from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 
-from host.controller import BEST, Controller
-from host.errors import BadInput, import_extra
-from host.evolution import changes
-from host.evolution.best import SEARCH_LENGTH
-from host.evolution.board_settings import BoardSettings, Hookup, RobotLink, connect_robot
-from host.evolution.earlier_results import move_results_aside, require_no_real_result
+from host.body.controller import Controller
 from host.evolution.epochs import adopt_unfinished_trials, begin_epoch
-from host.evolution.experiment import Experiment
-from host.evolution.history import History
 from host.evolution.loop import Loop, new_optimiser
-from host.evolution.remembered import Remembered, as_facts, is_rehearsal, with_settings
 from host.evolution.result import best_controller
 from host.evolution.search import Search, search_length
 from host.evolution.start import starting_genomes
-from host.evolution.store import Store, create_store, open_store, require_unused
-from host.operator import Operator
-from host.parallel import on_cluster
+from host.evolution.winner import SEARCH_LENGTH
+from host.experiments.digests import fingerprint
+from host.experiments.experiment import Experiment
+from host.operator.base import Operator
 from host.robots.catalog import load_robot
-from host.robots.loaded import LoadedRobot, Traits
-from host.worlds.base import ROBOT, SIM
-from host.worlds.robot.world import RobotWorld
+from host.robots.robot import Robot, Traits
+from host.robots.worlds import dry_run, world_of
+from host.runs import changes
+from host.runs.connection import BoardSettings, Hookup, RobotLink, connect_robot
+from host.runs.earlier_results import move_results_aside, require_no_real_result
+from host.runs.history import History
+from host.runs.remembered import Remembered, as_facts, is_rehearsal, with_settings
+from host.runs.store import Store, create_store, open_store, require_unused
+from host.simulation.world import ROBOT, SIM
+from host.support.errors import BadInput, import_extra
+from host.support.names import BEST
+from host.support.parallel import on_cluster
+from host.trials.world import RobotWorld
 
 TRAITS = "traits"  # a run's fact
 _EXTENSION = "extension"  # a run's fact: the schedule last added, and the generations that this made in all
@@ -69,7 +72,7 @@ def evolve(
         "experiment": experiment.model_dump(mode="json"),
         **as_facts(with_settings(Remembered({}, {}, rehearsal), board_settings.to_store(), rehearsal)),
         "versions": versions(),
-        "fingerprint": changes.fingerprint(robot),
+        "fingerprint": fingerprint(robot),
         # Genomes from an earlier run are past the need for shaping.
         "shaping_generations": 0 if start_from else experiment.plan.simulated(len(experiment.plan)),
         SEARCH_LENGTH: search_length(experiment, robot),
@@ -150,19 +153,19 @@ def _extension(history: History, experiment: Experiment, extend: str | None) -> 
     return None if not is_finished and history.fact(_EXTENSION) == [added, len(experiment.plan)] else added
 
 
-def prepare_robot(experiment: Experiment) -> LoadedRobot:
+def prepare_robot(experiment: Experiment) -> Robot:
     """Load the experiment's robot, check its worlds, and give it a dry run."""
     robot = load_robot(experiment.robot)
     experiment.check_worlds(robot)
-    robot.rehearse()
+    dry_run(robot)
     return robot
 
 
-def reopen_robot(store: History, experiment: Experiment) -> LoadedRobot:
+def reopen_robot(store: History, experiment: Experiment) -> Robot:
     """As `prepare_robot`, once it is checked that the run can go on with these settings and this robot."""
     changes.check_changes(store, experiment)
     robot = prepare_robot(experiment)
-    if changes.fingerprint(robot) != store.fact("fingerprint"):
+    if fingerprint(robot) != store.fact("fingerprint"):
         raise BadInput(
             f"The network, genes or counters of {experiment.robot['kind']} have changed since {store.folder} began. "
             "Undo that, or begin a new run with --start-from."
@@ -171,7 +174,7 @@ def reopen_robot(store: History, experiment: Experiment) -> LoadedRobot:
 
 
 @contextmanager
-def computing_for(robot: LoadedRobot, scheduler: str | None, operator: Operator) -> Iterator[None]:
+def computing_for(robot: Robot, scheduler: str | None, operator: Operator) -> Iterator[None]:
     """Set up where the robot's simulation runs: on this computer's cores, or on a Dask cluster."""
     if scheduler and not robot.runs_jobs:
         raise BadInput("Only a model robot's trials can be shared out over a cluster. Leave --scheduler out.")
@@ -206,7 +209,7 @@ def _needs_robot(store: Store, experiment: Experiment) -> bool:
 
 def _finish(
     store: Store,
-    robot: LoadedRobot,
+    robot: Robot,
     loop: Loop | None,
     link: RobotLink | None,
     operator: Operator,
@@ -220,10 +223,10 @@ def _finish(
     if search.is_due:
         steps, loop = search.run(), None
     loop = loop or Loop(experiment, robot, store, workers)
-    on_robot = link and RobotWorld(link.runner, robot.world(SIM), store, experiment.trials.best, link.scale)
+    on_robot = link and RobotWorld(link.runner, world_of(robot, SIM), store, experiment.trials.best, link.scale)
     total = len(experiment.plan)
     for name, generations in experiment.plan.remaining(store.completed):
-        world = on_robot if on_robot and name == ROBOT else robot.world(name)
+        world = on_robot if on_robot and name == ROBOT else world_of(robot, name)
         begin_epoch(store, robot, world, operator, workers)
         with world.show_progress(operator) as report:
             loop.run(world, generations.stop, lambda done: report(done, total))

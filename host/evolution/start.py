@@ -4,11 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
-from host.controller import BEST, load_best
-from host.errors import BadInput
-from host.evolution.history import is_run, open_history
-from host.robot import Genomes, Robot
-from host.worlds.base import best_first
+from host.robots.robot import Robot
+from host.runs.controllers import load_best
+from host.runs.history import is_run, open_history
+from host.simulation.population import Genomes
+from host.simulation.world import best_first
+from host.support.errors import BadInput
+from host.support.names import BEST
 
 
 def starting_genomes(source: Path, robot: Robot) -> Genomes:

@@ -5,10 +5,10 @@ import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from host.errors import GapwalkError
 from host.link import login, protocol
 from host.link.protocol import AnyCommand, Command, Status
 from host.link.transport import HungUp, LinkLost, NoReply, Transport, WrongRobot
+from host.support.errors import GapwalkError
 
 _QUICKEST_REPLY_SECONDS = 0.1
 _SILENT_REPLIES = 5  # before the robot counts as away

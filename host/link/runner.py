@@ -4,10 +4,10 @@ import struct
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from host.errors import GapwalkError
 from host.link import protocol
 from host.link.connection import Connection, Greeting
 from host.link.protocol import ARGUMENTS, AnyCommand, Command, OptionalCommand, State, Status
+from host.support.errors import GapwalkError
 
 DRIVER_FAULT = (
     "an MPU6050 or a servo driver restarted or does not answer. Check its VCC, SDA and SCL wires, and its I2C address. "

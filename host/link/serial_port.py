@@ -10,8 +10,8 @@ from pathlib import Path
 import serial
 from serial.tools import list_ports
 
-from host.errors import BadInput, GapwalkError
 from host.link.transport import LinkLost
+from host.support.errors import BadInput, GapwalkError
 
 try:
     from termios import error as TerminalError

@@ -11,10 +11,10 @@ from contextlib import suppress
 
 from pydantic import Field
 
-from host.files import Model
 from host.link.serial_framing import FLAG, Decoder, encode
 from host.link.serial_port import link_errors, open_serial
 from host.link.transport import Trace
+from host.support.files import Model
 
 _UNANSWERED_BEFORE_HOLDING = 4
 _LONGEST_READ = 1024

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Literal, Protocol
 
-from host.errors import GapwalkError
+from host.support.errors import GapwalkError
 
 # A function that is shown the bytes as they are on the wire.
 Trace = Callable[[Literal["sent", "received"], bytes], None]

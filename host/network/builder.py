@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from host.errors import BadInput
-from host.files import validate
 from host.network.arithmetic import INT16_MAX, SCALES, STATE_ONE
 from host.network.description import CONSTANT, Network
+from host.support.errors import BadInput
+from host.support.files import validate
 
 
 class NetworkBuilder:

@@ -6,8 +6,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from host.files import Model
 from host.network.arithmetic import INT16_MAX, INT16_MIN, ONE, STATE_ONE, high
+from host.support.files import Model
 
 MAX_NEURONS = 1000
 MAX_PARAMETERS = 10_000

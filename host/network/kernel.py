@@ -11,13 +11,13 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from host.errors import BadInput, GapwalkError
 from host.network.arithmetic import ONE
 from host.network.description import Network
 from host.network.kernel_source import kernel_source
 from host.network.layout import ALIGNMENT, LANES, Layout
 from host.network.reference import Reference
 from host.network.vector_code import compile_functions
+from host.support.errors import BadInput, GapwalkError
 
 Blocks = NDArray[np.int16]  # by block, row and lane
 

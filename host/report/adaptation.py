@@ -5,10 +5,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from host.adaptation.records import Adaptation
-from host.plotting import BLUE, GREY, ORANGE, new_figure
 from host.report.sections import Section, number
+from host.simulation.world import ROBOT
 from host.study.curve import world_label
-from host.worlds.base import ROBOT
+from host.support.plotting import BLUE, GREY, ORANGE, new_figure
 
 
 def adaptation_section(record: Adaptation) -> Section:

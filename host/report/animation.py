@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 from matplotlib.colors import LinearSegmentedColormap, to_hex
 
-from host.plotting import BLUE, GREY, ORANGE, PALE
 from host.robots.drawing import SIDE_VIEW_HEIGHT, Film, Line, Point, Sketch
+from host.support.plotting import BLUE, GREY, ORANGE, PALE
 
 _WIDTH = 1000  # in the SVG's own units
 _MOST_FRAMES, _SHORTEST_FRAME_SECONDS = 300, 0.04

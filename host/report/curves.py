@@ -9,10 +9,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike, NDArray
 
-from host.plotting import BLUE, GREY, ORANGE, PALE, new_figure
+from host.simulation.scales import numbered
+from host.simulation.world import ROBOT, SIM
 from host.study.curve import TOP, CurveSegment
-from host.worlds.base import ROBOT, SIM
-from host.worlds.scales import numbered
+from host.support.plotting import BLUE, GREY, ORANGE, PALE, new_figure
 
 Curve = Sequence[CurveSegment]
 Floats = NDArray[np.float64]

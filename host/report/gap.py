@@ -7,12 +7,12 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from host.plotting import BLUE, GREY, ORANGE, new_figure
 from host.report.sections import Section, number
+from host.simulation.scales import COUNTERS, measure_of, numbered
+from host.simulation.world import ROBOT
 from host.study.curve import world_label
-from host.worlds.base import ROBOT
-from host.worlds.robot.records import RobotTrial
-from host.worlds.scales import COUNTERS, measure_of, numbered
+from host.support.plotting import BLUE, GREY, ORANGE, new_figure
+from host.trials.records import RobotTrial
 
 Floats = NDArray[np.float64]
 

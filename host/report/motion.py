@@ -6,25 +6,26 @@ import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from host.controller import Controller
-from host.evolution.evaluation import simulated_recording
-from host.plotting import BLUE, GREY, PALE, new_figure
+from host.body.controller import Controller
 from host.report.animation import animate
 from host.report.recordings import SHOWN_TICKS, signals_figure
 from host.report.sections import Section
+from host.robots.calls import simulated_plant
 from host.robots.drawing import Film
-from host.robots.loaded import LoadedRobot
-from host.worlds.base import SIM
+from host.robots.robot import Robot
+from host.runs.evaluation import simulated_recording
+from host.simulation.world import SIM
+from host.support.plotting import BLUE, GREY, PALE, new_figure
 
 _TITLE = "In motion"
 
 
-def motion_sections(controller: Controller, robot: LoadedRobot) -> Iterator[Section]:
-    if film := robot.film(controller):
+def motion_sections(controller: Controller, robot: Robot) -> Iterator[Section]:
+    if film := robot.report_film(controller):
         yield Section(_TITLE, film.caption, animation=animate(film))
         if film.from_above:
             yield Section("Its path", _path_caption(film, controller), figure=_path(film))
-    elif robot.simulated_plant(0) is None:
+    elif simulated_plant(robot, 0) is None:
         yield Section(_TITLE, "To see the robot move, give it a `plant` that has a `pose`.")
     else:
         recording = simulated_recording(controller, robot, SIM, 0, most_ticks=SHOWN_TICKS)

@@ -11,12 +11,12 @@ import jinja2
 import matplotlib
 from markupsafe import Markup, escape
 
-from host.errors import BadInput
-from host.evolution.history import is_run, open_history
-from host.files import write_text
 from host.report.run import RunReport
 from host.report.sections import Section
+from host.runs.history import is_run, open_history
 from host.study.folder import StudyFolder, is_study
+from host.support.errors import BadInput
+from host.support.files import write_text
 
 _STYLE: Any = {
     "text.parse_math": False,  # a user's dollar signs are no formulas

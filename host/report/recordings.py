@@ -7,15 +7,16 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from host.controller import Controller
-from host.evolution.evaluation import simulated_recording
-from host.evolution.replay import replay
+from host.body.controller import Controller
 from host.network.arithmetic import ONE
-from host.plotting import BLUE, ORANGE, new_figure
+from host.recordings.recording import Recording
+from host.recordings.replay import replay
 from host.report.sections import Section
-from host.robots.loaded import LoadedRobot
-from host.worlds.base import SIM
-from host.worlds.recording import Recording
+from host.robots.calls import simulated_plant
+from host.robots.robot import Robot
+from host.runs.evaluation import simulated_recording
+from host.simulation.world import SIM
+from host.support.plotting import BLUE, ORANGE, new_figure
 
 SHOWN_TICKS = 1000
 _MOST_OF_A_KIND = 4  # sensors, inputs or outputs
@@ -23,13 +24,13 @@ _SIMULATION = "simulation"
 
 
 def recording_sections(
-    what: str, recording: Recording, controller: Controller, robot: LoadedRobot | None
+    what: str, recording: Recording, controller: Controller, robot: Robot | None
 ) -> Iterator[Section]:
     """`what` says which trial it is. The controller is the one that was recorded."""
     ticks = len(recording.ticks)
     shown = Recording(recording.names, recording.ticks[:SHOWN_TICKS], recording.emulated, recording.poses[:SHOWN_TICKS])
     recordings = {"recording (emulated)" if recording.emulated else "robot": shown}
-    if robot and robot.simulated_plant(0) is not None:
+    if robot and simulated_plant(robot, 0) is not None:
         recordings[_SIMULATION] = simulated_recording(controller, robot, SIM, 0, ticks, SHOWN_TICKS)
     points = [*recording.warnings, *replay(controller, shown).notes]
     points += [f"Only the first {SHOWN_TICKS:,} of its {ticks:,} ticks are shown."] * (ticks > SHOWN_TICKS)

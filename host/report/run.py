@@ -8,14 +8,11 @@ import numpy as np
 
 from host.adaptation.records import Adaptation, adaptation_files, newest_first, read_adaptation, recording_file
 from host.adaptation.session import controller_of
-from host.controller import ADAPTED, BEST, Controller, is_up_to_date, load_best, read_controller
-from host.errors import BadInput, GapwalkError
-from host.evolution.evaluation import assessment, robot_of
-from host.evolution.history import History
-from host.evolution.replay import is_replayed
-from host.evolution.seeding import Purpose, generator
+from host.body.controller import Controller, read_controller
 from host.evolution.session import TRAITS, all_cores
-from host.evolution.tick_table import read_recording
+from host.experiments.seeding import Purpose, generator
+from host.recordings.replay import is_replayed
+from host.recordings.tick_table import read_recording
 from host.report import curves
 from host.report.adaptation import adaptation_section
 from host.report.gap import gap_sections
@@ -23,13 +20,20 @@ from host.report.motion import motion_sections
 from host.report.recordings import recording_sections
 from host.report.sections import Section, as_toml, versions_section
 from host.report.verdict import Findings, unfinished_section, verdict_sections
-from host.robot import Conditions
+from host.robots.calls import decode
 from host.robots.catalog import load_robot, robot_class
-from host.robots.loaded import LoadedRobot, Traits
+from host.robots.robot import Robot, Traits
+from host.robots.worlds import world_of
+from host.runs.controllers import is_up_to_date, load_best
+from host.runs.evaluation import assessment, robot_of
+from host.runs.history import History
+from host.simulation.population import Conditions
+from host.simulation.scales import measure_of
+from host.simulation.world import SIM
 from host.study.curve import fitness_curve
-from host.usercode import is_reference
-from host.worlds.base import SIM
-from host.worlds.scales import measure_of
+from host.support.errors import BadInput, GapwalkError
+from host.support.names import ADAPTED, BEST
+from host.support.usercode import is_reference
 
 _TRUE_SCORES, _TRUE_SCORES_IN_PHYSICS = 50, 12
 
@@ -63,7 +67,7 @@ class RunReport:
         yield from gap_sections(self._trials, self._traits.forecast_measures)
         yield from self._fitness()
         if shown and robot:
-            charts = robot.charts(shown.parameters)
+            charts = robot.report_charts(shown.parameters)
             yield from _unless_it_fails("Gait", lambda: (Section(title, text, figure=it) for title, text, it in charts))
         yield Section("Settings", listing=as_toml(self._experiment))
         yield versions_section(history.versions)
@@ -85,7 +89,7 @@ class RunReport:
         records = newest_first(self._history.folder, self._adapted.origin.emulated)
         return next(((path, record) for path, record in records if record.chosen is not None), None)
 
-    def _load_robot(self, run_code: bool) -> tuple[LoadedRobot | None, str]:
+    def _load_robot(self, run_code: bool) -> tuple[Robot | None, str]:
         table = self._best.robot if self._best else self._experiment.robot
         if is_reference(table.get("kind")) and not run_code:
             return None, f"Drawing it would run {table['kind']}. If you trust that file, add `--run-code`."
@@ -99,7 +103,7 @@ class RunReport:
             yield unfinished_section(self._history)
             return
         if self._robot and not (simulated.scenarios or simulated.simulated):  # format 1 kept only the one score
-            scenarios, controls, warnings = assessment(self._best, self._robot, self._robot.world(SIM), 0)
+            scenarios, controls, warnings = assessment(self._best, self._robot, world_of(self._robot, SIM), 0)
             key = "scenarios" if simulated.world == SIM else "simulated"
             simulated = simulated.model_copy(update={key: scenarios, "controls": controls, "warnings": tuple(warnings)})
         origin = (self._adapted and self._adapted.origin) or simulated
@@ -141,7 +145,9 @@ class RunReport:
         count = min(len(in_sim), _TRUE_SCORES_IN_PHYSICS if robot.runs_jobs else _TRUE_SCORES)
         chosen = [in_sim[place] for place in np.linspace(0, len(in_sim) - 1, count).astype(int)]
         conditions = Conditions(generator(self._experiment.seed, Purpose.EVALUATION), workers=all_cores())
-        scores = robot.world(SIM).worst_scores(robot.decode(np.array([each.genome for each in chosen])), conditions)
+        scores = world_of(robot, SIM).worst_scores(
+            decode(robot, np.array([each.genome for each in chosen])), conditions
+        )
         return {each.generation: score for each, score in zip(chosen, scores.tolist(), strict=True)}
 
     def _recording(self) -> Iterator[Section]:

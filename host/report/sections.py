@@ -7,7 +7,7 @@ from typing import Literal
 import tomlkit
 from matplotlib.figure import Figure
 
-from host.evolution.experiment import Experiment
+from host.experiments.experiment import Experiment
 
 Tone = Literal["plain", "good", "bad", "unsure"]
 

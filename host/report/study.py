@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 from matplotlib.figure import Figure
 
-from host.plotting import BLUE, ORANGE, new_figure
 from host.report import curves
 from host.report.sections import Section, as_toml, versions_section
 from host.study.curve import TOP
 from host.study.summary import Finding, Summary
 from host.study.tables import tables
+from host.support.plotting import BLUE, ORANGE, new_figure
 
 _CLEAR_P = 0.05
 _MOST_DOTS = 100  # of one condition

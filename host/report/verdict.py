@@ -4,18 +4,19 @@ import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from host.controller import SETTINGS, Origin
-from host.errors import BadInput
-from host.evolution.assessment import beats
-from host.evolution.board_settings import BoardSettings
-from host.evolution.history import History
-from host.evolution.remembered import recall
+from host.body.controller import Origin
+from host.hardware.target import load_target
 from host.report.sections import Section, Tone, number
-from host.robots.loaded import Traits
-from host.target import load_target
-from host.worlds.base import CLOSED_LOOP, ROBOT, SIM
-from host.worlds.robot.recorder import require_recording
-from host.worlds.scales import COUNTERS
+from host.robots.assessment import beats
+from host.robots.robot import Traits
+from host.runs.connection import BoardSettings
+from host.runs.history import History
+from host.runs.remembered import recall
+from host.simulation.scales import COUNTERS
+from host.simulation.world import CLOSED_LOOP, ROBOT, SIM
+from host.support.errors import BadInput
+from host.support.names import SETTINGS
+from host.trials.recorder import require_recording
 
 _TRANSFERS = 0.5  # the share of its simulated score that a robot should keep, if there is no other bar
 

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from host.errors import GapwalkError
 from host.robots.file_access import Accesses, is_library_file, noting
 from host.robots.literals import strings_of
-from host.usercode import sources, split
+from host.support.errors import GapwalkError
+from host.support.usercode import sources, split
 
 _LONGEST_PATH = 1000
 _log = logging.getLogger(__name__)

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from host.controller import Controller
+from host.body.controller import Controller
+from host.recordings.recording import Recording
 from host.robots.drawing import Film, Sketch, placed, scenery_of
-from host.worlds.recording import Recording
 
 _TICKS = 1200
 _ARROW = ((1, 0), (-0.7, 0.6), (-0.3, 0), (-0.7, -0.6))
@@ -16,7 +16,7 @@ _ARROW_SHARE = 1 / 25  # of the scene's size
 
 def film_plant(controller: Controller, plant: Any, caption: str, ticks: int = _TICKS) -> Film | None:
     """Let the robot roam, as it does with no host. A plant that has only a `pose` is drawn as an arrow."""
-    from host.worlds.closed_loop import record_trial
+    from host.simulation.tick import record_trial
 
     sketches: list[Sketch] = []
     can_sketch = hasattr(plant, "sketch")

@@ -10,29 +10,30 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from host.body.batch import BodyBatch
-from host.errors import BadInput
-from host.files import Model
-from host.network.arithmetic import ONE
-from host.robot import Conditions, Parameters, Plant, Scores
-from host.robots.loaded import Effort, LoadedRobot
-from host.worlds.base import SIM
-from host.worlds.scales import COUNTERS
-from host.worlds.simulated import SimulatedWorld
+from host.body.plant import Plant
+from host.robots.calls import fitness_of_each
+from host.robots.robot import Effort, Robot, overrides
+from host.simulation.physical import PhysicalParameters
+from host.simulation.population import Conditions, Parameters, Scores
+from host.simulation.scales import COUNTERS
+from host.simulation.simulation import SimulatedWorld
+from host.simulation.tick import Controllers
+from host.simulation.world import SIM
+from host.support.errors import BadInput
 
 EMULATED = "emulated"
 _TRIALS, _JUDGING_TRIALS = 4, 20
 
 Floats = NDArray[np.float64]
-F = TypeVar("F", bound=Model)
+F = TypeVar("F", bound=PhysicalParameters)
 
 
 class Fleet(ABC, Generic[F]):
-    """`copies` robots of each body, which share a start. Each array has a value for each robot, as its last axis."""
+    """`copies` robots of each variant, which share a start. Each array has a value for each robot, as its last axis."""
 
-    def __init__(self, bodies: Sequence[F], copies: int) -> None:
-        self._bodies, self._copies = bodies, copies
-        self.count = len(bodies) * copies
+    def __init__(self, variants: Sequence[F], copies: int) -> None:
+        self._variants, self._copies = variants, copies
+        self.count = len(variants) * copies
 
     @abstractmethod
     def move(self, powers: Floats, seconds: float) -> None:
@@ -42,15 +43,21 @@ class Fleet(ABC, Generic[F]):
     def sense(self) -> Floats:
         """Return the sensors' levels, a row for each."""
 
+    def read_sensors(self) -> Floats:
+        return self.sense().T
+
+    def follow(self, commands: Floats, seconds: float) -> None:
+        self.move(2 * commands.T - 1, seconds)
+
     def figures(self) -> dict[str, Floats]:
         """Return what truly happened so far, which the robot's own sensors may not know."""
         return {}
 
     def _flaw(self, name: str) -> Floats:
-        return self._spread(np.array([getattr(body, name) for body in self._bodies], float))
+        return self._spread(np.array([getattr(each, name) for each in self._variants], float))
 
-    def _spread(self, for_each_body: Floats) -> Floats:
-        return for_each_body.repeat(self._copies, axis=-1)
+    def _spread(self, for_each_variant: Floats) -> Floats:
+        return for_each_variant.repeat(self._copies, axis=-1)
 
 
 def past_dead_band(powers: Floats, dead_band: Floats) -> Floats:
@@ -97,24 +104,20 @@ class FleetPlant:
         return list(self._levels)
 
 
-class WheeledRobot(LoadedRobot, Generic[F]):
-    """A robot whose simulation is a Fleet. Its `sim` meets other bodies in each trial, and `emulated` has one."""
+class WheeledRobot(Robot, Generic[F]):
+    """A robot whose simulation is a Fleet. Its `sim` meets other variants in each trial, and `emulated` has one."""
 
     plant_type = FleetPlant
     emulated_worlds = (EMULATED,)
     forecast_measures = (COUNTERS,)
     flaws_table = EMULATED
-    effort = Effort(variants=10, generations=8, population=24, keep=2, bodies=24, repeats=1)
+    repertoire_effort = Effort(variants=10, generations=8, population=24, keep=2, test_variants=24, repeats=1)
 
-    def __init__(self, flaws: F) -> None:
-        super().__init__({SIM: lambda: FleetWorld(self, None), EMULATED: lambda: FleetWorld(self, flaws)})
-        self._flaws = flaws
-
-    @abstractmethod
-    def draw_flaws(self, rng: np.random.Generator) -> F: ...
+    worlds = (SIM, EMULATED)
+    emulated_flaws: F
 
     @abstractmethod
-    def fleet(self, bodies: Sequence[F], copies: int, rng: np.random.Generator, *, for_board: bool) -> Fleet[F]:
+    def fleet(self, variants: Sequence[F], copies: int, rng: np.random.Generator, *, for_board: bool) -> Fleet[F]:
         """Put robots at their starts. `for_board` leaves out the sensors' errors that a board's firmware makes."""
 
     @abstractmethod
@@ -124,23 +127,22 @@ class WheeledRobot(LoadedRobot, Generic[F]):
     def fitness(self, counters: Mapping[str, int]) -> float:
         return float(self.scores(counters))
 
+    def build_world(self, name: str) -> SimulatedWorld | None:
+        return FleetWorld(self, name) if name in (SIM, EMULATED) else None
+
     def vary(self, rng: np.random.Generator) -> dict[str, Any]:
-        return {EMULATED: self.draw_flaws(rng).model_dump()}
+        return {EMULATED: self.emulated_flaws.sample(rng).model_dump()}
 
     def plant(self, seed: int, physics: bool = False) -> Plant:
         if physics:
             raise BadInput("This robot has no physics model but its own. Leave that option out.")
-        return self.plant_type(self, self._flaws, seed)
+        return self.plant_type(self, self.emulated_flaws, seed)
 
 
 class FleetWorld(SimulatedWorld):
-    def __init__(self, robot: WheeledRobot[F], flaws: F | None) -> None:
-        emulated = flaws is not None
-        super().__init__(
-            EMULATED if emulated else SIM, robot.robot_ticks if emulated else robot.sim_ticks, emulated=emulated
-        )
+    def __init__(self, robot: WheeledRobot[F], name: str) -> None:
+        super().__init__(name, robot.sim_ticks if name == SIM else robot.robot_ticks, emulated=name != SIM)
         self._robot: WheeledRobot[Any] = robot
-        self._flaws = flaws
 
     def simulate(self, parameters: Parameters, conditions: Conditions) -> Scores:
         return self._run(parameters, conditions, 1 if self.emulated else _TRIALS, self.ticks)["fitness"]
@@ -156,14 +158,13 @@ class FleetWorld(SimulatedWorld):
         return {name: values for name, values in figures.items() if name != "fitness"}
 
     def _run(self, parameters: Parameters, conditions: Conditions, trials: int, ticks: int) -> dict[str, Scores]:
-        """Return each individual's mean fitness and figures. All meet the same bodies and starts."""
+        """Return each individual's mean fitness and figures. All meet the same variants and starts."""
         robot, rng = self._robot, conditions.rng
-        bodies = [self._flaws or robot.draw_flaws(rng) for _ in range(trials)]
-        fleet = robot.fleet(bodies, len(parameters), rng, for_board=False)
-        batch = BodyBatch(robot.network, robot.body, np.tile(parameters, (trials, 1)), ticks)
-        for _ in range(ticks):
-            outputs = batch.step(fleet.sense().T * ONE)
-            fleet.move(outputs.T.astype(float) * (2 / ONE), robot.network.tick_ms / 1000)
-        score = robot.fitness_of_each if robot.overrides("fitness") else robot.scores
-        figures = {"fitness": score(batch.counters), **fleet.figures()}
+        variants = [robot.emulated_flaws if self.emulated else robot.emulated_flaws.sample(rng) for _ in range(trials)]
+        fleet = robot.fleet(variants, len(parameters), rng, for_board=False)
+        controllers = Controllers(robot.network, robot.body, np.tile(parameters, (trials, 1)), ticks)
+        controllers.drive(fleet, ticks)
+        counters = controllers.counters
+        scores = fitness_of_each(robot, counters) if overrides(type(robot), "fitness") else robot.scores(counters)
+        figures = {"fitness": scores, **fleet.figures()}
         return {name: values.reshape(trials, -1).mean(axis=0) for name, values in figures.items()}

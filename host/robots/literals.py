@@ -2,7 +2,7 @@
 
 import ast
 
-from host.usercode import parse, sources, split
+from host.support.usercode import parse, sources, split
 
 
 def strings_of(reference: str) -> tuple[set[str], set[str]]:

@@ -4,35 +4,37 @@ import numpy as np
 
 from host.adaptation.belief import Belief
 from host.adaptation.session import controller_of, repertoire_of
-from host.controller import Controller
-from host.evolution.experiment import Experiment
-from host.evolution.history import History
-from host.evolution.seeding import Purpose, generator
-from host.operator import Operator
-from host.robot import Conditions
+from host.body.controller import Controller
+from host.experiments.experiment import Experiment
+from host.experiments.seeding import Purpose, generator
+from host.operator.base import Operator
+from host.robots.calls import decode, variant_of
 from host.robots.catalog import load_robot
+from host.robots.worlds import world_of
+from host.runs.history import History
+from host.simulation.population import Conditions
+from host.simulation.world import SIM, best_first
 from host.study.design import Adapting
-from host.worlds.base import SIM, best_first
 
 
 def with_varied_body(experiment: Experiment) -> Experiment:
     """Draw the stand-in's flaws from the seed, on a stream that no repertoire draws from."""
-    flaws = load_robot(experiment.robot).vary(generator(experiment.seed, Purpose.BODY)) or {}
+    flaws = variant_of(load_robot(experiment.robot), generator(experiment.seed, Purpose.BODY)) or {}
     return experiment.model_copy(update={"robot": {**experiment.robot, **flaws}})
 
 
 def adapted(history: History, best: Controller, adapting: Adapting) -> Controller:
     experiment = history.experiment
     robot, conditions = load_robot(experiment.robot), Conditions(generator(experiment.seed, Purpose.ADAPTATION))
-    stand_in = robot.world(robot.flaws_table or SIM)
+    stand_in = world_of(robot, robot.flaws_table or SIM)
 
     def trial(genome: tuple[float, ...]) -> float:
-        return float(stand_in.simulate(robot.decode(np.array([genome])), conditions)[0])
+        return float(stand_in.simulate(decode(robot, np.array([genome])), conditions)[0])
 
     if adapting.method == "shortlist":
         checkpoint = history.checkpoint()
         assert checkpoint is not None
-        order = best_first(robot.world(SIM).worst_scores(robot.decode(checkpoint.population), conditions))
+        order = best_first(world_of(robot, SIM).worst_scores(decode(robot, checkpoint.population), conditions))
         shortlist = list(dict.fromkeys([best.genome, *map(tuple, checkpoint.population[order].tolist())]))
         return controller_of(experiment, robot, max(shortlist[: adapting.trials], key=trial, default=best.genome))
     repertoire = repertoire_of(history, experiment, robot, best, 1, Operator())

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import CancelledError
 
-from host.errors import GapwalkError, import_extra
-from host.parallel import on_cluster
 from host.study.replicate import Job, Outcome, run_replicate
+from host.support.errors import GapwalkError, import_extra
+from host.support.parallel import on_cluster
 
 
 def run_on_cluster(

@@ -5,11 +5,11 @@ from itertools import groupby
 
 import numpy as np
 
-from host.evolution.best import spends_trials
-from host.evolution.history import History
-from host.evolution.records import Generation
-from host.files import Model
-from host.worlds.scales import COUNTERS, UNKNOWN, measure_of
+from host.evolution.winner import spends_trials
+from host.runs.history import History
+from host.runs.records import Generation
+from host.simulation.scales import COUNTERS, UNKNOWN, measure_of
+from host.support.files import Model
 
 TOP = 10
 _POINTS, _FEWEST_POINTS = 300, 20  # of a run, and of an epoch

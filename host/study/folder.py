@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import Literal
 
-from host.controller import BEST
-from host.errors import BadInput
-from host.evolution.experiment import Experiment
-from host.files import Model, check_format, read_json, validate, write_text
+from host.experiments.experiment import Experiment
 from host.study.design import Measure
 from host.study.replicate import Outcome, Result
+from host.support.errors import BadInput
+from host.support.files import Model, check_format, read_json, validate, write_text
+from host.support.names import BEST
 
 FORMAT = 2
 LOCK = "study.lock"

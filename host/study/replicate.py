@@ -6,24 +6,23 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from host.controller import Controller
-from host.errors import BadInput, GapwalkError
+from host.body.controller import Controller
 from host.evolution import session
-from host.evolution.board_settings import BoardSettings
-from host.evolution.calibrations import DEFAULTS
-from host.evolution.experiment import Experiment
-from host.evolution.history import History, open_history
-from host.evolution.seeding import Purpose, generator
-from host.files import Model
-from host.robot import Conditions, Parameters
+from host.experiments.experiment import Experiment
+from host.experiments.seeding import Purpose, generator
 from host.robots.catalog import load_robot
-from host.robots.loaded import LoadedRobot
-from host.robots.user import UserRobot
+from host.robots.worlds import data_hashes, world_of
+from host.runs.calibrations import DEFAULTS
+from host.runs.connection import BoardSettings
+from host.runs.history import History, open_history
+from host.simulation.population import Conditions, Parameters
+from host.simulation.simulation import SimulatedWorld
 from host.study.adapting import adapted, with_varied_body
 from host.study.curve import CurveSegment, fitness_curve, top_mean
 from host.study.design import WORST, Adapting, Measure
-from host.usercode import is_reference, sources, split
-from host.worlds.simulated import SimulatedWorld
+from host.support.errors import BadInput, GapwalkError
+from host.support.files import Model
+from host.support.usercode import is_reference, sources, split
 
 # For each table and key that names a user's Python: that file and the modules that it imports, by their paths.
 Sources = dict[tuple[str, str], dict[str, bytes]]
@@ -70,10 +69,6 @@ def user_sources(experiment: Experiment) -> Sources:
     }
 
 
-def data_hashes(robot: LoadedRobot) -> tuple[str, ...]:
-    return tuple(robot.data_hashes()) if isinstance(robot, UserRobot) else ()
-
-
 def run_replicate(job: Job) -> Outcome:
     """Do one job in a scratch folder. A failure is returned as its message, not raised."""
     try:
@@ -116,7 +111,7 @@ def _run(job: Job, scratch: Path) -> Success:
             best = adapted(history, best, job.adapting)
     robot, parameters = load_robot(experiment.robot), np.array([best.parameters], np.int16)
     judged = {
-        world: read_values(robot.world(world), parameters, experiment.seed, names)
+        world: read_values(world_of(robot, world), parameters, experiment.seed, names)
         for world, names in needs_by_world(job.measures).items()
     }
     if job.data and not set(job.data) <= set(data_hashes(robot)):

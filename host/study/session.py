@@ -8,20 +8,22 @@ from pathlib import Path
 
 import numpy as np
 
-from host.errors import BadInput, import_extra
-from host.evolution.experiment import Experiment
 from host.evolution.optimisers import build_optimiser
 from host.evolution.session import all_cores, prepare_robot
-from host.evolution.store import locked
-from host.robots.loaded import LoadedRobot
+from host.experiments.experiment import Experiment
+from host.experiments.trial_settings import TrialSettings
+from host.hardware.target import load_target
+from host.robots.calls import decode
+from host.robots.robot import Robot
+from host.robots.worlds import check_world, data_hashes, world_names, world_of
+from host.runs.store import locked
+from host.simulation.world import ROBOT
 from host.study.cluster import run_on_cluster
 from host.study.design import StudyFile, load_study
 from host.study.folder import LOCK, Condition, StudyFolder, StudyPlan, is_study, require_usable
 from host.study.local import run_locally
-from host.study.replicate import Job, data_hashes, needs_by_world, read_values, user_sources
-from host.target import load_target
-from host.worlds.base import ROBOT
-from host.worlds.robot.settings import TrialSettings
+from host.study.replicate import Job, needs_by_world, read_values, user_sources
+from host.support.errors import BadInput, import_extra
 
 Progress = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
 
@@ -95,12 +97,12 @@ def _plan(study: StudyFile, experiments: dict[str, Experiment]) -> tuple[StudyPl
             genomes = build_optimiser(experiment.optimiser, robot.genes, np.random.default_rng(0)).ask()
             if experiment.robot["kind"] not in rehearsed:
                 for world, needs in needs_by_world(study.measures).items():
-                    read_values(robot.world(world), robot.decode(genomes[:1]), 0, needs)
+                    read_values(world_of(robot, world), decode(robot, genomes[:1]), 0, needs)
         except BadInput as error:
             raise BadInput(f"Condition {name!r}: {error}") from error
         rehearsed.add(experiment.robot["kind"])
         emulated.update(each.world for each in study.measures.values() if _stands_in(robot, each.world))
-        adapting, data[name] = study.adapting(name), data_hashes(robot)
+        adapting, data[name] = study.adapting(name), tuple(data_hashes(robot))
         budgets[name] = _robot_trials(experiment, robot, len(genomes)) + (adapting.trials if adapting else 0)
     plan = StudyPlan(
         name=study.name,
@@ -117,12 +119,12 @@ def _plan(study: StudyFile, experiments: dict[str, Experiment]) -> tuple[StudyPl
     return plan, data
 
 
-def _check_worlds(study: StudyFile, experiment: Experiment, robot: LoadedRobot) -> None:
+def _check_worlds(study: StudyFile, experiment: Experiment, robot: Robot) -> None:
     for name, measure in study.measures.items():
-        known = (*robot.worlds, ROBOT) if measure.last_generations else robot.worlds
+        known = (*world_names(robot), ROBOT) if measure.last_generations else world_names(robot)
         if measure.world not in known:
             raise BadInput(f"measure {name!r} names the world {measure.world!r}. Choose one of {', '.join(known)}.")
-        robot.check_world(measure.world)
+        check_world(robot, measure.world)
     if experiment.plan.count(lambda world: world == ROBOT):
         if study.target is None:
             raise BadInput('it has robot generations. Name the board to emulate, like target = "mega2560".')
@@ -130,7 +132,7 @@ def _check_worlds(study: StudyFile, experiment: Experiment, robot: LoadedRobot) 
             raise BadInput("its trials wait for an operator, and a study has none. Change its [trials].")
 
 
-def _robot_trials(experiment: Experiment, robot: LoadedRobot, population: int) -> int:
+def _robot_trials(experiment: Experiment, robot: Robot, population: int) -> int:
     on_robot = experiment.plan.count(lambda world: world == ROBOT)
     standing_in = experiment.plan.count(lambda world: _stands_in(robot, world))
     last = experiment.plan.epochs[-1].world
@@ -138,9 +140,9 @@ def _robot_trials(experiment: Experiment, robot: LoadedRobot, population: int) -
     return on_robot * min(experiment.trials.best or population, population) + standing_in * population + fresh
 
 
-def _stands_in(robot: LoadedRobot, world: str) -> bool:
+def _stands_in(robot: Robot, world: str) -> bool:
     """Whether this is a simulated world that stands in for the robot."""
-    return world != ROBOT and robot.world(world).emulated
+    return world != ROBOT and world_of(robot, world).emulated
 
 
 def _budget_notes(budgets: dict[str, int]) -> tuple[str, ...]:

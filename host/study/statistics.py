@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from host.errors import import_extra
+from host.support.errors import import_extra
 
 stats = import_extra("scipy.stats", "study")
 

@@ -3,7 +3,7 @@
 import csv
 import io
 
-from host.evolution.export import as_cell
+from host.runs.export import as_cell
 from host.study.statistics import Estimate, Interval
 from host.study.summary import Finding, Summary
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from host.api import BadInput, adapt, evolve, load_controller
-from host.robots.loaded import Effort
 from host.robots.model.robot import ModelRobot
+from host.robots.robot import Effort
 from host.robots.rover.robot import Rover
 from host.robots.walker.robot import Walker
 from tests.support import ROOT
@@ -16,14 +16,14 @@ from tests.support import gapwalk_in_process as gapwalk
 
 HILL = (ROOT / "tests/evolution/hill.py").read_text()
 MEGA, BRICK = (("--target", target, "--port", "emulated") for target in ("mega2560", "nxt-nxc"))
-LITTLE = Effort(variants=3, generations=2, population=8, keep=2, bodies=4, repeats=1)
+LITTLE = Effort(variants=3, generations=2, population=8, keep=2, test_variants=4, repeats=1)
 TOP = np.array([-1.5, 0.5, -1])  # of the "real" hill
 
 
 @pytest.fixture(autouse=True)
 def little_effort(monkeypatch):
     for robot in (ModelRobot, Rover, Walker):
-        monkeypatch.setattr(robot, "effort", LITTLE)
+        monkeypatch.setattr(robot, "repertoire_effort", LITTLE)
 
 
 @pytest.fixture

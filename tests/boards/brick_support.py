@@ -7,11 +7,11 @@ from host.boards.base import FlashJob, Image
 from host.boards.catalog import flasher_of, link_of
 from host.boards.emulation.robot import EmulatedRobot
 from host.boards.rcx.framing import FRAME_BLOCK, FRAME_REPLY, TOGGLE, Opcode, open_block
+from host.hardware.target import load_target
 from host.link import protocol
 from host.link.connection import Connection
 from host.link.protocol import Command, Status
 from host.link.transport import no_trace
-from host.target import load_target
 
 BRICKOS = Path("/usr/lib/brickos/brickOS.srec")
 

@@ -11,16 +11,16 @@ from host.boards.emulation.launch import launch
 from host.boards.emulation.robot import emulated_robot
 from host.boards.verify import verify
 from host.body.description import Variable
-from host.calibration import Calibration
 from host.codegen.firmware import generate
-from host.controller import load_controller
-from host.evolution.history import open_history
+from host.hardware.calibration import Calibration
+from host.hardware.target import load_target
 from host.link import protocol
 from host.network.arithmetic import ONE
 from host.network.reference import Reference
 from host.robots.rover.robot import Rover
-from host.target import load_target
-from host.worlds.robot.single import run_baked_in
+from host.runs.controllers import load_controller
+from host.runs.history import open_history
+from host.trials.single import run_baked_in
 from tests.boards.rcx.link_meter import measure
 from tests.codegen.c_support import controller_of, modular_network
 from tests.probe import Probe, Treadmill, probe_controller

@@ -6,12 +6,12 @@ import pytest
 
 from host.boards.build import build
 from host.codegen.firmware import generate
-from host.controller import load_controller
-from host.errors import BadInput
+from host.hardware.target import load_target
 from host.network.builder import NetworkBuilder
 from host.robots.rover.robot import Rover
 from host.robots.walker.robot import Walker
-from host.target import load_target
+from host.runs.controllers import load_controller
+from host.support.errors import BadInput
 from tests.support import flashed, parameter_sets, random_controller
 
 

@@ -14,12 +14,12 @@ from host.boards.rcx.emulator import emulate_rcx
 from host.boards.rcx.framing import LEJOS_MAGIC
 from host.boards.rcx.lejos.emulator import Lejos
 from host.boards.rcx.lejos.link import BlockTransport
-from host.calibration import Calibration
 from host.codegen.firmware import generate
-from host.errors import GapwalkError
+from host.hardware.calibration import Calibration
+from host.hardware.target import load_target
 from host.robots.rover.robot import Rover
 from host.robots.walker.robot import Walker
-from host.target import load_target
+from host.support.errors import GapwalkError
 from tests.boards.brick_support import RCX_LEJOS, Parrot, RcxParrot, bare_robot, connect, repeats
 from tests.codegen.c_support import controller_of
 from tests.support import Log, random_controller

@@ -3,8 +3,8 @@
 import pytest
 
 from host.boards.catalog import emulator_of, flasher_of, link_of, toolchain_of
-from host.errors import BadInput
-from host.target import load_target
+from host.hardware.target import load_target
+from host.support.errors import BadInput
 from tests.support import ROOT
 from tests.support import gapwalk_in_process as gapwalk
 

@@ -3,11 +3,11 @@
 import pytest
 
 from host.boards.build import build
-from host.calibration import Calibration
 from host.codegen.firmware import generate
-from host.errors import BadInput
+from host.hardware.calibration import Calibration
+from host.hardware.target import load_target
 from host.link.protocol import Command, OptionalCommand
-from host.target import load_target
+from host.support.errors import BadInput
 from tests.probe import Probe, probe_controller
 from tests.runners.stepped_sketch import SteppedSketch
 from tests.support import flashed, wait_until

@@ -10,13 +10,13 @@ import pytest
 from host.camera.emulated import EmulatedCamera
 from host.camera.track import Track
 from host.cli.terminal import Terminal
-from host.controller import load_controller
-from host.evolution.history import open_history
-from host.evolution.measures import simulated_track
 from host.robots.catalog import load_robot, preset_robot
-from host.worlds.robot.filming import CameraScorer
-from host.worlds.robot.marker_check import MarkerCheck
-from host.worlds.robot.monitor import VoidReason
+from host.runs.controllers import load_controller
+from host.runs.history import open_history
+from host.trials.filming import CameraScorer
+from host.trials.marker_check import MarkerCheck
+from host.trials.measures import simulated_track
+from host.trials.monitor import VoidReason
 from tests.support import Log
 from tests.support import gapwalk_in_process as gapwalk
 
@@ -134,7 +134,7 @@ def walks(monkeypatch):
         return CameraScorer(camera, score_track, tick_seconds, Terminal(), lambda *_: walk(0))
 
     seen = []
-    monkeypatch.setattr("host.evolution.measures.CameraScorer", scorer)
+    monkeypatch.setattr("host.trials.measures.CameraScorer", scorer)
     monkeypatch.setattr(EmulatedCamera, "track", lambda *_: seen.pop(0))
     return seen
 

@@ -10,8 +10,8 @@ import pytest
 
 from host import api
 from host.api import BadInput, Conditions, Rover, evaluate, evolve, load_controller, open_run
-from host.evolution.history import open_history
 from host.robots.catalog import load_robot, presets
+from host.runs.history import open_history
 from tests.support import ROOT
 from tests.support import gapwalk_in_process as gapwalk
 

@@ -9,12 +9,12 @@ import pytest
 
 from host import api
 from host.boards import board
-from host.calibration import Calibration, load_calibration
 from host.codegen.firmware import generate
-from host.evolution.calibrations import file_to_calibrate
-from host.evolution.firmware import load_firmware
-from host.evolution.store import open_store
-from host.robots.loaded import Effort, LoadedRobot
+from host.hardware.calibration import Calibration, load_calibration
+from host.robots.robot import Effort, Robot
+from host.runs.calibrations import file_to_calibrate
+from host.runs.store import open_store
+from host.workflows.firmware import load_firmware
 from tests.support import ROOT
 from tests.support import gapwalk_in_process as gapwalk
 
@@ -28,7 +28,7 @@ EXPERIMENT = 'schedule = "3sim"\nrobot.kind = "hill.py:Hill"\noptimiser.populati
 @pytest.fixture(autouse=True)
 def run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(LoadedRobot, "effort", Effort(3, 2, 8, 2, 4, 1))
+    monkeypatch.setattr(Robot, "repertoire_effort", Effort(3, 2, 8, 2, 4, 1))
     shutil.copy(ROOT / "tests/evolution/hill.py", ".")
     Path("e.toml").write_text(EXPERIMENT)
     api.evolve("e.toml", "run")
@@ -47,7 +47,7 @@ def real_robot(monkeypatch):
 
     # Its program is the emulator's too.
     monkeypatch.setattr(board, "build", lambda *it, emulated, build=board.build: build(*it, emulated=True))
-    monkeypatch.setattr("host.evolution.board_settings.open_board", open_board)
+    monkeypatch.setattr("host.runs.connection.open_board", open_board)
     return opened
 
 

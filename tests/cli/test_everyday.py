@@ -8,12 +8,12 @@ from contextlib import closing
 import pytest
 
 from host.api import load_controller, open_run
-from host.evolution.board_settings import BoardSettings
-from host.evolution.experiment import Experiment
-from host.evolution.history import open_history
 from host.evolution.loop import Loop
-from host.evolution.schedule import Schedule
-from host.worlds.robot.scoring import Scorer
+from host.experiments.experiment import Experiment
+from host.experiments.schedule import Schedule
+from host.runs.connection import BoardSettings
+from host.runs.history import open_history
+from host.trials.scoring import Scorer
 from tests.support import ROOT, Log
 from tests.support import gapwalk_in_process as gapwalk
 

@@ -2,8 +2,8 @@
 
 import json
 
-from host.calibration import load_calibration
-from host.evolution.experiment import load_experiment
+from host.experiments.experiment import load_experiment
+from host.hardware.calibration import load_calibration
 from tests.robots.model.dog import SERVO, urdf
 from tests.support import ROOT
 from tests.support import gapwalk_in_process as gapwalk

@@ -6,10 +6,10 @@ import sys
 
 import pytest
 
-from host.calibration import load_calibration
-from host.errors import BadInput
-from host.evolution.experiment import load_experiment
+from host.experiments.experiment import load_experiment
+from host.hardware.calibration import load_calibration
 from host.robots.catalog import presets
+from host.support.errors import BadInput
 from tests.support import ROOT, gapwalk, gapwalk_in_process
 
 STORED = ROOT / "tests" / "stored"

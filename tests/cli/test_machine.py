@@ -15,9 +15,9 @@ from pathlib import Path
 import pytest
 import serial
 
-from host.errors import GapwalkError
 from host.link import protocol, serial_framing
 from host.link.serial_port import link_errors, open_serial
+from host.support.errors import GapwalkError
 from tests.support import ROOT, gapwalk, gapwalk_in_process, wait_until
 
 RUN = ROOT / "tests" / "stored" / "run-1"

@@ -1,7 +1,7 @@
 import json
 
 from host.boards.ports import claimed
-from host.calibration import load_calibration
+from host.hardware.calibration import load_calibration
 from tests.boards.brick_support import NXT_MAILBOX
 from tests.support import ROOT, gapwalk, gapwalk_in_process, served
 

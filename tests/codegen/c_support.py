@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from host.boards.tools import run
+from host.body.controller import Controller
 from host.body.description import Actuator, Body, Sensor
-from host.controller import Controller
 from host.network.builder import NetworkBuilder
 from tests.support import parameter_sets
 

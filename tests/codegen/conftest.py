@@ -1,7 +1,7 @@
 import pytest
 
-from host.calibration import Calibration
 from host.devices.pulsed import PulseSetup
+from host.hardware.calibration import Calibration
 from host.robots.catalog import preset_robot
 from tests.codegen.scripted_board import ScriptedBoard, build_runner, runner_firmware
 from tests.support import random_controller

@@ -4,13 +4,13 @@ import struct
 
 from host.boards.build import build
 from host.body.description import Actuator, Body, Sensor
-from host.calibration import Calibration
 from host.codegen.firmware import generate
 from host.devices.analog import AnalogSetup
+from host.hardware.calibration import Calibration
+from host.hardware.target import load_target
 from host.link import protocol
 from host.link.protocol import Command, Status
 from host.network.builder import NetworkBuilder
-from host.target import load_target
 from tests.codegen.c_support import controller_of
 from tests.codegen.nxt_bytecode import Brick
 

@@ -4,7 +4,7 @@ import subprocess
 from collections import namedtuple
 
 from host.codegen.firmware import generate
-from host.target import RunnerLimits, load_target
+from host.hardware.target import RunnerLimits, load_target
 from tests.codegen.c_support import SOURCES, compile_for_host
 from tests.runners.client import Client
 

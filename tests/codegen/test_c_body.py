@@ -7,8 +7,8 @@ import pytest
 from host.body import rules
 from host.body.description import Actuator, Body, Sensor, Variable
 from host.body.reference import BodyReference
-from host.calibration import Calibration
 from host.devices.analog import AnalogSetup
+from host.hardware.calibration import Calibration
 from host.network.arithmetic import ONE
 from host.network.builder import NetworkBuilder
 from host.network.reference import Reference

@@ -8,13 +8,13 @@ import pytest
 from host.boards.tools import run
 from host.codegen.c import Table
 from host.codegen.firmware import generate
-from host.controller import load_controller
+from host.hardware.target import load_target
 from host.link.protocol import pack_int16
 from host.network.arithmetic import INT16_MAX, INT16_MIN, ONE
 from host.network.builder import NetworkBuilder
 from host.network.reference import Reference
 from host.robots.catalog import preset_robot
-from host.target import load_target
+from host.runs.controllers import load_controller
 from tests.codegen.c_support import SOURCES, compile_for_host, controller_of, modular_network, output_of, run_on_avr
 from tests.network.test_kernel import random_network
 from tests.support import gapwalk_in_process as gapwalk

@@ -8,11 +8,11 @@ import pytest
 from host.boards.build import build
 from host.body.description import Actuator, Body, Sensor
 from host.codegen.firmware import generate
-from host.errors import BadInput
+from host.hardware.target import load_target
 from host.link import protocol
 from host.link.protocol import Command, State
 from host.network.builder import NetworkBuilder
-from host.target import load_target
+from host.support.errors import BadInput
 from tests.codegen.c_support import controller_of
 from tests.codegen.nxc_support import TARGET, brick_with, build_for_nxt, feeler, fetch, order, start
 from tests.codegen.nxt_bytecode import BATTERY_MV, Brick

@@ -7,8 +7,8 @@ import pytest
 
 from host.boards.build import build
 from host.codegen.firmware import generate
+from host.hardware.target import load_target
 from host.link.protocol import Command
-from host.target import load_target
 from tests.codegen.nxc_support import TARGET, feeler
 from tests.runners.stepped_brick import SteppedBrick
 

@@ -7,8 +7,8 @@ import pytest
 from host.body.description import Variable
 from host.codegen.expressions import quote
 from host.codegen.firmware import generate
+from host.hardware.target import load_target
 from host.robots.catalog import preset_robot
-from host.target import load_target
 from tests.support import random_controller
 
 

@@ -9,12 +9,12 @@ import pytest
 from host import devices
 from host.api import ONE, Actuator, BadInput, Body, BodyBatch, NetworkBuilder, Sensor, Variable
 from host.boards.calibrator import Calibrator
-from host.calibration import Calibration
 from host.codegen.firmware import generate
 from host.devices.catalog import actuator_kinds, sensor_kinds
-from host.operator import Operator
-from host.target import load_target
-from host.worlds.robot.single import run_baked_in
+from host.hardware.calibration import Calibration
+from host.hardware.target import load_target
+from host.operator.base import Operator
+from host.trials.single import run_baked_in
 from tests.codegen.c_support import controller_of
 from tests.support import flashed, wait_until
 

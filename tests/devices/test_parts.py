@@ -8,13 +8,13 @@ import pytest
 from host.api import ONE, Actuator, BadInput, Body, NetworkBuilder, Sensor, Variable
 from host.boards.calibrator import Calibrator
 from host.boards.verify import verify
-from host.calibration import Calibration
 from host.codegen.firmware import generate
-from host.errors import GapwalkError
-from host.operator import Operator
+from host.hardware.calibration import Calibration
+from host.hardware.target import load_target
+from host.operator.base import Operator
 from host.robots.catalog import preset_robot
-from host.target import load_target
-from host.worlds.robot.single import run_baked_in
+from host.support.errors import GapwalkError
+from host.trials.single import run_baked_in
 from tests.codegen.c_support import controller_of
 from tests.support import flashed, random_controller, wait_until
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from host.api import Actuator, Body, NetworkBuilder
-from host.calibration import Calibration, load_calibration
 from host.devices.base import Drive
-from host.errors import BadInput
+from host.hardware.calibration import Calibration, load_calibration
+from host.hardware.target import load_target
 from host.link.protocol import POSE, Command
-from host.target import load_target
+from host.support.errors import BadInput
 from tests.codegen.c_support import controller_of
 from tests.codegen.scripted_board import ScriptedBoard, build_runner, runner_firmware
 from tests.support import flashed, wait_until

@@ -8,7 +8,7 @@ import sys
 import time
 
 from host.adaptation.records import adaptation_files
-from host.evolution.history import is_run, open_history
+from host.runs.history import is_run, open_history
 
 GAPWALK = [sys.executable, "-m", "host"]
 

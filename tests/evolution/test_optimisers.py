@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from host.errors import BadInput
 from host.evolution import session
-from host.evolution.experiment import load_experiment
-from host.evolution.history import open_history
 from host.evolution.optimisers import build_optimiser
+from host.experiments.experiment import load_experiment
+from host.runs.history import open_history
+from host.support.errors import BadInput
 from tests.evolution.hill import Hill
 from tests.evolution.kills import outcome
 

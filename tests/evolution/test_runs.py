@@ -13,10 +13,10 @@ import sys
 import pytest
 
 from host.api import evolve
-from host.errors import GapwalkError
 from host.evolution import session
-from host.evolution.history import is_run, open_history
-from host.evolution.store import open_store
+from host.runs.history import is_run, open_history
+from host.runs.store import open_store
+from host.support.errors import GapwalkError
 from tests.evolution.kills import Evolving, kill_and_resume, outcome
 from tests.support import ROOT, gapwalk, gapwalk_in_process, served, wait_until
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from host.controller import load_controller
-from host.evolution.history import open_history
 from host.robots.rover.world import RoverWorld
+from host.runs.controllers import load_controller
+from host.runs.history import open_history
 from tests.support import gapwalk_in_process as gapwalk
 from tests.support import served
 

@@ -5,12 +5,12 @@ import shutil
 
 import pytest
 
-from host.controller import load_controller
 from host.evolution import session
-from host.evolution.assessment import weak_scenarios
-from host.evolution.experiment import load_experiment
-from host.evolution.history import open_history
 from host.evolution.search import KEPT, SCORES
+from host.experiments.experiment import load_experiment
+from host.robots.assessment import weak_scenarios
+from host.runs.controllers import load_controller
+from host.runs.history import open_history
 from tests.evolution.kills import outcome
 from tests.support import Log
 from tests.support import gapwalk_in_process as gapwalk

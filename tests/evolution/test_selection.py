@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from host.evolution.optimisers import build_optimiser
-from host.robot import Genes
+from host.simulation.population import Genes
 
 SCORES = np.array([-3.0, 8, -9, 20, 0, 5, -1])
 BEST_FIRST = [3, 1, 5, 4, 6, 0, 2]

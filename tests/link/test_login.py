@@ -6,10 +6,10 @@ from contextlib import closing, suppress
 import pytest
 
 from host.boards.catalog import link_of
+from host.hardware.target import load_target
 from host.link import login, protocol
 from host.link.serial_framing import encode
 from host.link.transport import LinkLost, WrongRobot, no_trace
-from host.target import load_target
 from tests.bridge import in_background
 
 KEY = b"key"

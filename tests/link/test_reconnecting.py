@@ -8,13 +8,13 @@ import pytest
 from host.boards.emulation.server import serving
 from host.boards.nxt.lego.emulator import LegoNxt
 from host.boards.rcx.tower import Tower
-from host.errors import GapwalkError
 from host.link import connection as connection_module
 from host.link import protocol
 from host.link.connection import Connection
 from host.link.protocol import Command, Status
 from host.link.serial_port import open_serial
 from host.link.transport import LinkLost, NoReply, no_trace
+from host.support.errors import GapwalkError
 from tests.boards.brick_support import NXT_LEJOS, NXT_MAILBOX, Parrot, bare_robot
 from tests.boards.nxt.support import greeting
 

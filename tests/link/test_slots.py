@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from host.errors import GapwalkError
 from host.link.slots import Slots, load_requests
+from host.support.errors import GapwalkError
 
 PARENT, STRANGER = tuple(range(100, 140)), tuple(range(-40, 0))
 AROUND_THE_RUNS = 5  # the frame and the slot's number

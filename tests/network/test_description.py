@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from host.errors import BadInput
 from host.network.arithmetic import INT16_MAX, ONE, STATE_ONE, leak, sigmoid
 from host.network.builder import NetworkBuilder
 from host.network.reference import Reference
+from host.support.errors import BadInput
 
 int16 = st.integers(-INT16_MAX, INT16_MAX)
 

@@ -5,7 +5,6 @@ from copy import deepcopy
 import numpy as np
 import pytest
 
-from host.errors import BadInput, GapwalkError
 from host.network import kernel_source, lanes
 from host.network.arithmetic import ONE
 from host.network.builder import NetworkBuilder
@@ -14,6 +13,7 @@ from host.network.layout import LANES
 from host.network.reference import Reference
 from host.network.sharing import run_parallel
 from host.robots.catalog import preset_robot
+from host.support.errors import BadInput, GapwalkError
 from tests.support import parameter_sets
 
 

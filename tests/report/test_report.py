@@ -8,16 +8,16 @@ import pytest
 from scipy.stats import spearmanr
 
 from host.api import Rover, load_controller
-from host.evolution.history import open_history
 from host.report.gap import gap_sections, rank_correlation, trial_noise
 from host.report.motion import motion_sections
 from host.report.run import RunReport
 from host.report.study import of_study
 from host.report.verdict import Findings, verdict_sections
-from host.robots.loaded import Traits
+from host.robots.robot import Traits
+from host.runs.history import open_history
 from host.study.folder import StudyFolder
 from host.study.summary import summarise
-from host.worlds.robot.records import RobotTrial
+from host.trials.records import RobotTrial
 from tests.cli.test_own_robot import ROBOT, write_example
 from tests.support import ROOT, parse_command, random_controller
 from tests.support import gapwalk_in_process as gapwalk

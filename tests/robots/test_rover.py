@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from host.body.reference import BodyReference
-from host.controller import load_controller
 from host.network.arithmetic import ONE
 from host.network.reference import Reference
-from host.robot import Conditions
 from host.robots.rover.robot import Rover
-from host.worlds.closed_loop import ClosedLoopWorld
+from host.runs.controllers import load_controller
+from host.simulation.population import Conditions
+from host.simulation.tick import Controllers, Plants
 
 
 def test_the_papers_sizes():
@@ -25,7 +25,9 @@ def test_genes_without_bound_decode_within_the_proven_ranges():
 def test_the_evolved_rover_keeps_moving_and_turns_away_before_the_walls(rover_run):
     robot, controller = Rover(), load_controller(rover_run)
     plant, path = robot.plant(1), []
-    ClosedLoopWorld(robot).drive([plant], [controller.parameters], 600, lambda: path.append(plant.sketch().position))
+    Controllers(robot.network, robot.body, [controller.parameters]).drive(
+        Plants([plant]), 600, lambda: path.append(plant.sketch().position)
+    )
     x, y = np.array(path).T
     to_wall = np.min([x, y, robot.arena.width - x, robot.arena.height - y], axis=0)
     assert np.hypot(np.diff(x), np.diff(y)).sum() > 5

@@ -7,12 +7,12 @@ import pytest
 
 from host.api import ONE, BodyBatch
 from host.boards.verify import verify
-from host.controller import load_controller
-from host.evolution.history import open_history
-from host.robot import Conditions
 from host.robots.car.motion import HALF_ROOM, RADIUS
 from host.robots.catalog import load_robot
-from host.worlds.robot.single import run_baked_in
+from host.runs.controllers import load_controller
+from host.runs.history import open_history
+from host.simulation.population import Conditions
+from host.trials.single import run_baked_in
 from tests.support import flashed, random_controller
 from tests.support import gapwalk_in_process as gapwalk
 

@@ -12,14 +12,14 @@ import pytest
 from host.boards.build import build
 from host.body.description import Actuator, Body, Sensor, Variable
 from host.body.reference import BodyReference
-from host.calibration import Calibration
 from host.codegen.firmware import generate
+from host.hardware.calibration import Calibration
+from host.hardware.target import load_target
 from host.link import protocol
 from host.link.protocol import BAKED_IN, IDLE_EXIT_MS, PAUSE_FOR_BUTTON, Command, State, Status
 from host.network.arithmetic import ONE
 from host.network.builder import NetworkBuilder
 from host.network.reference import Reference
-from host.target import load_target
 from tests.codegen.c_support import controller_of
 from tests.runners.stepped_brick import WRAPPINGS, SteppedBrick
 from tests.runners.stepped_sketch import SteppedSketch

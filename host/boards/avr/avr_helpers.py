@@ -5,12 +5,12 @@ from typing import Annotated, NamedTuple, TypeVar
 
 from pydantic import Field
 
-from host.calibration import Calibration
 from host.codegen.wiring import BoardValues, Wiring
-from host.errors import BadInput
-from host.files import validate
+from host.hardware.calibration import Calibration
+from host.hardware.target import Target
 from host.link import serial_framing as framing
-from host.target import Target
+from host.support.errors import BadInput
+from host.support.files import validate
 
 __all__ = ["AvrBoard", "PortBit", "board_of", "clock_timer", "framing"]
 

@@ -13,7 +13,7 @@ import platformdirs
 
 from host.boards.avr.avr_helpers import PortBit
 from host.boards.tools import Tool
-from host.errors import BadInput, GapwalkError
+from host.support.errors import BadInput, GapwalkError
 
 PACKAGES = "gcc libsimavr-dev libelf-dev"
 CC = Tool("cc", PACKAGES)

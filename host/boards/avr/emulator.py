@@ -13,10 +13,10 @@ from host.boards.avr.wired_board import STEP_SECONDS, WiredBoard
 from host.boards.base import Emulator
 from host.boards.emulation.robot import EmulatedRobot, clean_wire
 from host.boards.emulation.server import ServedBoard, serving
-from host.errors import GapwalkError
-from host.files import Model
 from host.link import protocol
 from host.link.serial_framing import Decoder
+from host.support.errors import GapwalkError
+from host.support.files import Model
 
 BOOTLOADERS = "/usr/share/arduino/hardware/arduino/avr/bootloaders"
 # Emulated seconds after the host's last byte for which the board runs flat out. After that it keeps to real time, so

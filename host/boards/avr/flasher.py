@@ -7,9 +7,9 @@ from typing_extensions import override
 
 from host.boards.base import Flasher, FlashJob
 from host.boards.tools import Tool, run
-from host.errors import BadInput, GapwalkError
-from host.files import Model
 from host.link.serial_port import is_url, link_errors, open_serial
+from host.support.errors import BadInput, GapwalkError
+from host.support.files import Model
 
 AVRDUDE = Tool("avrdude", "avrdude")
 ATTEMPTS = 3

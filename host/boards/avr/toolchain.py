@@ -10,8 +10,8 @@ from host.boards.avr.stack import deepest_stack
 from host.boards.base import Image, Toolchain
 from host.boards.tools import Tool
 from host.codegen.firmware import Firmware
-from host.errors import BadInput
-from host.files import Model
+from host.support.errors import BadInput
+from host.support.files import Model
 
 GCC = Tool("avr-gcc", "gcc-avr avr-libc")
 OBJCOPY = Tool("avr-objcopy", "binutils-avr")

@@ -8,8 +8,8 @@ from host.boards.avr.chip import Chip
 from host.boards.emulation.robot import EmulatedRobot
 from host.codegen.wiring import Wiring
 from host.devices.base import FULL_READING
-from host.pins import PCA9685_CHANNELS
-from host.target import Target
+from host.hardware.pins import PCA9685_CHANNELS
+from host.hardware.target import Target
 
 STEP_MS = 20  # one servo frame
 STEP_SECONDS = STEP_MS / 1000

@@ -9,7 +9,7 @@ from pathlib import Path
 from host.boards.bricks.host_gcc import STAND_INS
 from host.boards.tools import Tool
 from host.codegen.firmware import Firmware
-from host.errors import GapwalkError
+from host.support.errors import GapwalkError
 
 JAVA = Tool("java", "default-jdk-headless")
 JAVAC = Tool("javac", "default-jdk-headless")

@@ -8,8 +8,8 @@ from host.boards.base import EmulatedBoard, Emulator
 from host.boards.catalog import emulator_of
 from host.boards.emulation.pty_port import require_linux
 from host.boards.emulation.robot import EmulatedRobot
-from host.target import Target
-from host.usercode import is_reference
+from host.hardware.target import Target
+from host.support.usercode import is_reference
 
 _MARK = ".emulated"
 

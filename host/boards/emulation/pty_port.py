@@ -10,7 +10,7 @@ import threading
 from pathlib import Path
 from typing import Self
 
-from host.errors import GapwalkError
+from host.support.errors import GapwalkError
 
 with contextlib.suppress(ImportError):  # Windows lacks them, and a family's other roles import this module too
     import termios

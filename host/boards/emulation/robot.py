@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from host.body.description import Body
-from host.calibration import Calibration, Devices
+from host.body.plant import Plant
 from host.devices.base import Pins
-from host.robot import Plant
-from host.target import Target
+from host.hardware.calibration import Calibration, Devices
+from host.hardware.target import Target
 
 # Takes bytes on their way, and returns what arrives now. Emulators often call it with b"", to release delayed bytes.
 Wire = Callable[[bytes], bytes]

@@ -8,9 +8,9 @@ import errno
 import os
 import re
 
-from host.errors import BadInput, GapwalkError
 from host.link.serial_port import open_serial
 from host.link.transport import LinkLost
+from host.support.errors import BadInput, GapwalkError
 
 ADVICE = (
     "Check that the NXT is on and in range, has Bluetooth switched on, is paired with this computer (PIN 1234) and is "

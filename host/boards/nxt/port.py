@@ -14,8 +14,8 @@ from nxt.telegram import Telegram
 from host.boards.nxt import bluetooth_port, framing, usb_port
 from host.boards.nxt.bluetooth_port import BluetoothPort
 from host.boards.nxt.usb_port import UsbPort
-from host.errors import GapwalkError
 from host.link.transport import LinkLost, NoReply, Trace, no_trace
+from host.support.errors import GapwalkError
 
 REPLY_SECONDS = 3.0  # the brick may be writing its flash
 SILENCE_ADVICE = "Check that the NXT is on and shows its menu or gapwalk's program, and run `gapwalk flash`."

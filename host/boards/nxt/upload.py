@@ -8,7 +8,7 @@ from nxt.error import ProtocolError
 from host.boards.base import Progress
 from host.boards.nxt.identify import stored_files
 from host.boards.nxt.port import NxtPort
-from host.errors import GapwalkError
+from host.support.errors import GapwalkError
 
 _FILES_NAMED = 5
 

@@ -12,9 +12,9 @@ import usb.util
 from nxt.backend.usb import ID_PRODUCT_NXT, ID_VENDOR_LEGO
 
 from host.boards.nxt.framing import TELEGRAM_BYTES
-from host.errors import BadInput, GapwalkError
 from host.link.serial_port import link_errors
 from host.link.transport import LinkLost
+from host.support.errors import BadInput, GapwalkError
 
 USB = "usb"
 _RETURN_SECONDS = 5.0  # for a brick to come back as a new device, and for udev to let us open it

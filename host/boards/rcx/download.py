@@ -19,9 +19,9 @@ from host.boards.rcx.framing import (
 )
 from host.boards.rcx.identify import FirmwareName, end_runner, identify, wrong_firmware
 from host.boards.rcx.tower import OUT_OF_SIGHT, Tower
-from host.errors import BadInput, GapwalkError
-from host.files import read_text
 from host.link.transport import NoReply
+from host.support.errors import BadInput, GapwalkError
+from host.support.files import read_text
 
 DOWNLOAD_ATTEMPTS = 3
 BLOCK_ATTEMPTS = 10

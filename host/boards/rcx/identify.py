@@ -14,9 +14,9 @@ from host.boards.rcx.framing import (
     frame_reply_length,
 )
 from host.boards.rcx.tower import ANSWER_SECONDS, OUT_OF_SIGHT, Tower
-from host.errors import GapwalkError
 from host.link import protocol
 from host.link.transport import NoReply
+from host.support.errors import GapwalkError
 
 FirmwareName = Literal["lejos", "brickos"]
 RcxResponder = Literal["lejos", "lejos runner", "brickos", "lego", "none", "silent"]

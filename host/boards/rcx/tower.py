@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Self
 
 from host.boards.rcx.framing import BAUD, BYTE_SECONDS, TOGGLE, Decoder, Length, encode
-from host.errors import BadInput, GapwalkError
 from host.link.serial_port import link_errors, open_serial
 from host.link.transport import LinkLost, Trace, no_trace
+from host.support.errors import BadInput, GapwalkError
 
 USB_TOWERS = Path("/dev/usb")
 USB_TOWER_NAME = "legousbtower"

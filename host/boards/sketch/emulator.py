@@ -10,7 +10,7 @@ from host.boards.catalog import emulator_of, toolchain_of
 from host.boards.emulation.robot import EmulatedRobot
 from host.boards.sketch.sketch_helpers import board_of
 from host.codegen.wiring import BoardValues
-from host.target import Target, load_target
+from host.hardware.target import Target, load_target
 
 
 class Avr(NamedTuple):

@@ -12,8 +12,8 @@ from host.boards.sketch.emulator import emulated_target
 from host.boards.sketch.sketch_helpers import SKETCH
 from host.boards.sketch.toolchain import arduino_cli
 from host.boards.tools import run
-from host.errors import BadInput, GapwalkError
 from host.link.serial_port import is_url, usb_serial_ports
+from host.support.errors import BadInput, GapwalkError
 
 _RETURN_SECONDS = 10
 _NEW_PORT = re.compile(r"(/dev/\S+?|COM\d+) ?\(serial\)")  # as in "New upload port: COM4 (serial)", in any language

@@ -3,9 +3,9 @@
 from pydantic import Field, StrictBool
 
 from host.codegen.wiring import BoardValues
-from host.errors import BadInput
-from host.files import read_text, validate
-from host.target import Target
+from host.hardware.target import Target
+from host.support.errors import BadInput
+from host.support.files import read_text, validate
 
 SKETCH = "gapwalk_robot"
 

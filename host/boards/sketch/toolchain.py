@@ -12,8 +12,8 @@ from host.boards.sketch.emulator import emulated_board
 from host.boards.sketch.sketch_helpers import SKETCH, board_of
 from host.boards.tools import Tool, run
 from host.codegen.firmware import Firmware
-from host.errors import BadInput, GapwalkError
-from host.target import Target
+from host.hardware.target import Target
+from host.support.errors import BadInput, GapwalkError
 
 BUILDER = Tool("arduino-builder", "arduino-builder arduino-core-avr gcc-avr avr-libc")
 _CLI = Tool("arduino-cli", "")

@@ -4,10 +4,10 @@ import re
 import secrets
 from pathlib import Path
 
-from host.errors import BadInput
-from host.files import check_format, read_text
+from host.hardware.target import Target
 from host.link import login as login  # for the templates
-from host.target import Target
+from host.support.errors import BadInput
+from host.support.files import check_format, read_text
 
 _FORMAT = 1
 _KEY_FILE = """\

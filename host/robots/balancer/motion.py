@@ -4,11 +4,10 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from pydantic import Field
 
 from host.devices.mpu6050 import FULL_RATE_DEG_S
-from host.files import Model
 from host.robots.fleet import Encoders, Fleet, Floats, past_dead_band
+from host.simulation.physical import PhysicalParameters, physical
 
 _GRAVITY = 9.81
 WHEEL_RADIUS = 0.033
@@ -19,34 +18,31 @@ _FILTER_S = 1.024  # in which the firmware's tilt drifts to the accelerometer's
 _START_LEAN = math.radians(4)
 
 
-class Flaws(Model):
-    """One balancer. The defaults are those of the emulated one."""
+class Flaws(PhysicalParameters):
+    """How one balancer is built. The defaults are those of the emulated one."""
 
-    mass_kg: float = Field(default=0.9, ge=0.2, le=3)
-    height_m: float = Field(default=0.06, ge=0.02, le=0.3)  # of its centre of mass, above the axle
-    torque_nm: float = Field(default=0.45, ge=0, le=1)  # of both motors, at stall; 0 is a robot that cannot move
-    speed_m_s: float = Field(default=0.9, ge=0.5, le=3)  # at full power
-    dead_band: float = Field(default=0.08, ge=0, le=0.6)  # the power that only overcomes friction
-    lag_s: float = Field(default=0.01, ge=0.001, le=0.2)  # from a command to its torque
-    off_centre_deg: float = Field(default=1.0, ge=-10, le=10)  # what the sensor says where the robot balances
-
-
-def draw_flaws(rng: np.random.Generator) -> Flaws:
-    drawn = rng.uniform((0.6, 0.04, 0.3, 0.7, 0, 0.005, -2), (1.2, 0.1, 0.7, 1.3, 0.15, 0.025, 2))
-    return Flaws(**dict(zip(Flaws.model_fields, drawn.tolist(), strict=True)))
+    mass_kg: float = physical(0.9, "Its mass, without the wheels", allowed=(0.2, 3), sampled=(0.6, 1.2))
+    height_m: float = physical(0.06, "Of its centre of mass, above the axle", allowed=(0.02, 0.3), sampled=(0.04, 0.1))
+    torque_nm: float = physical(0.45, "Of both motors, at stall", allowed=(0, 1), sampled=(0.3, 0.7))
+    speed_m_s: float = physical(0.9, "Its speed at full power", allowed=(0.5, 3), sampled=(0.7, 1.3))
+    dead_band: float = physical(0.08, "The power that only overcomes friction", allowed=(0, 0.6), sampled=(0, 0.15))
+    lag_s: float = physical(0.01, "From a command to its torque", allowed=(0.001, 0.2), sampled=(0.005, 0.025))
+    off_centre_deg: float = physical(
+        1.0, "The tilt that its sensor reads where it balances", allowed=(-10, 10), sampled=(-2, 2)
+    )
 
 
 class Balancers(Fleet[Flaws]):
     """Both wheels turn together. With `for_board`, the sensors are exact, and the firmware adds its own errors."""
 
-    def __init__(self, bodies: Sequence[Flaws], copies: int, rng: np.random.Generator, for_board: bool) -> None:
-        super().__init__(bodies, copies)
+    def __init__(self, variants: Sequence[Flaws], copies: int, rng: np.random.Generator, for_board: bool) -> None:
+        super().__init__(variants, copies)
         mass, height = self._flaw("mass_kg"), self._flaw("height_m")
         self._total_kg, self._moment, self._inertia = mass + _WHEELS_KG, mass * height, 1.7 * mass * height**2
         self._stall, self._top_speed = self._flaw("torque_nm"), self._flaw("speed_m_s")
         self._dead_band, self._lag_s = self._flaw("dead_band"), self._flaw("lag_s")
         self._off_centre = np.radians(self._flaw("off_centre_deg"))
-        self.tilt = self._spread(rng.uniform(-_START_LEAN, _START_LEAN, len(bodies)))
+        self.tilt = self._spread(rng.uniform(-_START_LEAN, _START_LEAN, len(variants)))
         self._first_tilt = self.tilt.copy()
         self._rate, self.place, self._speed, self._power, self._tilt_error = np.zeros((5, self.count))
         self._encoders, self._is_fooled = Encoders(None if for_board else 660), not for_board

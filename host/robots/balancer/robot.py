@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
+from host.body.controller import Controller
 from host.body.description import Actuator, Body, Sensor, Variable
-from host.controller import Controller
-from host.files import Model, validate
 from host.network.arithmetic import MAX_TICKS, ONE
 from host.network.builder import NetworkBuilder
 from host.network.description import Network
-from host.robots.balancer.motion import Balancers, Flaws, draw_flaws
+from host.robots.balancer.motion import Balancers, Flaws
 from host.robots.balancer.plant import BalancerPlant
 from host.robots.drawing import Film
 from host.robots.film import film_plant
 from host.robots.fleet import Fleet, WheeledRobot
-from host.worlds.base import SIM
-from host.worlds.scales import COUNTERS
+from host.simulation.scales import COUNTERS
+from host.simulation.world import SIM
+from host.support.files import Model, validate
 
 TICK_MS = 10
 _FALLEN, _UPRIGHT = round(0.6 * ONE), round(0.05 * ONE)  # radians
@@ -86,19 +86,18 @@ class Balancer(WheeledRobot[Flaws]):
 
     def __init__(self, **settings: Any) -> None:
         chosen = validate(BalancerSettings, settings, "The experiment", within="robot")
-        super().__init__(chosen.emulated)
+        self.emulated_flaws = chosen.emulated
         self.sim_ticks, self.robot_ticks, self.network = chosen.sim_ticks, chosen.robot_ticks, build_network()
 
-    def draw_flaws(self, rng: np.random.Generator) -> Flaws:
-        return draw_flaws(rng)
-
-    def fleet(self, bodies: Sequence[Flaws], copies: int, rng: np.random.Generator, *, for_board: bool) -> Fleet[Flaws]:
-        return Balancers(bodies, copies, rng, for_board)
+    def fleet(
+        self, variants: Sequence[Flaws], copies: int, rng: np.random.Generator, *, for_board: bool
+    ) -> Fleet[Flaws]:
+        return Balancers(variants, copies, rng, for_board)
 
     def scores(self, counters: Mapping[str, Any]) -> Any:
         return counters["poise"] / ONE / np.maximum(counters["ticks"], 1)
 
-    def film(self, controller: Controller) -> Film | None:
+    def report_film(self, controller: Controller) -> Film | None:
         caption = "From the side, in the model that an emulated board drives. The marks are 10 cm apart."
         film = film_plant(controller, self.plant(0), caption, ticks=600)
         return film and film._replace(view_m=0.5, from_above=False)

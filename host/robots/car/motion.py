@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from typing import cast
 
 import numpy as np
-from pydantic import Field
 
-from host.files import Model
 from host.robots.fleet import Encoders, Fleet, Floats, past_dead_band
+from host.simulation.physical import PhysicalParameters, physical
 
 HALF_ROOM, RADIUS, TRACK, WHEEL_TURN = 1.25, 0.1, 0.14, 0.21  # metres; the last is of a 67 mm wheel
 POSTS, POST_RADIUS = np.array([-0.45 + 0.4j, 0.5 - 0.35j]), 0.14  # places are complex numbers
@@ -17,19 +16,18 @@ _BEAM = np.exp(1j * np.radians([[-12], [0], [12]]))
 _LEAST_ECHO = math.cos(math.radians(45))  # a wall that is met at a flatter angle sends the sound elsewhere
 
 
-class Flaws(Model):
-    """One car. The defaults are those of the emulated one."""
+class Flaws(PhysicalParameters):
+    """How one car is built. The defaults are those of the emulated one."""
 
-    speed_m_s: float = Field(default=0.5, ge=0, le=1.2)  # at full power; 0 is a car with stuck wheels
-    imbalance: float = Field(default=0.06, ge=-0.5, le=0.5)  # the right motor is faster by this share
-    dead_band: float = Field(default=0.15, ge=0, le=0.6)  # the power that only overcomes friction
-    lag_s: float = Field(default=0.15, ge=0.01, le=1)
-    slip: float = Field(default=0.3, ge=0, le=1)  # the share of their speed that the wheels keep against an obstacle
-
-
-def draw_flaws(rng: np.random.Generator) -> Flaws:
-    drawn = rng.uniform((0.35, -0.1, 0, 0.08, 0.1), (0.7, 0.1, 0.3, 0.25, 0.5))
-    return Flaws(**dict(zip(Flaws.model_fields, drawn.tolist(), strict=True)))
+    speed_m_s: float = physical(0.5, "Its speed at full power", allowed=(0, 1.2), sampled=(0.35, 0.7))
+    imbalance: float = physical(
+        0.06, "The right motor is faster by this share", allowed=(-0.5, 0.5), sampled=(-0.1, 0.1)
+    )
+    dead_band: float = physical(0.15, "The power that only overcomes friction", allowed=(0, 0.6), sampled=(0, 0.3))
+    lag_s: float = physical(0.15, "The motors' time constant", allowed=(0.01, 1), sampled=(0.08, 0.25))
+    slip: float = physical(
+        0.3, "The share of their speed that the wheels keep against an obstacle", allowed=(0, 1), sampled=(0.1, 0.5)
+    )
 
 
 def clearance(places: Floats) -> Floats:
@@ -50,12 +48,12 @@ def _pushed_out(places: Floats) -> Floats:
 
 class Cars(Fleet[Flaws]):
     def __init__(
-        self, bodies: Sequence[Flaws], copies: int, rng: np.random.Generator, encoders: Encoders, signed: bool
+        self, variants: Sequence[Flaws], copies: int, rng: np.random.Generator, encoders: Encoders, signed: bool
     ) -> None:
-        super().__init__(bodies, copies)
-        spots = rng.uniform(-HALF_ROOM, HALF_ROOM, (40 * len(bodies), 2)) @ np.array([1, 1j])
-        self.places = self._spread(spots[clearance(spots) > 0.15][: len(bodies)])
-        self.headings = self._spread(rng.uniform(-math.pi, math.pi, len(bodies)))
+        super().__init__(variants, copies)
+        spots = rng.uniform(-HALF_ROOM, HALF_ROOM, (40 * len(variants), 2)) @ np.array([1, 1j])
+        self.places = self._spread(spots[clearance(spots) > 0.15][: len(variants)])
+        self.headings = self._spread(rng.uniform(-math.pi, math.pi, len(variants)))
         self._top_speeds = self._flaw("speed_m_s") * (1 + np.array([[-0.5], [0.5]]) * self._flaw("imbalance"))
         self._dead_band, self._lag_s, self._slip = map(self._flaw, ("dead_band", "lag_s", "slip"))
         self._encoders, self._signed = encoders, signed

@@ -7,14 +7,14 @@ import numpy as np
 from pydantic import Field
 
 from host.body.description import Actuator, Body, Sensor, Variable
-from host.files import Model, validate
 from host.network.arithmetic import MAX_TICKS, ONE
 from host.network.builder import NetworkBuilder
 from host.network.description import Network
-from host.robot import Parameters
-from host.robots.car.motion import WHEEL_TURN, Cars, Flaws, draw_flaws
+from host.robots.car.motion import WHEEL_TURN, Cars, Flaws
 from host.robots.car.plant import CarPlant
 from host.robots.fleet import Encoders, Fleet, WheeledRobot
+from host.simulation.population import Parameters
+from host.support.files import Model, validate
 
 TICK_MS = 80  # an HC-SR04 needs 60
 _SIDES = ("left", "right")
@@ -86,22 +86,21 @@ class Car(WheeledRobot[Flaws]):
 
     def __init__(self, **settings: Any) -> None:
         self.settings = chosen = validate(CarSettings, settings, "The experiment", within="robot")
-        super().__init__(chosen.emulated)
+        self.emulated_flaws = chosen.emulated
         self.sim_ticks, self.robot_ticks = chosen.sim_ticks, chosen.robot_ticks
         self.network, self.body = build_network(), build_body(chosen)
 
-    def draw_flaws(self, rng: np.random.Generator) -> Flaws:
-        return draw_flaws(rng)
-
-    def fleet(self, bodies: Sequence[Flaws], copies: int, rng: np.random.Generator, *, for_board: bool) -> Fleet[Flaws]:
+    def fleet(
+        self, variants: Sequence[Flaws], copies: int, rng: np.random.Generator, *, for_board: bool
+    ) -> Fleet[Flaws]:
         signed = self.settings.encoders == "quadrature"
-        return Cars(bodies, copies, rng, Encoders(None if for_board else 660 if signed else 40), signed)
+        return Cars(variants, copies, rng, Encoders(None if for_board else 660 if signed else 40), signed)
 
     def scores(self, counters: Mapping[str, Any]) -> Any:
         seconds = np.maximum(counters["ticks"], 1) * TICK_MS / 1000
         return 100 * WHEEL_TURN * (counters["ahead"] - counters["back"]) / ONE / seconds
 
-    def controls(self, parameters: Parameters) -> dict[str, Parameters]:
+    def control_parameters(self, parameters: Parameters) -> dict[str, Parameters]:
         deaf = np.array([parameter.name.startswith("near_to") for parameter in self.network.parameters])
         return {"blindfolded": np.where(deaf, 0, parameters).astype(np.int16)}
 

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from host.errors import BadInput
 from host.robots.model.design import Design
 from host.robots.model.rig import build_rig, stand
 from host.robots.model.settings import Flaws
 from host.robots.model.walking import Walk, run_walk, up_of
+from host.support.errors import BadInput
 
 _TICKS = 50
 _MOST_TILT_DEG, _MOST_SAG_DEG = 25, 20

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from typing import TypeVar
 from xml.etree import ElementTree
 
-from host.errors import BadInput
 from host.robots.model.extract import signal_name
 from host.robots.model.settings import Flaws, ModelSettings
+from host.support.errors import BadInput
 
 T = TypeVar("T")
 _ROUNDING = 0.01  # of an angle that was written in degrees

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from host.errors import BadInput, import_extra
+from host.support.errors import BadInput, import_extra
 
 mujoco = import_extra("mujoco", "physics")
 Rotation = import_extra("scipy.spatial.transform", "physics").Rotation

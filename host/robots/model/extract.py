@@ -9,9 +9,9 @@ from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 
-from host.errors import BadInput
 from host.robots.model.engine import mujoco
 from host.robots.model.shapes import kind_of, outline, placed
+from host.support.errors import BadInput
 
 MAX_JOINTS = 48
 NEGLIGIBLE = 1e-9  # as a mass or an inertia

@@ -1,13 +1,15 @@
 """A gait as a network: two neurons that make a clock, and one for each joint that mixes them with any tilt."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from host.body.description import Body
 from host.network.arithmetic import ONE, STATE_ONE, WEIGHT_ONE
 from host.network.builder import NetworkBuilder
 from host.network.description import Network
-from host.robot import Genes, Genomes, Parameters
+from host.simulation.population import Genes, Genomes, Parameters
 
 TICK_MS = 20
 # No joint can change direction more than twice a cycle, so this top keeps every gait from shivering.
@@ -16,6 +18,15 @@ _HERTZ = np.geomspace(LOWEST_HZ, HIGHEST_HZ, 50)
 _RATES = _HERTZ * (0.128 + 0.0068 * _HERTZ)  # of the clock's neurons, which give those frequencies; fitted by counting
 _COUPLING, _FIRST_STATE = 5, 2
 _MOST_WEIGHT, _MOST_SHIFT = 12, 3
+
+
+class Gaits(NamedTuple):
+    """Controllers of one robot, as plain data that can be sent to another computer."""
+
+    network: Network
+    body: Body
+    parameters: Parameters
+    trial_ticks: int = 0
 
 
 def build_network(joints: Sequence[str], inputs: Sequence[str] = ()) -> Network:

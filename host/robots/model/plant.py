@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from host.body.description import Sensor
 from host.robots.model.engine import mujoco
-from host.robots.model.rig import FULL_STATE, STEP_MS, Rig, stand
-from host.robots.model.walking import tilts_of, turn_of
+from host.robots.model.rig import FULL_STATE, STEP_MS, Floats, Rig, stand
+from host.robots.model.walking import sensor_levels, turn_of
 
 _RUN_UP_M = 2.0  # from the start to the middle of the camera's view
 
@@ -16,15 +17,15 @@ _RUN_UP_M = 2.0  # from the start to the middle of the camera's view
 class ModelPlant:
     """It starts at the left of the floor, and its goal lies to the right."""
 
-    def __init__(self, rig: Rig, goal: tuple[int, int], senses_tilt: bool = False) -> None:
-        self._senses_tilt = senses_tilt
+    def __init__(self, rig: Rig, goal: tuple[int, int], sensors: Sequence[Sensor] = ()) -> None:
+        self._sensors = sensors
         self._rig, self._standing, self._goal = rig, stand(rig), complex(*goal)
         self._data = mujoco.MjData(self._standing.model)
         self.put_back()
 
     @property
     def pose(self) -> tuple[float, float, float]:
-        ahead = turn_of(self._standing, np.concatenate([[0], self._data.qpos])).apply([1, 0, 0]).ravel()
+        ahead = turn_of(self._standing, self._state).apply([1, 0, 0]).ravel()
         heading = math.atan2(ahead[1], ahead[0])
         place = complex(*self._data.qpos[:2]) / self._goal - _RUN_UP_M
         return place.real, place.imag, heading - float(np.angle(self._goal))
@@ -46,6 +47,8 @@ class ModelPlant:
             mujoco.mj_step(self._standing.model, self._data)
 
     def sense(self) -> Sequence[float]:
-        if not self._senses_tilt:
-            return []
-        return list(tilts_of(self._standing, np.concatenate([[0], self._data.qpos])))
+        return list(sensor_levels(self._sensors, self._standing, self._state))
+
+    @property
+    def _state(self) -> Floats:
+        return np.concatenate([[0], self._data.qpos, self._data.qvel])

@@ -8,10 +8,10 @@ from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
 
-from host.errors import BadInput
-from host.files import read_text
 from host.robots.model.engine import compiling, mujoco
 from host.robots.model.extract import NEGLIGIBLE, extract_robot
+from host.support.errors import BadInput
+from host.support.files import read_text
 
 MAX_PARTS = 500  # links or bodies
 MAX_MESH_BYTES = 200_000_000  # of all meshes

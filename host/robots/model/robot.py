@@ -8,63 +8,80 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from host.body.controller import Controller
 from host.body.description import Actuator, Body, Sensor
+from host.body.plant import Plant
 from host.camera.track import Track
-from host.controller import Controller
-from host.errors import BadInput
-from host.files import validate
-from host.robot import Genes, Genomes, Parameters, Plant
 from host.robots.drawing import Film
-from host.robots.loaded import Effort, LoadedRobot
 from host.robots.model import network
+from host.robots.model.network import Gaits
 from host.robots.model.settings import EMULATED, GOALS, Flaws, ModelSettings
-from host.worlds.base import SIM
-from host.worlds.scales import CAMERA
-from host.worlds.simulated import SimulatedWorld
+from host.robots.robot import Effort, Robot
+from host.simulation.population import Genes, Genomes, Parameters
+from host.simulation.scales import CAMERA
+from host.simulation.simulation import SimulatedWorld
+from host.simulation.world import SIM
+from host.support.errors import BadInput
+from host.support.files import validate
 
 if TYPE_CHECKING:
-    from host.plotting import Chart
+    from host.support.plotting import Chart
 
 _SHIPPED = Path(__file__).parent
 _TILT_SENSORS = (Sensor(name="mpu_pitch", kind="pitch"), Sensor(name="mpu_roll", kind="roll"))
 
 
-class ModelRobot(LoadedRobot):
+class ModelRobot(Robot):
     """A walking robot from a URDF or MJCF file. The keywords are those of its [robot] table."""
 
-    fitness_note = "It is the speed in cm/s, and each generation meets another body."
+    fitness_note = "It is the speed in cm/s, and each generation meets another variant of the robot."
     counters_see_motion = False
     forecast_measures = (CAMERA,)
     weak_below = {SIM: 2.0, CAMERA: 2.0}  # cm/s: a robot that only shakes can creep at less
+    worlds = (SIM, EMULATED)
+    emulated_flaws: Flaws
     emulated_worlds = (EMULATED,)
     flaws_table = EMULATED
     runs_jobs = True
     camera_view_m = 3.0
-    effort = Effort(variants=22, generations=18, population=24, keep=3, bodies=70, repeats=1)
+    repertoire_effort = Effort(variants=22, generations=18, population=24, keep=3, test_variants=70, repeats=1)
 
     def __init__(self, **settings: Any) -> None:
         from host.robots.model.checks import cautions
         from host.robots.model.design import Design
 
-        super().__init__({SIM: lambda: self._build_world(False), EMULATED: lambda: self._build_world(True)})
         if "stored" not in settings:  # as in a user's subclass, whose experiment has no copy of the model
-            settings = self.completed(settings, Path(inspect.getfile(type(self))).parent)
+            settings = self.complete_table(settings, Path(inspect.getfile(type(self))).parent)
         self.settings = chosen = validate(ModelSettings, settings, "The experiment", within="robot")
         self.design = Design(chosen)
-        self._flaws = self.design.checked(chosen.emulated)
+        self.emulated_flaws = self.design.checked(chosen.emulated)
         self.sim_ticks, self.robot_ticks = chosen.sim_ticks, chosen.robot_ticks
         joints, sensors = self.design.joints, _TILT_SENSORS if chosen.tilt else ()
         self.network = network.build_network(joints, [sensor.name for sensor in sensors])
-        servos = [
-            Actuator(name=joint, kind="servo", travel_deg=travel, speed_deg_s=chosen.servo.limit_deg_s)
-            for joint, travel in self.design.travel_deg.items()
-        ]
+        servos = [Actuator(name=joint, kind="servo") for joint in joints]
         held = [Actuator(name=joint, kind="fixed_servo") for joint in self.design.rest if joint not in joints]
         self.body = Body(sensors=sensors, actuators=(*servos, *held))
-        self.cautions = cautions(self.design)
+        self.design_warnings = cautions(self.design)
+
+    @property
+    def body(self) -> Body:
+        return self._body
+
+    @body.setter
+    def body(self, body: Body) -> None:
+        """Give each servo the design's travel and speed, also in a body that a subclass builds."""
+        travels, speed = self.design.travel_deg, self.settings.servo.limit_deg_s
+        for part in body.actuators:
+            if part.travel_deg not in (None, travels.get(part.name)) or part.speed_deg_s not in (None, speed):
+                raise BadInput(
+                    f"Set the travel and the speed of {part.name} in the [robot] table, and not in the body."
+                )
+        motions = {name: {"travel_deg": travel, "speed_deg_s": speed} for name, travel in travels.items()}
+        actuators = tuple(part.model_copy(update=motions.get(part.name)) for part in body.actuators)
+        self._body = body.model_copy(update={"actuators": actuators})
 
     @classmethod
-    def completed(cls, table: Mapping[str, Any], folder: Path, reread: bool = False) -> dict[str, Any]:
+    def complete_table(cls, table: Mapping[str, Any], folder: Path, reread: bool = False) -> dict[str, Any]:
         """Add a copy of the model, unless the table has one of that file."""
         file, stored = table.get("file"), table.get("stored")
         if not isinstance(file, str):
@@ -83,13 +100,13 @@ class ModelRobot(LoadedRobot):
     def decode(self, genomes: Genomes) -> Parameters:
         return network.decode(self.network, genomes)
 
-    def rehearse(self) -> None:
+    def check_design(self) -> None:
         from host.robots.model.checks import check_design
 
         check_design(self.design)
 
     def fitness(self, counters: Mapping[str, int]) -> float:
-        """No sensor of its sees motion, so it can count nothing about its walk."""
+        """None of its sensors can detect motion, so its counters say nothing about its walk."""
         return 0.0
 
     def score_track(self, track: Track, ticks: int) -> dict[str, float]:
@@ -113,31 +130,33 @@ class ModelRobot(LoadedRobot):
         }
 
     def plant(self, seed: int, physics: bool = False) -> Plant:
-        return self._plant(self._flaws)
+        return self._plant(self.emulated_flaws)
 
     def simulated_plant(self, seed: int, world: str = SIM) -> Plant:
-        return self._plant(Flaws() if world == SIM else self._flaws)
+        return self._plant(Flaws() if world == SIM else self.emulated_flaws)
 
-    def charts(self, parameters: Sequence[int]) -> Iterator["Chart"]:
+    def report_charts(self, parameters: Sequence[int]) -> Iterator["Chart"]:
         from host.robots.model.charts import gait_charts
 
-        return gait_charts(self.design, self.network, np.array([parameters], np.int16))
+        return gait_charts(self.design, Gaits(self.network, self.body, np.array([parameters], np.int16)))
 
-    def film(self, controller: Controller) -> Film:
+    def report_film(self, controller: Controller) -> Film:
         from host.robots.model.film import film_walk
 
-        return film_walk(self.design, self.network, np.array([controller.parameters], np.int16))
+        return film_walk(self.design, Gaits(self.network, self.body, np.array([controller.parameters], np.int16)))
 
     def _plant(self, flaws: Flaws) -> Plant:
         from host.robots.model.plant import ModelPlant
         from host.robots.model.rig import build_rig
 
-        return ModelPlant(build_rig(self.design, flaws), GOALS[self.settings.goal], self.settings.tilt)
+        return ModelPlant(build_rig(self.design, flaws), GOALS[self.settings.goal], self.body.sensors)
 
-    def _build_world(self, emulated: bool) -> SimulatedWorld:
+    def build_world(self, name: str) -> SimulatedWorld | None:
         from host.robots.model.world import ModelWorld
 
-        return ModelWorld(self.design, self.network, self._flaws if emulated else None)
+        if name not in (SIM, EMULATED):
+            return None
+        return ModelWorld(self.design, self.network, self.body, None if name == SIM else self.emulated_flaws)
 
 
 ROBOT = ModelRobot

@@ -5,7 +5,8 @@ from typing import Annotated, Literal
 from pydantic import Field, field_validator
 
 from host.devices.servo import USUAL_US_PER_DEG
-from host.files import Model
+from host.simulation.physical import PhysicalParameters, physical
+from host.support.files import Model
 
 EMULATED = "emulated"  # the name of the world with the flaws of [robot.emulated]
 GOALS = {"forward": (1, 0), "backward": (-1, 0), "left": (0, 1), "right": (0, -1)}  # along the file's x and y
@@ -27,14 +28,14 @@ class Servo(Model):
         return self.speed_us_per_s / USUAL_US_PER_DEG
 
 
-class Flaws(Model):
-    """How one body differs from the model. The tables are by joint."""
+class Flaws(PhysicalParameters):
+    """How one robot differs from its model. The tables are by joint."""
 
-    mass: float = Field(default=1.0, ge=0.25, le=10)  # times the model's
-    friction: float = Field(default=0.85, ge=0.01, le=2)
-    strength: float = Field(default=1.0, ge=0.05, le=3)  # times the servos' torque
-    speed: float = Field(default=1.0, ge=0.1, le=3)  # times their speed
-    delay_ms: int = Field(default=0, ge=0, le=500)  # until a servo heeds a command
+    mass: float = physical(1.0, "Times the model's mass", allowed=(0.25, 10), sampled=(0.9, 1.3))
+    friction: float = physical(0.85, "Of the floor", allowed=(0.01, 2), sampled=(0.6, 1.1))
+    strength: float = physical(1.0, "Times the servos' torque", allowed=(0.05, 3), sampled=(0.75, 1.1))
+    speed: float = physical(1.0, "Times the servos' speed", allowed=(0.1, 3), sampled=(0.8, 1.1))
+    delay_ms: int = physical(0, "The servos' latency", allowed=(0, 500), sampled=(0, 40))
     off_centre_deg: dict[str, Degrees] = {}
     limp: tuple[str, ...] = ()  # servos with no power
     stuck_deg: dict[str, Degrees] = {}  # from the rest angle

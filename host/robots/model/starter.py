@@ -8,16 +8,16 @@ from typing import Any
 import jinja2
 import tomlkit
 
-from host.moving import relative_path
 from host.robots.model.checks import CannotStand
 from host.robots.model.design import Design
 from host.robots.model.posture import feet_under_hips, kneeling_limbs
 from host.robots.model.robot import ModelRobot
+from host.support.paths import relative_path
 
 
 def experiment_for(file: Path, servo: dict[str, float], warn: Callable[[str], None], folder: Path = Path()) -> str:
     """Write an experiment, to be saved in `folder`. A robot that cannot stand gets one too, to set its pose in."""
-    table = ModelRobot.completed({"file": file.as_posix(), "servo": servo}, Path())
+    table = ModelRobot.complete_table({"file": file.as_posix(), "servo": servo}, Path())
     robot = ModelRobot(**table)
     limbs = kneeling_limbs(robot.design)
     if limbs and (standing := _if_it_stands(table, feet_under_hips(robot.design, limbs))):
@@ -28,10 +28,10 @@ def experiment_for(file: Path, servo: dict[str, float], warn: Callable[[str], No
         robot = standing
         warn(f"[robot.rest_deg] moves {', '.join(moved)} away from the file's limits, to give room. Check it.")
     try:
-        robot.rehearse()
+        robot.check_design()
     except CannotStand as error:
         warn(str(error))
-    for caution in robot.cautions:
+    for caution in robot.design_warnings:
         warn(caution)
     text = Path(__file__).with_name("experiment.toml.j2").read_text(encoding="utf-8")
     return jinja2.Template(text, undefined=jinja2.StrictUndefined, trim_blocks=True).render(
@@ -49,7 +49,7 @@ def experiment_for(file: Path, servo: dict[str, float], warn: Callable[[str], No
 def _if_it_stands(table: dict[str, Any], rest_deg: dict[str, float]) -> ModelRobot | None:
     robot = ModelRobot(**table, rest_deg=rest_deg)
     try:
-        robot.rehearse()
+        robot.check_design()
     except CannotStand:
         return None
     return robot

@@ -1,35 +1,33 @@
-"""Trials in MuJoCo. If a gait heeds no sensor, all its commands are worked out first and the physics runs alone."""
+"""Trials in MuJoCo. If no sensor affects a gait, all its commands are worked out first, and the physics runs alone."""
 
 import math
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from host.network.arithmetic import ONE
-from host.network.description import Network
-from host.network.kernel import Batch
-from host.robot import Parameters
-from host.robots.model.design import Design
+from host.body.description import Sensor
 from host.robots.model.engine import Rotation, mujoco, rollout
-from host.robots.model.network import TICK_MS
+from host.robots.model.network import TICK_MS, Gaits
 from host.robots.model.rig import STEP_MS, Floats, Rig, Stand, stand
+from host.simulation.tick import Controllers
+from host.support.errors import BadInput
 
 STEPS_A_TICK = TICK_MS // STEP_MS
 _FALLEN_TILT = math.radians(60)
 _TOUCHING_M = 0.0005
+_TILTS = ("pitch", "roll")  # the kinds of sensor that are simulated
 
 
 class SensingGaits(NamedTuple):
-    """Networks that sense the trunk's tilt, so that their commands cannot be known beforehand."""
+    """Gaits that depend on sensors, so that their commands cannot be known beforehand."""
 
-    network: Network
-    parameters: Parameters
+    gaits: Gaits
     ticks: int
-    most_change: Floats
 
 
 class Walk(NamedTuple):
-    """Some gaits to try on one body."""
+    """Some gaits to try on one variant of the robot."""
 
     rig: Rig
     commands: Floats | SensingGaits  # by gait, tick and output, from 0 to 1
@@ -47,24 +45,20 @@ class Outcome(NamedTuple):
     blew_up: Floats  # 1 or 0
 
 
-def most_change(design: Design) -> Floats:
-    """Return the share of its range by which the firmware lets each servo's command change in a tick."""
-    ranges_deg = 2 * np.array(list(design.travel_deg.values()))
-    shares: Floats = design.servo.limit_deg_s * TICK_MS / 1000 / ranges_deg.clip(1e-6)
-    return shares
-
-
-def commands_of(network: Network, parameters: Parameters, ticks: int, most: Floats) -> Floats:
-    """Return what the firmware sends to the servos: the network's outputs, at no more than its speed limit."""
-    batch, commands = Batch(network, parameters), np.empty((len(parameters), ticks, len(network.outputs)))
-    last = np.full(commands[:, 0].shape, 0.5)
-    for tick in range(ticks):
-        commands[:, tick] = last = np.clip(batch.step(()) / ONE, last - most, last + most)
-    return commands
-
-
-def gaits_of(network: Network, parameters: Parameters, ticks: int, design: Design) -> Floats | SensingGaits:
-    return (SensingGaits if network.inputs else commands_of)(network, parameters, ticks, most_change(design))
+def plan(gaits: Gaits, ticks: int) -> Floats | SensingGaits:
+    """Return the commands that the firmware would send to the servos, if those are known before the walk."""
+    sensors = gaits.body.sensors_behind(gaits.network.inputs)
+    for sensor in sensors:
+        if sensor.kind not in _TILTS:
+            raise BadInput(
+                f"The network depends on {sensor.name}, a {sensor.kind} sensor, and a model robot's simulation has "
+                f"only {' and '.join(_TILTS)}. Remove it, or give the robot a `simulate` method of its own."
+            )
+    if sensors:
+        return SensingGaits(gaits, ticks)
+    log = _CommandLog(len(gaits.body.sensors))
+    Controllers(*gaits).drive(log, ticks)
+    return np.stack(log.commands, axis=1)
 
 
 def states_of(walk: Walk) -> Floats:
@@ -73,7 +67,9 @@ def states_of(walk: Walk) -> Floats:
     start = standing.state.copy()
     start[1 + standing.model.nq :][: len(walk.nudge)] += walk.nudge
     if isinstance(walk.commands, SensingGaits):
-        return _states_with_feedback(rig, walk.commands, start)
+        gaits, ticks = walk.commands
+        Controllers(*gaits).drive(walkers := _Walkers(rig, gaits, start), ticks)
+        return np.stack(walkers.states[1:], axis=1)
     aims = rig.aims(walk.commands).repeat(STEPS_A_TICK, axis=1)
     waiting = np.broadcast_to(rig.rest, (len(aims), rig.delay_steps, len(rig.rest)))
     late = np.concatenate([waiting, aims], axis=1)[:, : aims.shape[1]]
@@ -81,18 +77,35 @@ def states_of(walk: Walk) -> Floats:
     return states[:, STEPS_A_TICK - 1 :: STEPS_A_TICK]
 
 
-def _states_with_feedback(rig: Rig, gaits: SensingGaits, start: Floats) -> Floats:
-    standing, count, most = stand(rig), len(gaits.parameters), gaits.most_change
-    batch, data = Batch(gaits.network, gaits.parameters), mujoco.MjData(standing.model)
-    states, commands = [np.tile(start, (count, 1))], np.full((count, len(gaits.network.outputs)), 0.5)
-    on_the_way = np.tile(rig.rest, (count, rig.delay_steps, 1))
-    for _ in range(gaits.ticks):
-        tilts = np.rint(np.nan_to_num(tilts_of(standing, states[-1])).clip(-1, 1) * ONE)
-        commands = np.clip(batch.step(tilts) / ONE, commands - most, commands + most)
-        aims = np.concatenate([on_the_way, rig.aims(commands)[:, None].repeat(STEPS_A_TICK, axis=1)], axis=1)
-        states.append(rollout(standing.model, data, states[-1], aims[:, :STEPS_A_TICK])[0][:, -1])
-        on_the_way = aims[:, STEPS_A_TICK:]
-    return np.stack(states[1:], axis=1)
+class _CommandLog:
+    """Takes the plants' place, and only keeps the commands."""
+
+    def __init__(self, sensors: int) -> None:
+        self._levels, self.commands = np.zeros(sensors), list[Floats]()
+
+    def read_sensors(self) -> Floats:
+        return self._levels
+
+    def follow(self, commands: Floats, seconds: float) -> None:
+        self.commands.append(commands)
+
+
+class _Walkers:
+    """A copy of the robot in MuJoCo for each gait, moved a tick at a time."""
+
+    def __init__(self, rig: Rig, gaits: Gaits, start: Floats) -> None:
+        self._rig, self._standing, self._sensors = rig, stand(rig), gaits.body.sensors
+        self._data = mujoco.MjData(self._standing.model)
+        self._on_the_way = np.tile(rig.rest, (len(gaits.parameters), rig.delay_steps, 1))
+        self.states = [np.tile(start, (len(gaits.parameters), 1))]
+
+    def read_sensors(self) -> Floats:
+        return sensor_levels(self._sensors, self._standing, self.states[-1])
+
+    def follow(self, commands: Floats, seconds: float) -> None:
+        new = self._rig.aims(commands)[:, None].repeat(STEPS_A_TICK, axis=1)
+        now, self._on_the_way = np.split(np.concatenate([self._on_the_way, new], axis=1), [STEPS_A_TICK], axis=1)
+        self.states.append(rollout(self._standing.model, self._data, self.states[-1], now)[0][:, -1])
 
 
 def run_walk(walk: Walk) -> Outcome:
@@ -120,7 +133,13 @@ def up_of(standing: Stand, states: Floats) -> Floats:
     return up
 
 
-def tilts_of(standing: Stand, states: Floats) -> Floats:
-    """Return the pitch and the roll in radians, as the last axis, with an MPU6050's signs."""
-    tilts: Floats = np.arcsin((up_of(standing, states)[..., :2] * (-1, 1)).clip(-1, 1))
-    return tilts
+def sensor_levels(sensors: Sequence[Sensor], standing: Stand, states: Floats) -> Floats:
+    """Return each sensor's level, as the last axis. One of a kind that is not simulated reads 0."""
+    levels = np.zeros((*states.shape[:-1], len(sensors)))
+    if sensors:
+        up = up_of(standing, np.where(np.isfinite(states).all(axis=-1, keepdims=True), states, standing.state))
+        tilts = np.arcsin((up[..., :2] * (-1, 1)).clip(-1, 1))  # in radians, with an MPU6050's signs
+        for number, sensor in enumerate(sensors):
+            if sensor.kind in _TILTS:
+                levels[..., number] = tilts[..., _TILTS.index(sensor.kind)]
+    return levels

@@ -1,20 +1,22 @@
-"""A model robot's two worlds: bodies that are drawn anew for each trial, and the one that an emulated board drives."""
+"""A model robot's two worlds: a new randomised variant for each trial, and the one that an emulated board drives."""
 
 from collections.abc import Callable
 
 import numpy as np
 
+from host.body.description import Body
 from host.network.description import Network
-from host.parallel import map_jobs
-from host.robot import Conditions, Parameters, Scores
 from host.robots.model.design import Design
-from host.robots.model.network import TICK_MS, frequency_hz
+from host.robots.model.network import TICK_MS, Gaits, frequency_hz
 from host.robots.model.rig import Rig, build_rig
 from host.robots.model.settings import EMULATED, GOALS, Flaws
 from host.robots.model.variation import worn
-from host.robots.model.walking import Outcome, SensingGaits, Walk, gaits_of, run_walk
-from host.worlds.base import SIM
-from host.worlds.simulated import SimulatedWorld
+from host.robots.model.walking import Outcome, SensingGaits, Walk, plan, run_walk
+from host.simulation.population import Conditions, Parameters, Scores
+from host.simulation.simulation import SimulatedWorld
+from host.simulation.world import SIM
+from host.support.errors import BadInput
+from host.support.parallel import map_jobs
 
 _JUDGING_TRIALS = {SIM: 10, EMULATED: 3}
 _MOST_GAITS_A_JOB = 6
@@ -23,13 +25,15 @@ _NUDGE = 0.01  # metres or radians a second
 
 
 class ModelWorld(SimulatedWorld):
-    """Scores are centimetres a second towards the goal, from a standing start. With `flaws`, there is one body."""
+    """Scores are centimetres a second towards the goal, from a standing start. With `flaws`, there is one variant."""
 
-    def __init__(self, design: Design, network: Network, flaws: Flaws | None = None) -> None:
+    def __init__(self, design: Design, network: Network, body: Body, flaws: Flaws | None = None) -> None:
         settings, emulated = design.settings, flaws is not None
         ticks = settings.robot_ticks if emulated else settings.sim_ticks
         super().__init__(EMULATED if emulated else SIM, ticks, emulated=emulated)
-        self._design, self._network = design, network
+        if list(network.output_names) != design.joints:
+            raise BadInput(f"The network's outputs must be the model's joints, in order: {', '.join(design.joints)}.")
+        self._design, self._network, self._body = design, network, body
         self._rig = build_rig(design, flaws) if flaws else None
 
     def simulate(self, parameters: Parameters, conditions: Conditions) -> Scores:
@@ -77,18 +81,21 @@ class ModelWorld(SimulatedWorld):
         return mean
 
     def _run(self, parameters: Parameters, conditions: Conditions, trials: int, ticks: int) -> Outcome:
-        """Return the outcomes by trial and individual. All individuals meet the same bodies."""
-        gaits = gaits_of(self._network, parameters, ticks, self._design)
+        """Return the outcomes by trial and individual. All individuals meet the same variants."""
+        gaits, parts = Gaits(self._network, self._body, parameters, ticks), _shares(len(parameters), conditions.workers)
+        planned = plan(gaits, ticks)
         shares = [
-            gaits._replace(parameters=parameters[part]) if isinstance(gaits, SensingGaits) else gaits[part]
-            for part in _shares(len(parameters), conditions.workers)
+            planned._replace(gaits=gaits._replace(parameters=parameters[part]))
+            if isinstance(planned, SensingGaits)
+            else planned[part]
+            for part in parts
         ]
-        starts = [(self._body(conditions.rng), conditions.rng.normal(0, _NUDGE, 6)) for _ in range(trials)]
+        starts = [(self._variant(conditions.rng), conditions.rng.normal(0, _NUDGE, 6)) for _ in range(trials)]
         walks = [Walk(rig, share, nudge) for rig, nudge in starts for share in shares]
         outcomes = np.hstack([np.array(each) for each in map_jobs(run_walk, walks, conditions.workers)])
         return Outcome(*outcomes.reshape(len(outcomes), trials, len(parameters)))
 
-    def _body(self, rng: np.random.Generator) -> Rig:
+    def _variant(self, rng: np.random.Generator) -> Rig:
         return self._rig or build_rig(self._design, worn(self._design, rng))
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from host.files import Model
 from host.robots.drawing import Line
+from host.support.files import Model
 
 CELL = 0.005  # the side of one square of a Floor's grid
 RADIUS = 0.09  # of the rover, which is taken as round

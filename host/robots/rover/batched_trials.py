@@ -12,10 +12,10 @@ from host.network.compiled_trials import Block, Wiring, start
 from host.network.compiling import compiled, inner
 from host.network.lanes import call
 from host.network.layout import LANES
-from host.robot import Parameters
 from host.robots.rover.body import UNREWARDED_TICKS
 from host.robots.rover.chassis import Chassis
 from host.robots.rover.motion import BUMPER, LIGHT_LEFT, POWER_LEFT, Fleet, Grid, advance, new_fleet, place
+from host.simulation.population import Parameters
 
 Counters = NDArray[np.int32]  # a flat array with a row of LANES numbers for each name below
 _FORWARD, _BACKWARD, _BUMPS, _UNREWARDED = range(0, 4 * LANES, LANES)

@@ -4,9 +4,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from pydantic import Field
 
-from host.files import Model
+from host.simulation.physical import PhysicalParameters, physical
 
 TOP_SPEED = 0.15  # m/s
 TRACK_GAP = 0.12
@@ -15,18 +14,22 @@ SENSOR_SPOT = 0.02  # the width of floor that a light sensor sees
 STEP_MS = 50  # the longest step of a rover with flaws
 
 
-class Flaws(Model):
+class Flaws(PhysicalParameters):
     """The experiment's [robot.emulated] table. The defaults are guesses at a LEGO rover, not measurements."""
 
-    power_levels: int = Field(default=8, ge=1, le=8192)  # of the world "emulated"; a brick's program has its own
-    right_motor: float = Field(default=0.88, ge=0.5, le=1.2)  # its speed as a share of the left one's
-    motor_lag_s: float = Field(default=0.1, ge=0, le=5)
-    slip: float = Field(default=0.15, ge=0, le=1)  # the most that a track loses in a step, at random
-    turn_slip: float = Field(default=0.3, ge=0, le=1)  # the share of a turn that skidding tracks lose
-    light_offset_left: float = Field(default=-0.1, ge=-1, le=1)
-    light_offset_right: float = Field(default=0.15, ge=-1, le=1)
-    light_lag_s: float = Field(default=0.1, ge=0, le=5)
-    battery_sag: float = Field(default=0.2, ge=0, le=1)  # the share of its speed that a minute at full power costs
+    power_levels: int = physical(8, "Of a motor. An emulated brick has its own", allowed=(1, 8192))
+    right_motor: float = physical(
+        0.88, "Its speed as a share of the left one's", allowed=(0.5, 1.2), sampled=(0.7, 1.2)
+    )
+    motor_lag_s: float = physical(0.1, "The motors' time constant", allowed=(0, 5), sampled=(0, 0.3))
+    slip: float = physical(0.15, "The most that a track loses in a step", allowed=(0, 1), sampled=(0, 0.3))
+    turn_slip: float = physical(0.3, "The share of a turn that skidding loses", allowed=(0, 1), sampled=(0, 0.6))
+    light_offset_left: float = physical(-0.1, "Added to the left sensor", allowed=(-1, 1), sampled=(-0.3, 0.3))
+    light_offset_right: float = physical(0.15, "Added to the right sensor", allowed=(-1, 1), sampled=(-0.3, 0.3))
+    light_lag_s: float = physical(0.1, "The sensors' time constant", allowed=(0, 5), sampled=(0, 0.3))
+    battery_sag: float = physical(
+        0.2, "The share of speed lost in a minute at full power", allowed=(0, 1), sampled=(0, 0.4)
+    )
 
 
 FLAWLESS = Flaws(
@@ -40,20 +43,6 @@ FLAWLESS = Flaws(
     light_lag_s=0,
     battery_sag=0,
 )
-
-
-def draw_flaws(rng: np.random.Generator) -> Flaws:
-    """Draw a rover that someone might have built."""
-    return Flaws(
-        right_motor=rng.uniform(0.7, 1.2),
-        motor_lag_s=rng.uniform(0, 0.3),
-        slip=rng.uniform(0, 0.3),
-        turn_slip=rng.uniform(0, 0.6),
-        light_offset_left=rng.uniform(-0.3, 0.3),
-        light_offset_right=rng.uniform(-0.3, 0.3),
-        light_lag_s=rng.uniform(0, 0.3),
-        battery_sag=rng.uniform(0, 0.4),
-    )
 
 
 class Chassis(NamedTuple):

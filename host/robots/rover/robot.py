@@ -2,27 +2,30 @@
 
 import math
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from host.controller import Controller
-from host.errors import BadInput
-from host.files import Model, validate
+from host.body.controller import Controller
+from host.body.plant import Plant
 from host.network.arithmetic import MAX_TICKS, SCALES
-from host.robot import Genes, Genomes, Parameters, Plant
+from host.robots.calls import fitness_of_each
 from host.robots.drawing import Film
-from host.robots.loaded import Effort, LoadedRobot
+from host.robots.robot import Effort, Robot, overrides, require_signals
 from host.robots.rover.arena import RADIUS, Arena, Floor
 from host.robots.rover.body import BODY, COUNTERS, fitness
-from host.robots.rover.chassis import FLAWLESS, STEP_MS, Flaws, build_chassis, draw_flaws
+from host.robots.rover.chassis import FLAWLESS, STEP_MS, Flaws, build_chassis
 from host.robots.rover.network import GENE_LIMIT, SIDES, build_network
-from host.worlds import scales
-from host.worlds.base import SIM
-from host.worlds.simulated import SimulatedWorld
+from host.robots.worlds import ClosedLoopWorld
+from host.simulation import scales
+from host.simulation.population import Genes, Genomes, Parameters
+from host.simulation.simulation import SimulatedWorld
+from host.simulation.world import SIM
+from host.support.errors import BadInput
+from host.support.files import Model, validate
 
 if TYPE_CHECKING:
     from host.robots.rover.batched_trials import Terrain
@@ -43,20 +46,21 @@ class RoverSettings(Model):
     emulated: Flaws = Flaws()
 
 
-class Rover(LoadedRobot):
+class Rover(Robot):
     """Goosen's LEGO rover. The keywords are those of its [robot] table."""
 
+    worlds = (SIM, EMULATED)
     emulated_worlds = (EMULATED,)
     forecast_measures = (scales.COUNTERS,)
     flaws_table = EMULATED
-    effort = Effort(variants=24, generations=40, population=32, keep=2, bodies=80, repeats=6)
+    repertoire_effort = Effort(variants=24, generations=40, population=32, keep=2, test_variants=80, repeats=6)
     body = BODY
 
     def __init__(self, **settings: Any) -> None:
-        super().__init__({SIM: self._build_flawless, EMULATED: self._build_flawed})
         self.settings = chosen = validate(RoverSettings, settings, "The experiment", within="robot")
         self.sim_ticks, self.robot_ticks, self.arena = chosen.sim_ticks, chosen.robot_ticks, chosen.arena
         self.network = build_network(chosen.units, chosen.tick_ms, chosen.input_gain)
+        self.emulated_flaws = chosen.emulated
         self._steps = math.ceil(chosen.tick_ms / STEP_MS)
         self._floor = Floor(chosen.arena)
         if not len(self._floor.starts):
@@ -69,9 +73,6 @@ class Rover(LoadedRobot):
     def genes(self) -> Genes:
         return Genes(len(self.network.parameters) - 1, -self.settings.first_genes, self.settings.first_genes, False)
 
-    def rehearse(self) -> None:
-        self.compile_simulation()
-
     def decode(self, genomes: Genomes) -> Parameters:
         """Scale each gene, which is itself a weight or a bias. The last parameter is the inputs' constant gain."""
         scales, low, high = self._gene_table
@@ -80,16 +81,16 @@ class Rover(LoadedRobot):
         return parameters
 
     def fitness(self, counters: Mapping[str, int]) -> float:
-        return float(fitness(*(counters[name] for name in COUNTERS)))
+        return float(_usual_fitness(counters))
 
-    def controls(self, parameters: Parameters) -> dict[str, Parameters]:
+    def control_parameters(self, parameters: Parameters) -> dict[str, Parameters]:
         """The same controller with an input gain of 0, so that it sees white everywhere."""
         blindfolded = parameters.copy()
         blindfolded[:, -1] = 0
         return {"blindfolded": blindfolded}
 
     def vary(self, rng: np.random.Generator) -> dict[str, Any]:
-        return {EMULATED: draw_flaws(rng).model_dump()}
+        return {EMULATED: Flaws.sample(rng).model_dump()}
 
     def plant(self, seed: int, physics: bool = False) -> Plant:
         from host.robots.rover.plant import RoverPlant
@@ -105,8 +106,8 @@ class Rover(LoadedRobot):
             return self.plant(seed)
         return RoverPlant(self._floor, self._terrain(FLAWLESS, 1), self.network.tick_ms / 1000, seed)
 
-    def film(self, controller: Controller) -> Film | None:
-        film = super().film(controller)
+    def report_film(self, controller: Controller) -> Film | None:
+        film = super().report_film(controller)
         return film and film._replace(dark=self.arena.strips())
 
     @cached_property
@@ -115,19 +116,19 @@ class Rover(LoadedRobot):
         rows = [(SCALES[each.kind], each.low, each.high) for each in self.network.parameters[:-1]]
         return np.ascontiguousarray(np.transpose(rows), np.float64)
 
-    def _build_flawless(self) -> SimulatedWorld:
-        return self._build_world(SIM, self.sim_ticks, self._terrain(FLAWLESS, 1))
-
-    def _build_flawed(self) -> SimulatedWorld:
-        return self._build_world(EMULATED, self.robot_ticks, self._flawed_terrain())
-
-    def _build_world(self, name: str, ticks: int, terrain: "Terrain") -> SimulatedWorld:
+    def build_world(self, name: str) -> SimulatedWorld | None:
         from host.robots.rover.world import RoverWorld
 
-        self.require_signals(len(SIDES), len(SIDES))
-        scores = self.fitness_of_each if self.overrides("fitness") else lambda each: fitness(*map(each.get, COUNTERS))
+        if name not in (SIM, EMULATED):
+            return None
+        ticks = self.sim_ticks if name == SIM else self.robot_ticks
+        if self.body != BODY:  # the compiled trials have the usual rules built in
+            return ClosedLoopWorld(self, name, ticks, lambda seed: Rover.simulated_plant(self, seed, name))
+        require_signals(self.network, len(SIDES), len(SIDES))
+        terrain = self._terrain(FLAWLESS, 1) if name == SIM else self._flawed_terrain()
+        scores = partial(fitness_of_each, self) if overrides(type(self), "fitness") else _usual_fitness
         return RoverWorld(
-            name, ticks, self.robot_ticks, self.network, self._floor, terrain, scores, emulated=name == EMULATED
+            name, ticks, self.robot_ticks, self.network, self._floor, terrain, scores, emulated=name != SIM
         )
 
     def _flawed_terrain(self) -> "Terrain":
@@ -138,6 +139,10 @@ class Rover(LoadedRobot):
 
         chassis = build_chassis(flaws, self.arena.strip, self.network.tick_ms / 1000 / steps)
         return Terrain(self._floor.clearance, chassis, steps, flaws.power_levels)
+
+
+def _usual_fitness(counters: Mapping[str, Any]) -> Any:
+    return fitness(*(counters[name] for name in COUNTERS))
 
 
 ROBOT = Rover

@@ -9,12 +9,12 @@ from host.network.compiled_trials import checked_parameters, wire
 from host.network.description import Network
 from host.network.kernel import kernel_of
 from host.network.sharing import run_parallel
-from host.robot import Conditions, Parameters, Scores
 from host.robots.rover.arena import Floor
 from host.robots.rover.batched_trials import Terrain, new_memory, run_trials
 from host.robots.rover.body import COUNTERS
 from host.robots.rover.motion import draw_starts
-from host.worlds.simulated import SimulatedWorld
+from host.simulation.population import Conditions, Parameters, Scores
+from host.simulation.simulation import SimulatedWorld
 
 JUDGING_TRIALS = 32
 

@@ -9,9 +9,9 @@ from host.network.compiling import compiled, inner
 from host.network.kernel import aligned_zeros
 from host.network.lanes import Lanes, accumulate, call, fill, high, load, maximum, minimum, store
 from host.network.layout import LANES
-from host.robot import Parameters
 from host.robots.walker.model import DIRECTIONS, SAFE_LOW, TOP_SPEED
 from host.robots.walker.trial import TrialSetup
+from host.simulation.population import Parameters
 
 # A walker's rows come after its network's: the speed of each side, and then four for each leg.
 _SWING, _LOW, _MEAN_SWING, _MEAN_LOW = range(4)

@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from host.plotting import BLUE, GREY, ORANGE, Chart, new_figure, stretches
 from host.robots.walker.minimal import GaitRecord
 from host.robots.walker.model import SCENARIOS
 from host.robots.walker.network import SIDES, leg_names
+from host.support.plotting import BLUE, GREY, ORANGE, Chart, new_figure, stretches
 
 
 def gait_charts(trace: GaitRecord, tick_seconds: float) -> Iterator[Chart]:

@@ -11,7 +11,6 @@ from host.network.compiling import compiled
 from host.network.description import Network
 from host.network.kernel import kernel_of
 from host.network.sharing import run_parallel
-from host.robot import Conditions, Genes, Genomes, Parameters, Scores
 from host.robots.walker import model
 from host.robots.walker.batched_trials import (
     LIFT_STRIDE,
@@ -29,8 +28,9 @@ from host.robots.walker.batched_trials import (
 from host.robots.walker.network import EULER_STEP, TIME_CONSTANTS
 from host.robots.walker.settings import WalkerSettings
 from host.robots.walker.trial import draw_trial
-from host.worlds.base import SIM
-from host.worlds.simulated import SimulatedWorld
+from host.simulation.population import Conditions, Genes, Genomes, Parameters, Scores
+from host.simulation.simulation import SimulatedWorld
+from host.simulation.world import SIM
 
 
 @dataclass(frozen=True)

@@ -8,27 +8,28 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from host.body.controller import Controller
+from host.body.plant import Plant
 from host.camera.track import Track
-from host.controller import Controller
-from host.errors import BadInput
-from host.files import validate
-from host.robot import Genomes, Parameters, Plant
 from host.robots.drawing import Film
 from host.robots.film import film_plant
-from host.robots.loaded import Effort, LoadedRobot
+from host.robots.robot import Effort, Robot, require_signals
 from host.robots.walker.body import build_body, ideal_progress
 from host.robots.walker.model import SCENARIOS
 from host.robots.walker.network import INPUTS, build_network, leg_names
 from host.robots.walker.settings import PHYSICS, Build, WalkerSettings
 from host.robots.walker.simple_plant import SimplePlant
 from host.robots.walker.situations import score_scripted_trial
-from host.worlds.base import SIM
-from host.worlds.scales import CAMERA, COUNTERS
-from host.worlds.simulated import SimulatedWorld
+from host.simulation.population import Genomes, Parameters
+from host.simulation.scales import CAMERA, COUNTERS
+from host.simulation.simulation import SimulatedWorld
+from host.simulation.world import SIM
+from host.support.errors import BadInput
+from host.support.files import validate
 
 if TYPE_CHECKING:
-    from host.plotting import Chart
     from host.robots.walker.minimal import GaitRecord, MinimalWorld
+    from host.support.plotting import Chart
 
 _FOUR_LEGS = (
     "A walker with four legs cannot stand on half of them, which its simulation does not know. In physics its belly "
@@ -36,32 +37,29 @@ _FOUR_LEGS = (
 )
 
 
-class Walker(LoadedRobot):
+class Walker(Robot):
     """Jakobi's octopod, with any even number of legs. The keywords are those of its [robot] table."""
 
     fitness_note = "With stride shaping, what evolution is told falls as its early reward for long strides fades."
     counters_see_motion = False
     forecast_measures = (COUNTERS, CAMERA)
     weak_below = {SIM: 0.3, PHYSICS: 0.2, CAMERA: 0.2}  # 0.2 is 4 cm or 15 degrees a second
+    worlds = (SIM, PHYSICS)
     camera_view_m = 3.0
     flaws_table = PHYSICS
-    effort = Effort(variants=6, generations=8, population=16, keep=2, bodies=16, repeats=1)
+    repertoire_effort = Effort(variants=6, generations=8, population=16, keep=2, test_variants=16, repeats=1)
 
     def __init__(self, **settings: Any) -> None:
-        super().__init__({SIM: lambda: self._minimal, PHYSICS: self._build_physics})
         self.settings = chosen = validate(WalkerSettings, settings, "The experiment", within="robot")
-        self.legs = chosen.legs
+        self.legs, self.emulated_flaws = chosen.legs, chosen.physics
         self.sim_ticks, self.robot_ticks = chosen.sim_ticks, chosen.robot_ticks
         self.network = build_network(chosen.legs)
         self.body = build_body(chosen)
-        self.cautions = [_FOUR_LEGS] if chosen.legs == 4 else []
+        self.design_warnings = [_FOUR_LEGS] if chosen.legs == 4 else []
         for servo in set(chosen.physics.limp) - set(self.network.output_names):
             raise BadInput(
                 f"robot.physics.limp names {servo!r}. The servos are {', '.join(self.network.output_names)}."
             )
-
-    def rehearse(self) -> None:
-        self.compile_simulation()
 
     def decode(self, genomes: Genomes) -> Parameters:
         return self._minimal.decode(genomes)
@@ -72,7 +70,7 @@ class Walker(LoadedRobot):
         ideal = ideal_progress(self.legs) * max(counters["ticks"], 1)
         return progress / ideal - self.settings.bump_penalty * counters["bumps"]
 
-    def controls(self, parameters: Parameters) -> dict[str, Parameters]:
+    def control_parameters(self, parameters: Parameters) -> dict[str, Parameters]:
         """None is needed: standing still scores 0, and the ideal gait 1."""
         return {}
 
@@ -84,11 +82,10 @@ class Walker(LoadedRobot):
         return score_scripted_trial(track, ticks)
 
     def vary(self, rng: np.random.Generator) -> dict[str, Any]:
-        """Draw a build, of which half have a limp leg."""
+        """Sample a variant. Half of them have a limp leg."""
         leg = rng.choice(leg_names(self.legs))
         limp = (f"{leg}_swing", f"{leg}_lift") if rng.random() < 0.5 else ()
-        mass, friction, speed = rng.uniform((0.9, 0.6, 0.7), (1.5, 1.1, 1.3))
-        return {PHYSICS: Build(mass=mass, friction=friction, servo_speed=speed, limp=limp).model_dump(mode="json")}
+        return {PHYSICS: Build.sample(rng).model_copy(update={"limp": limp}).model_dump(mode="json")}
 
     def calibration_hints(self) -> dict[str, str]:
         names = self.network.output_names
@@ -104,9 +101,9 @@ class Walker(LoadedRobot):
     def simulated_plant(self, seed: int, world: str = SIM) -> Plant:
         return self.trial_plant(seed, physics=world == PHYSICS)
 
-    def film(self, controller: Controller) -> Film | None:
+    def report_film(self, controller: Controller) -> Film | None:
         if importlib.util.find_spec("mujoco") is None:
-            film = super().film(controller)
+            film = super().report_film(controller)
         else:
             film = film_plant(controller, self.plant(0, physics=True), "In MuJoCo. Orange feet are on the floor.")
         return film and film._replace(view_m=1.2)
@@ -115,7 +112,7 @@ class Walker(LoadedRobot):
         """Record one controller in the four scenarios in order, for `ticks` each, with nominal servos."""
         return self._minimal.trace(np.array([parameters], np.int16), seed, ticks)
 
-    def charts(self, parameters: Sequence[int]) -> Iterator["Chart"]:
+    def report_charts(self, parameters: Sequence[int]) -> Iterator["Chart"]:
         from host.robots.walker.charts import gait_charts
 
         return gait_charts(self.trace(parameters), self.network.tick_ms / 1000)
@@ -132,10 +129,12 @@ class Walker(LoadedRobot):
     def _minimal(self) -> "MinimalWorld":
         from host.robots.walker.minimal import MinimalWorld
 
-        self.require_signals(len(INPUTS), 2 * self.legs)
+        require_signals(self.network, len(INPUTS), 2 * self.legs)
         return MinimalWorld(self.network, self.genes, self.settings)
 
-    def _build_physics(self) -> SimulatedWorld:
+    def build_world(self, name: str) -> SimulatedWorld | None:
+        if name != PHYSICS:
+            return self._minimal if name == SIM else None
         from host.robots.walker.physics.world import PhysicsWorld
 
         return PhysicsWorld(self.network, self.settings)

@@ -2,18 +2,19 @@
 
 from pydantic import Field
 
-from host.files import Model
 from host.network.arithmetic import MAX_TICKS
+from host.simulation.physical import PhysicalParameters, physical
+from host.support.files import Model
 
 PHYSICS = "physics"  # the name of the world in MuJoCo
 
 
-class Build(Model):
-    """How the walker in the physics world differs from the usual one."""
+class Build(PhysicalParameters):
+    """How the walker in the physics world is built."""
 
-    mass: float = Field(default=1.0, ge=0.25, le=10)  # times the usual mass
-    friction: float = Field(default=0.8, ge=0.01, le=2)
-    servo_speed: float = Field(default=1.0, ge=0.1, le=3)  # times the usual speed
+    mass: float = physical(1.0, "Times the usual mass", allowed=(0.25, 10), sampled=(0.9, 1.5))
+    friction: float = physical(0.8, "Of the floor", allowed=(0.01, 2), sampled=(0.6, 1.1))
+    servo_speed: float = physical(1.0, "Times the usual speed", allowed=(0.1, 3), sampled=(0.7, 1.3))
     limp: tuple[str, ...] = ()  # servos with no power, like "left2_lift"
 
 

@@ -9,14 +9,14 @@ import pytest
 
 from host.boards.avr.chip import Bus
 from host.boards.verify import verify
-from host.calibration import Calibration
-from host.controller import load_controller
-from host.errors import GapwalkError
+from host.hardware.calibration import Calibration
 from host.link import protocol
 from host.network.arithmetic import ONE
 from host.network.reference import Reference
 from host.robots.walker.robot import Walker
-from host.worlds.robot.single import run_baked_in
+from host.runs.controllers import load_controller
+from host.support.errors import GapwalkError
+from host.trials.single import run_baked_in
 from tests.robots.walker.wander import unscripted
 from tests.support import flashed, parameter_sets, random_controller, served, wait_until
 from tests.support import gapwalk_in_process as gapwalk

@@ -8,7 +8,7 @@ import termios
 import pytest
 
 from host.boards.avr.flasher import bootloader_answers
-from host.evolution.history import is_run, open_history
+from host.runs.history import is_run, open_history
 from tests.bridge import Bridge, in_background
 from tests.support import ROOT, served
 from tests.support import gapwalk_in_process as gapwalk

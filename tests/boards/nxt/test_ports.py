@@ -14,9 +14,9 @@ from host.boards.nxt.lejos.emulator import LejosNxt
 from host.boards.nxt.port import NxtPort
 from host.boards.ports import claimed
 from host.boards.rcx import tower as rcx_tower
-from host.errors import BadInput, GapwalkError
+from host.hardware.target import load_target
 from host.link.transport import LinkLost
-from host.target import load_target
+from host.support.errors import BadInput, GapwalkError
 from tests.boards.brick_support import NXT_LEJOS, NXT_MAILBOX, RCX_LEJOS, bare_robot, connect, repeats
 from tests.boards.nxt.support import Greeter, UsbCable, hurry, plug_in, wait_for
 

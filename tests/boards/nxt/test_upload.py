@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from host.boards.emulation.server import serving
 from host.boards.nxt import framing as nxt_framing
 from host.boards.nxt.lejos.emulator import LejosNxt
-from host.errors import GapwalkError
 from host.link.transport import NoReply
+from host.support.errors import GapwalkError
 from tests.boards.brick_support import NXT_LEJOS, NXT_MAILBOX, Parrot, bare_robot, connect, flash, image_of, repeats
 from tests.boards.nxt.support import UsbCable, hurry, plug_in
 

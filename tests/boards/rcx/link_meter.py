@@ -6,10 +6,10 @@ from pathlib import Path
 from host.boards.build import build
 from host.codegen.firmware import generate
 from host.evolution import session
-from host.evolution.board_settings import BoardSettings
-from host.evolution.experiment import load_experiment
-from host.operator import Operator
-from host.target import load_target
+from host.experiments.experiment import load_experiment
+from host.hardware.target import load_target
+from host.operator.base import Operator
+from host.runs.connection import BoardSettings
 
 BYTES_A_SECOND = 2400 / 11  # with the start, parity and stop bits
 # A download sends each byte with its complement. This leaves out its framing and replies, in its favour.

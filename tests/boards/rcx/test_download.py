@@ -7,8 +7,8 @@ from host.boards.base import no_progress
 from host.boards.rcx.download import FirmwareImage, download_firmware, read_firmware, require_firmware
 from host.boards.rcx.emulator import emulate_rcx
 from host.boards.rcx.tower import Tower
-from host.errors import BadInput, GapwalkError
 from host.link.transport import NoReply
+from host.support.errors import BadInput, GapwalkError
 from tests.boards.brick_support import BRICKOS, bare_robot, losing
 
 

@@ -11,8 +11,8 @@ from host.boards.rcx.emulator import Receiver, Rom, emulate_rcx, reply_to
 from host.boards.rcx.framing import LEJOS_MAGIC, TOGGLE, Opcode
 from host.boards.rcx.lejos.emulator import Lejos
 from host.boards.rcx.tower import Tower
-from host.errors import BadInput, GapwalkError
 from host.link.transport import LinkLost
+from host.support.errors import BadInput, GapwalkError
 from tests.boards.brick_support import (
     BRICKOS,
     RCX_LEJOS,

@@ -14,12 +14,12 @@ from host.boards.rcx.lejos import toolchain as lejos_rcx
 from host.boards.rcx.lejos.tinyvm_mistakes import as_on_tinyvm
 from host.body.description import Actuator, Body, Sensor, Variable
 from host.body.reference import BodyReference
-from host.calibration import Calibration
 from host.codegen.firmware import generate
-from host.errors import BadInput, GapwalkError
+from host.hardware.calibration import Calibration
+from host.hardware.target import load_target
 from host.network.reference import Reference
 from host.robots.rover.robot import Rover
-from host.target import load_target
+from host.support.errors import BadInput, GapwalkError
 from tests.boards.test_build import needs, rover_with
 from tests.codegen.c_support import controller_of, modular_network
 from tests.codegen.test_c_body import lamp, random_body

@@ -7,14 +7,14 @@ import pytest
 
 from host.api import ONE, Actuator, Body, Sensor, Variable
 from host.boards.build import build
-from host.calibration import Calibration
 from host.codegen.firmware import generate
-from host.controller import load_controller
-from host.errors import GapwalkError
-from host.evolution.history import is_run, open_history
+from host.hardware.calibration import Calibration
+from host.hardware.target import load_target
 from host.link.protocol import CALIBRATE, OptionalCommand, Status
-from host.target import load_target
-from host.worlds.robot.single import run_baked_in
+from host.runs.controllers import load_controller
+from host.runs.history import is_run, open_history
+from host.support.errors import GapwalkError
+from host.trials.single import run_baked_in
 from tests.boards.avr.test_ports import EXPERIMENT, HILL
 from tests.bridge import Bridge, in_background
 from tests.probe import Probe, probe_board, probe_controller

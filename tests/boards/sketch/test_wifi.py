@@ -15,15 +15,15 @@ from host.boards.board import open_board
 from host.boards.sketch.wifi_helpers import key_path, read_key
 from host.boards.tools import run
 from host.boards.verify import verify
-from host.calibration import Calibration
 from host.codegen.firmware import generate
-from host.errors import GapwalkError
+from host.hardware.calibration import Calibration
+from host.hardware.target import load_target
 from host.link import login, protocol
 from host.link.protocol import MAX_TICKS, Command, State
 from host.link.serial_framing import Decoder, encode
-from host.operator import Operator
-from host.target import load_target
-from host.worlds.robot.single import run_baked_in
+from host.operator.base import Operator
+from host.support.errors import GapwalkError
+from host.trials.single import run_baked_in
 from tests.boards.sketch.test_sketch import own_target
 from tests.bridge import in_background
 from tests.probe import Probe, draw, probe_controller

@@ -2,7 +2,7 @@
 
 import struct
 
-from host.evolution.experiment import load_experiment
+from host.experiments.experiment import load_experiment
 from host.robots.catalog import load_robot
 
 SERVO = ("--torque-nm", 0.3, "--speed-deg-s", 400, "--travel-deg", 25)

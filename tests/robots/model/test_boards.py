@@ -8,7 +8,7 @@ import pytest
 from host.api import Actuator, Body
 from host.boards.verify import verify
 from host.robots.model.network import build_network
-from host.worlds.robot.single import run_baked_in
+from host.trials.single import run_baked_in
 from tests.codegen.c_support import SOURCES, compile_for_host, controller_of, output_of
 from tests.robots.model.dog import quadruped
 from tests.support import flashed, parameter_sets, random_controller

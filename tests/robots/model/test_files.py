@@ -7,11 +7,11 @@ import tomllib
 import numpy as np
 import pytest
 
-from host.controller import load_controller
-from host.evolution.experiment import load_experiment
+from host.experiments.experiment import load_experiment
 from host.robots.catalog import load_robot
 from host.robots.model.rig import build_rig, stand
 from host.robots.model.settings import Flaws
+from host.runs.controllers import load_controller
 from tests.robots.model.dog import SERVO, brick_stl, urdf
 from tests.support import ROOT
 from tests.support import gapwalk_in_process as gapwalk
@@ -106,7 +106,7 @@ def test_an_mjcf_file_keeps_its_keyframe_and_passive_joints_and_loses_its_scener
     key = f'<keyframe><key qpos="0 0 1 1 0 0 0 {"0.1 0 " * 4}"/></keyframe>'
     init(tmp_path, text.replace("</mujoco>", f"<actuator>{motors}</actuator>{key}</mujoco>"), "dog.xml")
     robot = robot_in(tmp_path)
-    robot.rehearse()
+    robot.check_design()
     assert list(robot.design.rest.values()) == pytest.approx([0.1] * 4, abs=0.001)
 
 

@@ -22,7 +22,7 @@ def robot_from(tmp_path, text):
     (tmp_path / "dog.urdf").write_text(text)
     table = tomllib.loads(experiment_for(tmp_path / "dog.urdf", SERVO, lambda warning: None))["robot"]
     del table["kind"]
-    return ModelRobot(**ModelRobot.completed(table, tmp_path))
+    return ModelRobot(**ModelRobot.complete_table(table, tmp_path))
 
 
 def test_travel_is_by_joint_and_no_command_passes_the_files_limits(tmp_path):
@@ -30,7 +30,7 @@ def test_travel_is_by_joint_and_no_command_passes_the_files_limits(tmp_path):
     assert [servo.travel_deg for servo in robot.body.actuators] == [20] + [45] * 7
     aims = np.degrees(build_rig(robot.design, Flaws()).aims(np.array([[0.0] * 8, [1.0] * 8])))
     assert aims[:, :2] == pytest.approx(np.array([[-20, -45], [20, 45]]), abs=0.01)
-    assert robot.cautions == []
+    assert robot.design_warnings == []
 
 
 def test_init_gives_room_to_a_joint_that_rests_at_its_limit(tmp_path):

@@ -8,18 +8,18 @@ import pytest
 from distributed import LocalCluster
 
 from host.camera.track import Track
-from host.controller import load_controller
-from host.errors import BadInput
 from host.evolution import session
-from host.evolution.experiment import load_experiment
+from host.experiments.experiment import load_experiment
 from host.network.arithmetic import ONE
 from host.network.kernel import Batch
-from host.robot import Conditions
 from host.robots.catalog import preset_robot
-from host.robots.model.network import frequency_hz
+from host.robots.model.network import Gaits, frequency_hz
 from host.robots.model.rig import build_rig, stand
 from host.robots.model.settings import GOALS, Flaws
-from host.robots.model.walking import Outcome, Walk, commands_of, gaits_of, most_change, run_walk, states_of
+from host.robots.model.walking import Outcome, Walk, plan, run_walk, states_of
+from host.runs.controllers import load_controller
+from host.simulation.population import Conditions
+from host.support.errors import BadInput
 from tests.evolution.kills import outcome
 from tests.robots.model.dog import quadruped
 from tests.support import gapwalk_in_process as gapwalk
@@ -42,8 +42,8 @@ def hip_degrees(flaws, **changes):
 @pytest.mark.parametrize(("name", "servos"), [("quadruped", 8), ("hexapod18", 18)])
 def test_the_presets_stand_and_have_a_network_with_no_inputs(name, servos):
     robot = preset_robot(name)
-    robot.rehearse()
-    assert (len(robot.network.outputs), robot.network.inputs, robot.cautions) == (servos, (), [])
+    robot.check_design()
+    assert (len(robot.network.outputs), robot.network.inputs, robot.design_warnings) == (servos, (), [])
 
 
 def test_the_clock_keeps_the_frequency_of_its_gene_and_no_genome_can_shiver():
@@ -60,7 +60,7 @@ def test_the_clock_keeps_the_frequency_of_its_gene_and_no_genome_can_shiver():
 
 def test_commands_keep_to_the_firmwares_speed_limit():
     robot = quadruped()
-    commands = commands_of(robot.network, robot.decode(np.ones((1, 25))), 100, most_change(robot.design))
+    commands = plan(Gaits(robot.network, robot.body, robot.decode(np.ones((1, 25)))), 100)
     degrees_a_second = np.abs(np.diff(commands, axis=1, prepend=0.5)).max() * 60 / 0.02
     assert degrees_a_second == pytest.approx(3000 / 2000 * 180)
 
@@ -105,7 +105,7 @@ def test_a_gait_that_senses_tilt_walks_as_one_that_does_not_until_it_heeds_it():
     ]
 
     def walked(robot, genomes):
-        gaits = gaits_of(robot.network, robot.decode(np.array(genomes)), 50, robot.design)
+        gaits = plan(Gaits(robot.network, robot.body, robot.decode(np.array(genomes))), 50)
         return states_of(Walk(build_rig(robot.design, Flaws(delay_ms=15)), gaits, np.zeros(0)))[:, -1]
 
     [expected], (deaf, heeding) = walked(blind, gait), walked(sensing, genomes)
@@ -171,7 +171,7 @@ def test_the_plant_and_the_cameras_score_agree_with_the_world(quadruped_run, goa
         quadruped(goal=goal, emulated=Flaws(delay_ms=15).model_dump()),
         [load_controller(quadruped_run).parameters],
     )
-    commands, plant = commands_of(robot.network, parameters, 50, most_change(robot.design)), robot.plant(0)
+    commands, plant = plan(Gaits(robot.network, robot.body, parameters), 50), robot.plant(0)
     poses = [plant.pose]
     for command in commands[0]:
         plant.move(command.tolist(), 0.02)

@@ -1,15 +1,16 @@
 import numpy as np
 import pytest
 
-from host.controller import load_controller
-from host.evolution.evaluation import figures, score
 from host.network.arithmetic import ONE, SCALES, STATE_ONE
 from host.network.reference import Reference
-from host.robot import Conditions
 from host.robots.walker.body import SWITCHES
 from host.robots.walker.model import SCENARIOS
 from host.robots.walker.robot import Walker
-from host.worlds.robot.single import run_baked_in
+from host.robots.worlds import world_of
+from host.runs.controllers import load_controller
+from host.runs.evaluation import figures, score
+from host.simulation.population import Conditions
+from host.trials.single import run_baked_in
 from tests.robots.walker.wander import wander
 from tests.support import flashed, parameter_sets, random_controller
 
@@ -55,11 +56,11 @@ def test_no_score_passes_the_physical_bound(legs):
 
 def test_the_default_run_walks_with_full_strides_here_and_in_physics(octopod_run):
     robot, controller = Walker(), load_controller(octopod_run)
-    assert min(score(controller, robot.world("sim"), 0).values()) >= 0.3
+    assert min(score(controller, world_of(robot, "sim"), 0).values()) >= 0.3
     trace = robot.trace(controller.parameters)
     for scenario in range(4):
         assert np.ptp(trace.swing[trace.scenario == scenario], axis=0).min() > 0.8
-    measured = figures(controller, robot.world("physics"), 0)
+    measured = figures(controller, world_of(robot, "physics"), 0)
     assert min(measured["forward_cm_s"], measured["backward_cm_s"]) >= 4
     assert min(measured["turn_left_deg_s"], measured["turn_right_deg_s"]) >= 15
     assert measured["belly_down_percent"] == 0

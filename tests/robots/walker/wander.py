@@ -4,12 +4,12 @@ import numpy as np
 
 from host.boards.board import open_board
 from host.boards.emulation.robot import emulated_robot
-from host.calibration import Calibration
 from host.codegen.firmware import generate
-from host.operator import Operator
+from host.hardware.calibration import Calibration
+from host.hardware.target import load_target
+from host.operator.base import Operator
 from host.robots.catalog import load_robot
-from host.target import load_target
-from host.worlds.robot.single import run_baked_in
+from host.trials.single import run_baked_in
 
 WINDOW_SECONDS = 20
 

@@ -11,7 +11,7 @@ from host.boards.bricks.host_gcc import HOST_GCC, compile_for_host
 from host.boards.tools import Tool
 from host.codegen.c import slot_count
 from host.codegen.firmware import Firmware
-from host.errors import BadInput
+from host.support.errors import BadInput
 
 NBC = Tool("nbc", "nbc")
 STAND_INS = Path(__file__).with_name("stand_ins")

@@ -10,9 +10,9 @@ from typing_extensions import override
 from host.boards.nxt.identify import PROBE_REPLY, require_file, require_firmware
 from host.boards.nxt.link import NxtLink
 from host.boards.nxt.port import SILENCE_ADVICE, NxtPort, brick_errors
-from host.errors import GapwalkError
 from host.link import protocol
 from host.link.transport import HungUp, LinkLost, NoReply, NotRunning, Trace, Transport, WrongRobot
+from host.support.errors import GapwalkError
 
 PROGRAM = "gapwalk.nxj"
 # The menu turns hosts away while it beeps after an upload, and for a few seconds while it starts.

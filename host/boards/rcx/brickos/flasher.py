@@ -10,7 +10,7 @@ from host.boards.rcx.brickos.toolchain import KERNEL, find_brickos
 from host.boards.rcx.download import DOWNLOAD_ATTEMPTS, require_firmware
 from host.boards.rcx.tower import OUT_OF_SIGHT, Tower
 from host.boards.tools import Tool, run
-from host.errors import GapwalkError
+from host.support.errors import GapwalkError
 
 DLL = Tool("dll", "brickos")
 _DLL_SECONDS = 600

@@ -13,7 +13,7 @@ from host.boards.rcx.brickos import lx
 from host.boards.rcx.brickos.brickos_helpers import SENDER_STACK_BYTES
 from host.boards.tools import Tool
 from host.codegen.firmware import Firmware
-from host.errors import BadInput, GapwalkError
+from host.support.errors import BadInput, GapwalkError
 
 MAKE = Tool("make", "make")
 CROSS_TOOLS = {

@@ -17,7 +17,7 @@ from host.boards.rcx.download import (
 from host.boards.rcx.framing import LEJOS_MAGIC, Opcode
 from host.boards.rcx.identify import CRASH_ADVICE, answers_ping, runner_answers, start_program
 from host.boards.rcx.tower import OUT_OF_SIGHT, Tower
-from host.errors import GapwalkError
+from host.support.errors import GapwalkError
 
 _START_SECONDS = 30.0
 _START_ATTEMPTS = 4

@@ -16,8 +16,8 @@ from host.boards.rcx.lejos.class_file import LDC_W, ClassFile
 from host.boards.rcx.lejos.tinyvm_mistakes import as_on_tinyvm
 from host.codegen.firmware import Firmware
 from host.codegen.java import has_servos, products
-from host.errors import BadInput
 from host.network.description import Network
+from host.support.errors import BadInput
 
 PROGRAM = "gapwalk.bin"
 STAND_INS = Path(__file__).with_name("stand_ins")

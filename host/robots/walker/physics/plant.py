@@ -9,13 +9,13 @@ from typing import Any
 import jinja2
 import numpy as np
 
-from host.errors import import_extra
 from host.robots.drawing import Line, Point, Sketch, placed
 from host.robots.walker import arena
 from host.robots.walker.arena import Pose
 from host.robots.walker.body import DISTANCE_SENSORS, SWITCHES
 from host.robots.walker.network import leg_names
 from host.robots.walker.settings import Build
+from host.support.errors import import_extra
 
 mujoco = import_extra("mujoco", "physics")
 

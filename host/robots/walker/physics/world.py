@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from host.network.arithmetic import ONE
 from host.network.description import Network
 from host.network.kernel import Batch
-from host.robot import Conditions, Parameters, Scores
 from host.robots.walker.physics.plant import PhysicsPlant, build_model
 from host.robots.walker.settings import PHYSICS, WalkerSettings
 from host.robots.walker.situations import HEADWAY_SECONDS, SITUATIONS, Situation
-from host.worlds.simulated import SimulatedWorld
+from host.simulation.population import Conditions, Parameters, Scores
+from host.simulation.simulation import SimulatedWorld
 
 JUDGING_TICKS = 300  # of each situation
 

@@ -1,0 +1,127 @@
+"""Choosing a run's best genome, in the world that it ended in.
+
+On the robot, and in a world that stands in for it, the choice costs no further trial.
+"""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from host.experiments.seeding import Purpose, generator
+from host.robots.calls import decode
+from host.robots.robot import Robot
+from host.robots.worlds import world_of
+from host.runs.history import History
+from host.runs.records import Generation
+from host.simulation.population import Conditions, Genomes, Parameters
+from host.simulation.scales import COUNTERS, measure_of
+from host.simulation.simulation import SimulatedWorld
+from host.simulation.world import ROBOT, SIM, best_first
+from host.trials.records import RobotTrial
+
+FINALISTS = 8
+_FINAL_ROUNDS = 3
+_STAND_IN_GENERATIONS = 100  # a choice looks no further back
+SEARCH_LENGTH = "search_generations"  # a run's fact: how many generations a try has, or 0 with no search
+INCUMBENT = "incumbent"  # a run's fact: its best genome from before the generations that cannot see motion
+
+
+class Winner(NamedTuple):
+    genome: Genomes
+    generation: int
+    chosen_with: float | None = None  # its mean on the robot or a stand-in, if that chose it. Luck is part of it
+
+
+def choice_conditions(history: History, workers: int) -> Conditions:
+    return Conditions(generator(history.experiment.seed, Purpose.CHOICE), workers=workers)
+
+
+def choose_winner(history: History, robot: Robot, conditions: Conditions) -> Winner:
+    """Choose from the finished generations, of which there must be one."""
+    last, checkpoint = history.last_generation(), history.checkpoint()
+    assert last is not None and checkpoint is not None
+    epoch = history.experiment.plan.fitted(last.number + 1).epochs[-1].generations
+    if is_blind(last.scale, robot):
+        if incumbent := history.fact(INCUMBENT):
+            return Winner(np.array(incumbent["genome"]), incumbent["generation"])
+    elif last.world == ROBOT:
+        # The operator may have skipped every trial.
+        if chosen := best_on_robot([trial for trial in history.trials(epoch) if trial.scale == last.scale]):
+            return Winner(chosen[0].genome, chosen[0].generation, chosen[1])
+    elif last.emulated:
+        first = max(epoch.start, epoch.stop - _STAND_IN_GENERATIONS)
+        best, mean = best_in_stand_in([each for each in history.generations(first) if each.scale == last.scale])
+        return Winner(checkpoint.population[best], last.number, mean)
+    world = world_of(robot, SIM if spends_trials(last) else last.world)
+    candidates = [Winner(genome, last.number) for genome in checkpoint.population]
+    if history.fact(SEARCH_LENGTH):  # late in a long search, generations differ by little more than luck
+        later_half = epoch[len(epoch) // 2 :]
+        candidates += [
+            Winner(each.genome, each.generation) for each in history.champions() if each.generation in later_half
+        ]
+    parameters = decode(robot, np.array([candidate.genome for candidate in candidates]))
+    return candidates[best_in_simulation(world, parameters, conditions)]
+
+
+def spends_trials(generation: Generation) -> bool:
+    """Whether it ran on the robot, or in a world that stands in for it."""
+    return generation.world == ROBOT or generation.emulated
+
+
+def is_blind(scale: str, robot: Robot) -> bool:
+    """Whether scores on this scale cannot tell a robot that moves from one that does not."""
+    return measure_of(scale) == COUNTERS and not robot.counters_see_motion
+
+
+def best_in_simulation(world: SimulatedWorld, parameters: Parameters, conditions: Conditions) -> int:
+    """Pick the best individual in a heat and a final, and return its index."""
+    finalists = best_first(world.worst_scores(parameters, conditions))[:FINALISTS]
+    totals = np.sum([world.worst_scores(parameters[finalists], conditions) for _ in range(_FINAL_ROUNDS)], axis=0)
+    return int(finalists[totals.argmax()])
+
+
+def best_on_robot(trials: Sequence[RobotTrial]) -> tuple[RobotTrial, float] | None:
+    """Pick the genome of the last generation that did best over all these trials. Simulation breaks a tie.
+
+    Return its trial and its mean score, or None if no trial has a score.
+    """
+    scored = [(trial, trial.fitness) for trial in trials if trial.fitness is not None]
+    if not scored:
+        return None
+    record = _Record((trial.genome.tobytes(), fitness) for trial, fitness in scored)
+    latest = [trial for trial, _ in scored if trial.generation == scored[-1][0].generation]
+    winner = max(latest, key=lambda trial: (record.merit(trial.genome.tobytes()), trial.simulated))
+    return winner, record.mean(winner.genome.tobytes())
+
+
+def best_in_stand_in(generations: Sequence[Generation]) -> tuple[int, float]:
+    """Pick the last generation's individual that did best over all of them. Return its index and its mean score."""
+
+    def genomes(generation: Generation) -> Sequence[Hashable]:
+        # Format 1 did not say which individuals are the same.
+        return generation.genome_ids or [(generation.number, i) for i in range(len(generation.fitness))]
+
+    record = _Record(pair for each in generations for pair in zip(genomes(each), each.fitness.tolist(), strict=True))
+    latest = genomes(generations[-1])
+    winner = max(range(len(latest)), key=lambda i: record.merit(latest[i]))
+    return winner, record.mean(latest[winner])
+
+
+class _Record:
+    """Each genome's scores on one scale."""
+
+    def __init__(self, scores: Iterable[tuple[Hashable, float]]) -> None:
+        self._scores: dict[Hashable, list[float]] = defaultdict(list)
+        for genome, score in scores:
+            self._scores[genome].append(score)
+        self._usual = fmean(score for own in self._scores.values() for score in own)
+
+    def mean(self, genome: Hashable) -> float:
+        return fmean(self._scores[genome])
+
+    def merit(self, genome: Hashable) -> float:
+        """Its mean, with everyone's counted as one more trial, so that one lucky score weighs less than two good."""
+        return fmean([*self._scores[genome], self._usual])

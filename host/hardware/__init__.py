@@ -1,0 +1,1 @@
+"""One robot's hardware: its kind of board, its pins and its calibration."""

@@ -1,0 +1,116 @@
+"""The calibration file: which pins each sensor and actuator is on, and its levels. Every key is optional."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from pydantic import Field, ValidationInfo, field_validator
+
+from host.body.description import Actuator, Body, Sensor
+from host.devices.base import ActuatorDevice, Device, Motion, SensorDevice, Setup
+from host.devices.catalog import actuator_kinds, sensor_kinds
+from host.devices.servo import Servo, ServoSetup
+from host.hardware.pins import assign_pins
+from host.hardware.target import Target
+from host.migrations.files import migrate_calibration
+from host.support.errors import BadInput
+from host.support.files import Model, check_format, read_toml, validate
+
+FORMAT = 2
+
+
+class Devices(NamedTuple):
+    """A body's parts on one board, each in the body's order."""
+
+    sensors: list[SensorDevice[Any]]
+    actuators: list[ActuatorDevice[Any]]
+
+
+class Calibration(Model):
+    format: Literal[2] = 2
+    low_battery_mv: int = Field(default=0, ge=0, le=30_000)  # a trial under this is void
+    emulated: bool = False  # it was made on an emulated robot
+    servos: ServoSetup = ServoSetup()  # for each servo whose own table leaves a key out
+    actuators: dict[str, Setup] = {}
+    sensors: dict[str, Setup] = {}
+
+    def complete(self, body: Body, target: Target) -> "Calibration":
+        """Fill in every part of the body, in its order, and give each its own pins if the target has any."""
+        sensors, actuators = self.devices(body, target)
+        parts: list[Device[Any]] = [*actuators, *sensors]
+        pins = assign_pins(parts, target)
+        for part in parts:
+            part.check_beside(parts)
+
+        def setups(devices: Iterable[Device[Any]]) -> dict[str, Setup]:
+            return {each.name: each.with_defaults().model_copy(update=pins.get(each.name)) for each in devices}
+
+        tables = {"servos": ServoSetup(), "actuators": setups(actuators), "sensors": setups(sensors)}
+        return self.model_copy(update=tables)
+
+    def devices(self, body: Body, target: Target) -> Devices:
+        """The body's parts with their setups. Only those of a complete calibration are sure to have pins."""
+        actuators = self._bind("actuators", self.actuators, body.actuators, target)
+        for device, part in zip(actuators, body.actuators, strict=True):
+            device.motion = Motion(part.travel_deg, part.speed_deg_s)
+        return Devices(self._bind("sensors", self.sensors, body.sensors, target), actuators)
+
+    def warnings(self, body: Body, target: Target) -> list[str]:
+        """Say which servos it keeps from moving as the controller was evolved to, and why."""
+        names: dict[str, list[str]] = {}
+        for actuator in self.devices(body, target).actuators:
+            for shortfall in actuator.shortfalls:
+                names.setdefault(shortfall, []).append(actuator.name)
+        return [f"In the calibration of {', '.join(each)}, {shortfall}" for shortfall, each in names.items()]
+
+    def measures_battery(self, battery_pin: str) -> bool:
+        """Whether to read the battery's pin. Only if low_battery_mv is set: with no divider, the pin floats."""
+        if not self.low_battery_mv:
+            return False
+        for name, setup in (self.sensors | self.actuators).items():
+            if battery_pin in dict(setup).values():
+                raise BadInput(
+                    f"Pin {battery_pin} is used twice, for {name} and the battery. In the calibration file, move the "
+                    "sensor or remove low_battery_mv."
+                )
+        return True
+
+    def _bind(
+        self, table: str, setups: Mapping[str, Setup], parts: Sequence[Sensor | Actuator], target: Target
+    ) -> list[Any]:
+        """Make a device of each part, with its setup if it has one."""
+        names = [part.name for part in parts]
+        for name in setups.keys() - names:
+            raise BadInput(f"The calibration has {table}.{name}, which this robot lacks. It has {', '.join(names)}.")
+        devices = []
+        for part in parts:
+            layers = [self.servos] * (part.device is Servo) + [setups.get(part.name, Setup())]
+            given = {key: value for each in layers for key, value in each.model_dump(exclude_unset=True).items()}
+            setup = validate(part.device.setup_type, given, "The calibration", within=f"{table}.{part.name}")
+            devices.append(part.device(part.name, setup, target.values))
+        return devices
+
+    @field_validator("actuators", "sensors", mode="before")
+    @classmethod
+    def _check_tables(cls, tables: Any, info: ValidationInfo) -> Any:
+        """The file does not say what kind each part is, so take each table for the kind that knows most of its keys."""
+        if not isinstance(tables, dict):
+            return tables
+        kinds = (sensor_kinds() if info.field_name == "sensors" else actuator_kinds()).values()
+
+        def as_setup(name: str, table: dict[str, Any]) -> Setup:
+            fitting = max((kind.setup_type for kind in kinds), key=lambda setup: len(table.keys() & setup.model_fields))
+            return validate(fitting, table, info.context or "The calibration", within=f"{info.field_name}.{name}")
+
+        return {name: as_setup(name, table) if isinstance(table, dict) else table for name, table in tables.items()}
+
+
+def load_calibration(path: Path | None) -> Calibration:
+    """Read a calibration file. With no path, everything has its default."""
+    if path is None:
+        return Calibration()
+    data = read_toml(path)
+    if not data:  # the defaults would let calibrated servos run past their limits
+        raise BadInput(f"{path} is empty. Restore it from a copy, or delete it and run gapwalk calibrate.")
+    check_format(data.get("format"), FORMAT, path)
+    return validate(Calibration, migrate_calibration(data), path)

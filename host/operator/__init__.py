@@ -1,0 +1,1 @@
+"""The operator: the person, or the program, that looks after the robot while gapwalk uses it."""

@@ -1,0 +1,1 @@
+"""Recordings of a trial, tick by tick: their file, and replaying them."""

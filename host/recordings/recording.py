@@ -1,0 +1,69 @@
+"""A recording: what a controller sensed and did at each tick of one trial, on a robot or in simulation."""
+
+import csv
+import io
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from host.support.errors import BadInput
+from host.support.files import write_text
+
+TICK, LOST, EMULATED = "tick", "lost", "emulated"
+POSE = ("x_m", "y_m", "heading_deg")
+
+Signals = tuple[int, ...]
+Pose = tuple[float, float, float]  # in metres and radians
+Cell = int | float | None
+
+
+@dataclass(frozen=True)
+class Recording:
+    names: tuple[str, ...]  # of the signals
+    ticks: Sequence[Signals | None]  # None: that tick did not reach the host
+    emulated: bool  # or simulated
+    poses: Sequence[Pose | None] = ()  # for each tick, if the robot's place is known; None: it was not seen
+
+    @property
+    def lost(self) -> list[int]:
+        return [tick for tick, signals in enumerate(self.ticks) if signals is None]
+
+    @property
+    def warnings(self) -> list[str]:
+        if not (lost := self.lost):
+            return []
+        return [
+            f"The link could not carry every tick, so {len(self.ticks) - len(lost):,} of {len(self.ticks):,} are "
+            f"recorded. The others are marked as lost, the first at tick {lost[0]:,}."
+        ]
+
+    def rows(self) -> Iterator[dict[str, Cell]]:
+        """Yield a row for each tick, by column. What is not known is None."""
+        for tick, signals in enumerate(self.ticks):
+            row: dict[str, Cell] = {own_column(TICK, self.names): tick}
+            row |= dict(zip(self.names, signals or [None] * len(self.names), strict=True))
+            if self.poses:
+                pose = self.poses[tick]
+                cells = (round(pose[0], 4), round(pose[1], 4), round(math.degrees(pose[2]), 2)) if pose else [None] * 3
+                row |= {own_column(name, self.names): cell for name, cell in zip(POSE, cells, strict=True)}
+            flags = {LOST: signals is None, EMULATED: self.emulated}
+            yield row | {own_column(name, self.names): int(flag) for name, flag in flags.items()}
+
+    def save(self, path: Path) -> None:
+        text, rows = io.StringIO(), list(self.rows())
+        csv.writer(text, lineterminator="\n").writerows([*rows[:1], *(row.values() for row in rows)])
+        write_text(path, text.getvalue())
+
+
+def own_column(name: str, signals: Sequence[str]) -> str:
+    """Return the name of one of gapwalk's own columns. It gives way to a signal of the same name."""
+    return f"_{name}" if name in signals else name
+
+
+def check_recording_path(path: Path) -> None:
+    """Raise BadInput, before a trial is spent, if a recording could not be saved there."""
+    if path.suffix.lower() != ".csv" or path.is_dir():
+        raise BadInput(f"A recording is a CSV file, and would replace {path}. Give a name that ends in .csv.")
+    if not path.parent.is_dir():
+        raise BadInput(f"There is no folder {path.parent} for the recording. Check the path.")

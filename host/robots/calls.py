@@ -1,0 +1,65 @@
+"""Calling a robot's methods. Whatever one returns is checked, and a mistake is refused by name."""
+
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any
+
+import numpy as np
+
+from host.body.plant import Plant
+from host.robots.robot import Robot
+from host.robots.user_source import checked_plant
+from host.simulation.population import Genomes, Parameters, Scores
+from host.simulation.world import SIM
+from host.support.errors import BadInput
+from host.support.usercode import require_numbers
+
+
+def running(robot: Robot) -> AbstractContextManager[None]:
+    """Return the context in which to call a robot's methods."""
+    return robot.user_source.running() if robot.user_source else nullcontext()
+
+
+def decode(robot: Robot, genomes: Genomes) -> Parameters:
+    with running(robot):
+        parameters = robot.decode(genomes.copy())
+    (low, high), who = robot.parameter_ranges, f"{type(robot).__name__}.decode"
+    shape = (len(genomes), len(low))
+    if not (isinstance(parameters, np.ndarray) and (parameters.dtype, parameters.shape) == (np.int16, shape)):
+        parameters = require_numbers(parameters, shape, who)  # type: ignore[assignment]
+    if (outside := (parameters < low) | (parameters > high)).any():
+        name = robot.network.parameters[outside.any(axis=0).argmax()].name
+        raise BadInput(f"{who} put parameter {name} outside its declared range. Clip it.")
+    return parameters.astype(np.int16, copy=False)
+
+
+def fitness_of(robot: Robot, counters: Mapping[str, int]) -> float:
+    with running(robot):
+        score = robot.fitness(counters)
+    return float(require_numbers(score, (), f"{type(robot).__name__}.fitness"))
+
+
+def fitness_of_each(robot: Robot, counters: Mapping[str, Any]) -> Scores:
+    """Call `fitness` for each individual. Each counter has a value for each."""
+    rows = zip(*(values.tolist() for values in counters.values()), strict=True)
+    return np.array([robot.fitness(dict(zip(counters, row, strict=True))) for row in rows], np.float64)
+
+
+def variant_of(robot: Robot, rng: np.random.Generator) -> Mapping[str, Any] | None:
+    with running(robot):
+        changes = robot.vary(rng)
+    if not isinstance(changes, Mapping | None):
+        raise BadInput(f"{type(robot).__name__}.vary returned {changes!r:.60}. It must return a dict of keywords.")
+    return changes
+
+
+def roaming_plant(robot: Robot, seed: int) -> Plant | None:
+    return checked_plant(robot.user_source, robot.body, lambda: robot.plant(seed, False))
+
+
+def trial_plant(robot: Robot, seed: int, physics: bool = False) -> Plant | None:
+    return checked_plant(robot.user_source, robot.body, lambda: robot.trial_plant(seed, physics))
+
+
+def simulated_plant(robot: Robot, seed: int, world: str = SIM) -> Plant | None:
+    return checked_plant(robot.user_source, robot.body, lambda: robot.simulated_plant(seed, world))

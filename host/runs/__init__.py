@@ -1,0 +1,1 @@
+"""A run's folder: what is stored there, and reading it back."""

@@ -1,0 +1,65 @@
+"""The World type, which is all that the loop of evolution knows about scoring."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from host.operator.base import Operator
+from host.simulation.population import Conditions, Genomes, Parameters, Scores
+from host.simulation.scales import make_scale
+
+SIM, CLOSED_LOOP, ROBOT = "sim", "closed_loop", "robot"  # the worlds that every robot has
+
+
+class Population(NamedTuple):
+    """The individuals of one generation, a row each."""
+
+    generation: int
+    genomes: Genomes
+    parameters: Parameters  # the genomes, decoded
+
+
+class Scored(NamedTuple):
+    """The scores that a world gave a population, and what they cost."""
+
+    fitness: Scores  # NaN for an individual that had no trial
+    ranking: Scores  # for the optimiser: the fitness itself, or ranks if some had no trial
+    emulated: bool
+    robot_steps: int
+
+
+class GenomesChanged(Exception):
+    """The optimiser asks for other genomes than those whose scores are stored for this generation."""
+
+    def __init__(self, generation: int) -> None:
+        self.generation = generation
+
+
+class World(ABC):
+    """A place where individuals are scored. Each world has its own scale, so two worlds' scores are never compared."""
+
+    name: str
+    emulated: bool  # it stands in for the robot, so its scores are labelled "emulated"
+    simulated: bool  # a generation can be run again from the seed, and so need not be saved at once
+    scored_by = ""  # the measure, if it is one that trials on the robot can have
+
+    @abstractmethod
+    def score(self, population: Population, conditions: Conditions) -> Scored:
+        """Run one generation's trials."""
+
+    def scale(self, robot_digest: str) -> str:
+        """Return the scale of its scores, given a hash of the robot's rules and code."""
+        return make_scale(self.scored_by, robot_digest)
+
+    def show_progress(self, operator: Operator) -> AbstractContextManager[Callable[[int, int], None]]:
+        """Open the display for an epoch in this world. Its context yields a function to call with (done, total)."""
+        return operator.progress(f"Evolving in {self.name}{' (emulated)' if self.emulated else ''}")
+
+
+def best_first(scores: Scores) -> NDArray[np.intp]:
+    """Return the individuals' indices, from the highest score down. Equal scores keep their order."""
+    return np.argsort(-scores, kind="stable")

@@ -1,0 +1,99 @@
+"""Collecting a trial's recording from the board while it runs."""
+
+import time
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from host.boards.board import Board
+from host.camera.track import Track
+from host.hardware.target import Target
+from host.recordings.recording import Pose, Recording, Signals
+from host.support.errors import BadInput, GapwalkError
+from host.trials.scoring import FinishedTrial, Measurement, Outcome, Scorer
+
+_CAUGHT_UP_SECONDS = 0.01  # to leave the board alone when it has nothing new
+_SEEN_WITHIN_SECONDS = 0.1  # a tick with no frame this near has no pose
+
+
+class Recorder(Scorer):
+    """Records each trial that another scorer scores, and adds the recording to its measurement."""
+
+    def __init__(self, scorer: Scorer, board: Board, names: Sequence[str]) -> None:
+        self._scorer, self._names, self._emulated = scorer, tuple(names), board.emulated
+        self._runner = board.runner()
+        self._words: list[int] | None = None  # None while no trial of ours runs
+        if self._runner.recording(0) is None:
+            raise GapwalkError(
+                f"{board.title} cannot record: its firmware is too old, or this network leaves it no memory for that. "
+                f"{board.target.upload_advice} If that does not help, use a smaller network or a larger board."
+            )
+
+    def prepare(self) -> None:
+        self._scorer.prepare()
+
+    def note_start(self) -> None:
+        self._words = []
+        self._scorer.note_start()
+
+    def note_progress(self, counters: Mapping[str, int]) -> None:
+        self._scorer.note_progress(counters)
+
+    def wait(self, seconds: float) -> None:
+        end = time.monotonic() + seconds
+        while time.monotonic() < end:
+            if not self._collect():
+                time.sleep(_CAUGHT_UP_SECONDS / self._runner.connection.speed)
+
+    def __call__(self, trial: FinishedTrial) -> Outcome:
+        while self._collect():
+            pass
+        outcome = self._scorer(trial)
+        if self._words is None or not isinstance(outcome, Measurement):  # an earlier host took the trial's beginning
+            return outcome
+        ticks, tick_seconds = trial.counters["ticks"], self._runner.greeting.tick_ms / 1000
+        poses = _poses(outcome.track, ticks, tick_seconds) if outcome.track else []
+        recording = Recording(self._names, self._rows(ticks), self._emulated, poses)
+        self._words = None
+        return outcome._replace(recording=recording)
+
+    def unfinished(self) -> Recording | None:
+        """Return what has arrived of a trial that was not scored, if anything has."""
+        rows = self._rows(0)
+        return Recording(self._names, rows, self._emulated) if rows else None
+
+    def _collect(self) -> bool:
+        """Ask for the next words, and return whether there were any."""
+        if self._words is None:
+            return False
+        words = self._runner.recording(len(self._words)) or ()
+        self._words += words
+        return bool(words)
+
+    def _rows(self, ticks: int) -> list[Signals | None]:
+        """Lay the stream out by tick, for at least this many."""
+        words, width = self._words or [], 1 + len(self._names)
+        found = {words[at]: tuple(words[at + 1 : at + width]) for at in range(0, len(words) - width + 1, width)}
+        return [found.get(tick) for tick in range(max(ticks, max(found, default=-1) + 1))]
+
+
+def require_recording(target: Target) -> None:
+    """Raise BadInput, before anything is flashed, if this kind of board cannot record."""
+    if not (target.runner and target.runner.recording_bytes):
+        raise BadInput(
+            f"{target.name} cannot record: only the Arduinos and the sketch can. Go on without recording, or record a "
+            "simulated trial with `gapwalk evaluate --record`."
+        )
+
+
+def _poses(track: Track, ticks: int, tick_seconds: float) -> list[Pose | None]:
+    """Return the pose at each tick. The track's first and last poses are no frames, but the trial's start and end."""
+    moments = track.seconds[0] + tick_seconds * np.arange(ticks)
+    frames, poses = track.seconds[1:-1], track.at(moments)
+    before, after = (np.searchsorted(frames, moments + side * _SEEN_WITHIN_SECONDS) for side in (-1, 1))
+    return [
+        (x, y, heading) if is_seen else None
+        for x, y, heading, is_seen in zip(
+            poses.x_m.tolist(), poses.y_m.tolist(), poses.heading.tolist(), after > before, strict=True
+        )
+    ]

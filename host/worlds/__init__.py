@@ -1,1 +1,0 @@
-"""Worlds turn a population into scores: simulations, and the robot itself."""

@@ -1,1 +1,0 @@
-"""The robot as a world: trials on a board, real or emulated."""
