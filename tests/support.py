@@ -30,8 +30,8 @@ class Log(Operator):
     def __init__(self):
         self.lines = []
 
-    def tell(self, message):
-        self.lines.append(message)
+    def tell(self, event):
+        self.lines.append(str(event))
 
     def count(self, words):
         return sum(words in line for line in self.lines)

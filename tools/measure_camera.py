@@ -65,7 +65,7 @@ def trial(controller, seed, calibration):
         board.flash(generate(controller, target, calibration))
         with open_scorer("camera", CameraSettings(), robot, TICKS, board) as scorer:
             run = partial(run_baked_in, board, TICKS, controller.body.counters, 0, scorer)
-            counters, measured = measure_baked_in(run, robot.fitness, scorer, print)
+            counters, measured = measure_baked_in(run, robot.fitness, scorer, board.operator)
     return robot.fitness(counters), measured, witness.displacements()
 
 

@@ -11,6 +11,7 @@ from host.adaptation.belief import Belief
 from host.adaptation.records import Adaptation, AdaptationTrial
 from host.adaptation.repertoire import Repertoire
 from host.operator.base import Operator
+from host.operator.events import Notice
 from host.robots.calls import decode
 from host.robots.robot import Robot
 from host.support.paths import relative
@@ -44,19 +45,21 @@ class Adapter:
             if (last.made_for, last.scale) == (repertoire.made_for, bench.scale):
                 self._path, self.record = path, last
                 operator.tell(
-                    f"Going on after trial {len(last.trials)}. If the robot has changed since, use --restart."
+                    Notice(f"Going on after trial {len(last.trials)}. If the robot has changed since, use --restart.")
                 )
             else:
-                operator.tell(f"The unfinished adaptation in {path} is on another scale, so a new one begins.")
+                operator.tell(Notice(f"The unfinished adaptation in {path} is on another scale, so a new one begins."))
         elif bench.emulated and records.unfinished_adaptation(run, emulated=False):
-            operator.tell("The real robot's unfinished adaptation is on another scale, and can go on after this one.")
+            operator.tell(
+                Notice("The real robot's unfinished adaptation is on another scale, and can go on after this one.")
+            )
 
     def run(self, robot: Robot, trials: int) -> int | None:
         """Run up to this many trials in all. Return the best controller's number, or None if all were skipped."""
         while (done := sum(trial.score is not None for trial in self.record.trials)) < trials:
             belief = Belief(self._repertoire, self.record.scores)
             if (number := belief.next_trial()) is None:
-                self._operator.tell(f"Stopping after {done} trials, since no other controller promises more.")
+                self._operator.tell(Notice(f"Stopping after {done} trials, since no other controller promises more."))
                 break
             self._try(robot, number, belief, f"Trial {done + 1} of {trials}")
         scored = any(trial.score is not None for trial in self.record.trials)

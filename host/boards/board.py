@@ -19,6 +19,7 @@ from host.link.protocol import Command, Flashed, OptionalCommand, flags_of, with
 from host.link.runner import Runner
 from host.link.transport import NoReply, Transport
 from host.operator.base import Operator
+from host.operator.events import Caution
 from host.support.errors import BadInput, GapwalkError
 
 # A board that is silent for this long is flashed. If it was only slow, that costs time and nothing else.
@@ -96,7 +97,7 @@ class Board:
             with self.operator.progress(f"Building for {self.target.name}"):
                 image = build(firmware, Path(folder), emulated=self.emulated)
             for warning in filter(None, [image.warning, *([] if calibrating else self._warnings(firmware))]):
-                self.operator.tell(f"Warning: {warning}")
+                self.operator.tell(Caution(warning))
             self.close()
             with self.operator.progress(f"Flashing {self.target.name}") as report:
                 flasher.flash(FlashJob(image, self.port, install_firmware, self.operator.trace, report))

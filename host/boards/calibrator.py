@@ -1,6 +1,7 @@
 """Calibrating a robot with its operator, one part at a time. The file is saved after each."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from host.boards.board import Board
 from host.body.controller import Controller
 from host.codegen.firmware import generate
 from host.devices.base import ActuatorDevice, Device
+from host.devices.dialogue import Dialogue
 from host.devices.servo import FULL_SWEEP_US, Servo
 from host.hardware.calibration import FORMAT, Calibration
 from host.support.errors import BadInput
@@ -42,16 +44,27 @@ class Calibrator:
         try:
             for number, device in numbered:
                 if device.name in (only or names):
+                    dialogue = self._dialogue(number, device.name)
                     if device.name in hints:
-                        self._board.operator.tell(f"{device.name}: {hints[device.name]}")
-                    device.setup = device.calibrate(_Dialogue(self._board, number, device.name))
+                        dialogue.tell(f"{device.name}: {hints[device.name]}")
+                    device.setup = device.calibrate(dialogue)
                     self._board.runner().stop()
                     self._save()
                     for shortfall in device.shortfalls if isinstance(device, ActuatorDevice) else ():
-                        self._board.operator.tell(f"For {device.name}, {shortfall}")
+                        dialogue.tell(f"For {device.name}, {shortfall}")
         finally:
             if is_widened:  # do not leave the board with the wide limits, which could overrun a servo
                 self._install(self._measured())
+
+    def _dialogue(self, number: int, name: str) -> Dialogue:
+        """Return the dialogue of the part that has this number among the actuators, or among the sensors."""
+        runner = self._board.runner()
+
+        def sense() -> tuple[int, int]:
+            battery_mv, readings = runner.sense()
+            return readings[number], battery_mv
+
+        return Dialogue(self._board.operator, name, partial(runner.pose, number), sense)
 
     def _measured(self) -> Calibration:
         """Return the calibration with all that has been measured so far."""
@@ -81,28 +94,3 @@ class Calibrator:
                     del part[key]
                 part.update(saved)
         write_text(self._path, tomlkit.dumps(document))
-
-
-class _Dialogue:
-    """Connects one device, by its number among the actuators or the sensors, to the operator and the board."""
-
-    def __init__(self, board: Board, number: int, name: str) -> None:
-        self._board, self._number, self._name = board, number, name
-
-    def tell(self, message: str) -> None:
-        self._board.operator.tell(message)
-
-    def ask_holding(self, question: str, pulse_us: int) -> str:
-        # The runner lets go of a pose that is not repeated.
-        return self._board.operator.answer(question, lambda: self._board.runner().pose(self._number, pulse_us)).lower()
-
-    def ask_showing(self, question: str, describe: Callable[[int], object]) -> str:
-        def live_line() -> str:
-            battery_mv, readings = self._board.runner().sense()
-            battery = f"; battery {battery_mv} mV" if battery_mv else ""
-            return f"{self._name} reads {describe(readings[self._number])}{battery}"
-
-        return self._board.operator.answer(question, live_line).lower()
-
-    def reading(self) -> int:
-        return self._board.runner().sense()[1][self._number]

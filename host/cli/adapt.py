@@ -20,6 +20,7 @@ from host.cli.common import (
 )
 from host.cli.runs import RobotTargetOption, WorkersOption, board_settings_of, dated_folder, resumable
 from host.cli.terminal import Terminal
+from host.operator.events import Notice
 
 
 def adapt(
@@ -59,7 +60,7 @@ def adapt(
         require_variation(robot := prepare_robot(experiment))
         session.require_sight(experiment, robot)
         with connect_robot(board.checked(), experiment, robot, operator, run):
-            operator.tell(f"The board is ready. Evolving into {run} first.")
+            operator.tell(Notice(f"The board is ready. Evolving into {run} first."))
         with resumable(run):
             evolve(experiment, run, workers=workers, board_settings=board, scheduler=scheduler, operator=operator)
     with resumable(run, "adapt"):

@@ -6,9 +6,14 @@ import sys
 import time
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager
+from typing import Any
 
 from host.cli.common import progress_bar
-from host.operator.base import Operator, OperatorCommand
+from host.cli.prompts import BadReply, Prompt, prompt_for
+from host.operator.base import Operator
+from host.operator.events import CalibrationUsed, Caution, Event
+from host.operator.questions import OperatorCommand, Question
+from host.support.errors import NoOperator
 
 _KEYS = {"p": OperatorCommand.PAUSE, "r": OperatorCommand.REPEAT, "s": OperatorCommand.SKIP}
 _ERASE_LINE = "\r\x1b[K"
@@ -19,15 +24,23 @@ class Terminal(Operator):
         self._tracing, self._began = trace, time.monotonic()
         self._live = sys.stderr.isatty()
         self._watched, self._shown_at = "", 0.0
+        self._told: set[Event] = set()
 
     def progress(self, description: str) -> AbstractContextManager[Callable[[int, int], None]]:
         return progress_bar(description)
 
     def trace(self, direction: str, data: bytes) -> None:
         if self._tracing:
-            self.tell(f"{time.monotonic() - self._began:9.3f} {direction:<8} {data.hex(' ')}")
+            self._print(f"{time.monotonic() - self._began:9.3f} {direction:<8} {data.hex(' ')}")
 
-    def tell(self, message: str) -> None:
+    def tell(self, event: Event) -> None:
+        if isinstance(event, Caution | CalibrationUsed):  # a command that connects twice would repeat these
+            if event in self._told:
+                return
+            self._told.add(event)
+        self._print(str(event))
+
+    def _print(self, message: str) -> None:
         print(_ERASE_LINE * self._live + message, file=sys.stderr, flush=True)
 
     def _status(self, line: str) -> None:
@@ -41,23 +54,33 @@ class Terminal(Operator):
         if trial != self._watched:
             self._watched = trial
             keys = " Type p, r or s and Enter to pause, repeat or skip." if sys.stdin.isatty() else ""
-            self.tell(f"{trial} is running; {left}.{keys}")
+            self._print(f"{trial} is running; {left}.{keys}")
         self._status(", ".join([left, *(f"{name} {value}" for name, value in counters.items())]))
         # Piped lines are answers to questions, never keys.
         if sys.stdin.isatty() and _line_is_waiting():
             return _KEYS.get(sys.stdin.readline().strip().lower(), OperatorCommand.GO_ON)
         return OperatorCommand.GO_ON
 
-    def answer(self, question: str, meanwhile: Callable[[], str | None] = lambda: None) -> str:
-        self.tell(question)
-        if line := meanwhile():
-            self.tell(line)
+    def answer(self, question: Question[Any]) -> object:
+        prompt = prompt_for(question)
+        while True:
+            try:
+                return prompt.parse(self._read_reply(prompt).strip().lower())
+            except BadReply as error:
+                self._print(str(error))
+
+    def _read_reply(self, prompt: Prompt) -> str:
+        self._print(prompt.text)
+        if line := prompt.meanwhile():
+            self._print(line)
         while sys.stdin.isatty() and not _line_is_waiting():
-            if (newer := meanwhile()) and newer != line and self._live:
+            if (newer := prompt.meanwhile()) and newer != line and self._live:
                 # Rewrite the line above, and leave the cursor where the operator is typing.
                 print(f"\x1b7\x1b[A{_ERASE_LINE}{(line := newer)}\x1b8", end="", file=sys.stderr, flush=True)
             time.sleep(0.1)
-        return (sys.stdin.readline() or super().answer("The input has ended.")).strip()
+        if reply := sys.stdin.readline():
+            return reply
+        raise NoOperator("The input has ended. Nobody is there to answer. Go on at a terminal; what is done is stored.")
 
 
 def _line_is_waiting() -> bool:

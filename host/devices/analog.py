@@ -1,16 +1,15 @@
 """What sensors on one analogue pin share: two levels that are measured on the robot."""
 
-from statistics import median_low
 from typing import ClassVar, Self
 
 from pydantic import Field, model_validator
 
-from host.devices.base import FULL_READING, Dialogue, Levels, Pins, SensorDevice, Setup
+from host.devices.base import FULL_READING, Levels, Pins, SensorDevice, Setup
+from host.devices.dialogue import Dialogue
 from host.support.errors import BadInput
 from host.support.files import validate
 
 _WHOLE_SCALE = Levels(0, FULL_READING)
-_READINGS = 5  # of which the median is kept
 
 
 class AnalogSetup(Setup):
@@ -53,9 +52,9 @@ class AnalogSensor(SensorDevice[AnalogSetup]):
         while True:
             levels = {}
             for key, place in zip(Levels._fields, self.places, strict=True):
-                if dialogue.ask_showing(f"{self.name}: hold it {place} and press Enter (s skips it).", int) == "s":
+                if (level := dialogue.measure(key, f"hold it {place}")) is None:
                     return self.setup
-                levels[key] = median_low(dialogue.reading() for _ in range(_READINGS))
+                levels[key] = level
             try:
                 return validate(AnalogSetup, {"pin": self.setup.pin, **levels}, f"{self.name} {levels}")
             except BadInput as error:

@@ -1,13 +1,14 @@
 """What a kind of sensor or actuator provides: its pins, its range, its calibration and its emulation."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import ConfigDict
 
+from host.devices.dialogue import Dialogue
 from host.network.arithmetic import INT16_MAX, ONE
 from host.support.files import Model
 
@@ -52,21 +53,6 @@ class ChipPins(Pins, Protocol):
 def chip_pins(pins: Pins) -> ChipPins:
     """Return the same pins. A brick refuses the parts that need this, long before it would be emulated."""
     return cast(ChipPins, pins)
-
-
-class Dialogue(Protocol):
-    """The operator and the board, while one part is being calibrated."""
-
-    def tell(self, message: str) -> None: ...
-
-    def ask_holding(self, question: str, pulse_us: int) -> str:
-        """Hold the actuator at this pulse until the operator has answered."""
-
-    def ask_showing(self, question: str, describe: Callable[[int], object]) -> str:
-        """Show the sensor's live reading, in the words of `describe`, until the operator has answered."""
-
-    def reading(self) -> int:
-        """The sensor's raw reading now."""
 
 
 class Levels(NamedTuple):

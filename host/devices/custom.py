@@ -2,7 +2,8 @@
 
 from typing import ClassVar
 
-from host.devices.base import ActuatorDevice, Dialogue, Drive, Levels, Pins, SensorDevice, Setup
+from host.devices.base import ActuatorDevice, Drive, Levels, Pins, SensorDevice, Setup
+from host.devices.dialogue import Dialogue
 from host.network.arithmetic import ONE
 
 _CENTRE_US, _REACH_US = 1500, 1000  # so that its function gets -1000 to 1000
@@ -21,7 +22,7 @@ class CustomSensor(SensorDevice[Setup]):
         return Levels(0, ONE)
 
     def calibrate(self, dialogue: Dialogue) -> Setup:
-        dialogue.ask_showing(f"{self.name}: see that it reads what you expect, then press Enter.", int)
+        dialogue.show("check", "see that it reads what you expect", measures=False)
         return self.setup
 
     def emulate(self, level: float, pins: Pins) -> None:
@@ -43,10 +44,8 @@ class CustomActuator(ActuatorDevice[CustomSetup]):
         return Drive(_CENTRE_US, -_REACH_US if self.setup.reversed else _REACH_US, 0)
 
     def calibrate(self, dialogue: Dialogue) -> CustomSetup:
-        question, sign = f"{self.name}: does it go forward? Enter accepts; r reverses it.", self.drive.reach_us
-        while dialogue.ask_holding(question, _CENTRE_US + sign // 2) == "r":
-            sign = -sign
-        return self.setup.model_copy(update={"reversed": sign < 0})
+        is_reversed = dialogue.find_reversed("does it go forward?", _CENTRE_US, _REACH_US // 2, self.setup.reversed)
+        return self.setup.model_copy(update={"reversed": is_reversed})
 
     def command(self, pins: Pins) -> float | None:
         return None

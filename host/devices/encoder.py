@@ -2,7 +2,8 @@
 
 from pydantic import Field
 
-from host.devices.base import Dialogue, Levels, Pins, SensorDevice, Setup, chip_pins
+from host.devices.base import Levels, Pins, SensorDevice, Setup, chip_pins
+from host.devices.dialogue import Dialogue
 from host.network.arithmetic import ONE
 
 _FEWEST_COUNTS, _MOST_COUNTS = 16, 16_000  # in a turn; with fewer, the runner's scaling could overflow
@@ -46,8 +47,7 @@ class Encoder(SensorDevice[EncoderSetup]):
         while True:
             dialogue.reading()  # forgets the turning before
             readings.clear()
-            question = f"{self.name}: turn its wheel forward by exactly one turn, and press Enter (s skips it)."
-            if dialogue.ask_showing(question, so_far) == "s":
+            if not dialogue.show("one_turn", "turn its wheel forward by exactly one turn", so_far):
                 return self.setup
             total = sum(readings) + dialogue.reading()
             if _FEWEST_COUNTS <= abs(total) <= _MOST_COUNTS:

@@ -2,11 +2,12 @@
 
 from pydantic import Field
 
-from host.devices.base import ActuatorDevice, Dialogue, Drive, Pins, Setup, chip_pins
+from host.devices.base import ActuatorDevice, Drive, Pins, Setup, chip_pins
+from host.devices.dialogue import Dialogue
 
 STILL_US, FULL_POWER_US = 1500, 500  # the runner reckons every command as a pulse
 _MOST_DEAD_PERCENT = 70
-_STEP_PERCENT = 5
+_TEST_US = FULL_POWER_US * _MOST_DEAD_PERCENT // 100  # enough to turn any wheel
 
 
 class HBridgeSetup(Setup):
@@ -52,18 +53,12 @@ class HBridge(ActuatorDevice[HBridgeSetup]):
 
     def calibrate(self, dialogue: Dialogue) -> HBridgeSetup:
         """Find which way is forward, and the most power at which the wheel still stands."""
-
-        def ask(question: str, percent: int) -> str:
-            offset = FULL_POWER_US * percent // 100
-            return dialogue.ask_holding(f"{self.name}: {question}", STILL_US + (-offset if is_reversed else offset))
-
-        is_reversed, dead = self.setup.reversed, self.setup.dead_percent
-        while ask("lift the robot. Does this wheel drive forward? Enter accepts; r reverses it.", 70) == "r":
-            is_reversed = not is_reversed
-        task = "find the most power at which it stands still. Now {}%; + or - changes it; Enter accepts."
-        while typed := ask(task.format(dead), dead):
-            dead += {"+": _STEP_PERCENT, "-": -_STEP_PERCENT}.get(typed[0], 0)
-            dead = min(max(dead, 0), _MOST_DEAD_PERCENT)
+        task = "lift the robot. Does this wheel drive forward?"
+        is_reversed = dialogue.find_reversed(task, STILL_US, _TEST_US, self.setup.reversed)
+        us_per_percent = (-FULL_POWER_US if is_reversed else FULL_POWER_US) // 100
+        dead = dialogue.find_dead_band(
+            self.setup.dead_percent, range(_MOST_DEAD_PERCENT + 1), lambda percent: STILL_US + percent * us_per_percent
+        )
         return self.setup.model_copy(update={"reversed": is_reversed, "dead_percent": dead})
 
 

@@ -1,7 +1,7 @@
 """A continuous servo, a speed controller or a LEGO motor. It stands still in the middle of its output's range."""
 
-from host.devices.base import Dialogue
-from host.devices.pulsed import LONGEST_PULSE_US, SHORTEST_PULSE_US, PulsedActuator, PulseSetup, adjust
+from host.devices.dialogue import Dialogue
+from host.devices.pulsed import LONGEST_PULSE_US, SHORTEST_PULSE_US, PulsedActuator, PulseSetup
 
 _TEST_US = 150  # from standing still
 
@@ -15,10 +15,8 @@ class Motor(PulsedActuator[PulseSetup]):
         setup, still = self.setup, self.drive.centre_us
         if not self.on_brick:
             allowed = range(SHORTEST_PULSE_US + self.range_us, LONGEST_PULSE_US - self.range_us + 1)
-            still, _ = adjust(dialogue, f"{self.name}: lift the robot, and make this motor stand still", still, allowed)
-        question, is_reversed = f"{self.name}: does it drive forward? Enter accepts; r reverses it.", setup.reversed
-        while dialogue.ask_holding(question, still + (-_TEST_US if is_reversed else _TEST_US)) == "r":
-            is_reversed = not is_reversed
+            still, _ = dialogue.adjust("still", "lift the robot, and make this motor stand still", still, allowed)
+        is_reversed = dialogue.find_reversed("does it drive forward?", still, _TEST_US, setup.reversed)
         return setup.model_copy(update={"centre_us": still, "reversed": is_reversed})
 
 

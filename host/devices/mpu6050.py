@@ -8,14 +8,14 @@ import math
 import struct
 from collections.abc import Iterable
 from functools import cached_property
-from statistics import median_low
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, field_validator, model_validator
 
-from host.devices.base import Device, Dialogue, Levels, Pins, SensorDevice, Setup, chip_pins
+from host.devices.base import Device, Levels, Pins, SensorDevice, Setup, chip_pins
+from host.devices.dialogue import Dialogue
 from host.network.arithmetic import ONE
 from host.support.errors import BadInput
 
@@ -26,7 +26,6 @@ _SLEEP = 0x40
 _EMULATED_DRIFT_DEG_S = (2.0, -3.0, 1.5)  # no gyro reads 0 at rest
 _MOST_OFFSET = ONE // 3
 _CLEAR_TILT = ONE // 8
-_READINGS = 9
 
 Axis = Literal["x", "y", "z", "-x", "-y", "-z"]
 
@@ -80,8 +79,8 @@ class MpuSensor(SensorDevice[MpuSetup]):
 
     def calibrate(self, dialogue: Dialogue) -> MpuSetup:
         """A gyro's zero is measured at each start-up, so there is only its direction to see."""
-        question = f"{self.name}: see that it rises while you turn the robot {_WAYS[self.turns_about]}. Press Enter."
-        dialogue.ask_showing(question, lambda reading: f"{reading * FULL_RATE_DEG_S / ONE:.0f} degrees a second")
+        task = f"see that it rises while you turn the robot {_WAYS[self.turns_about]}"
+        dialogue.show("check", task, lambda raw: f"{raw * FULL_RATE_DEG_S / ONE:.0f} degrees a second", measures=False)
         return self.setup
 
     def emulate(self, level: float, pins: Pins) -> None:
@@ -112,14 +111,11 @@ class MpuTilt(MpuSensor):
     def calibrate(self, dialogue: Dialogue) -> MpuSetup:
         """Find what it reads when upright, and check that the chip's axes are as the file says."""
 
-        def measured(task: str) -> int | None:
-            question = f"{self.name}: {task}, and press Enter (s skips it)."
-            if dialogue.ask_showing(question, lambda reading: f"{math.degrees(reading / ONE):.1f} degrees") == "s":
-                return None
-            return median_low(dialogue.reading() for _ in range(_READINGS))
+        def tilt(step: str, task: str) -> int | None:
+            return dialogue.measure(step, task, lambda reading: f"{math.degrees(reading / ONE):.1f} degrees")
 
-        while (upright := measured("hold the robot upright, or where it balances")) is not None:
-            if (tipped := measured(f"tip it {_WAYS[self.turns_about]} by about 20 degrees")) is None:
+        while (upright := tilt("upright", "hold the robot upright, or where it balances")) is not None:
+            if (tipped := tilt("tipped", f"tip it {_WAYS[self.turns_about]} by about 20 degrees")) is None:
                 break
             if abs(upright) <= _MOST_OFFSET and tipped - upright > _CLEAR_TILT:
                 return self.setup.model_copy(update={"offset": upright})

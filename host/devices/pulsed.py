@@ -1,18 +1,15 @@
 """What actuators that take a servo pulse share. On a LEGO brick, the pulse stands for a motor port's power."""
 
-import re
-from collections.abc import Collection
 from typing import Any, Self, TypeVar
 
 from pydantic import Field, model_validator
 
-from host.devices.base import ActuatorDevice, Dialogue, Drive, Pins, Setup
+from host.devices.base import ActuatorDevice, Drive, Pins, Setup
 
 SHORTEST_PULSE_US, LONGEST_PULSE_US = 500, 2500
 BRICK_STILL_US, BRICK_RANGE_US = 1500, 500  # no power, and from there to full power
 BEAT_MS = 20  # a runner serves its actuators and time-outs at 50 Hz
 USUAL_RANGE_US, USUAL_US_PER_S = 300, 3000
-_HOW = "+20, -20 or a width such as 1480 moves it; Enter accepts"
 
 
 class PulseSetup(Setup):
@@ -81,15 +78,3 @@ class PulsedActuator(ActuatorDevice[P]):
 def widest_range(centre_us: int) -> int:
     """How far a pulse can go to both sides of this centre."""
     return min(centre_us - SHORTEST_PULSE_US, LONGEST_PULSE_US - centre_us)
-
-
-def adjust(dialogue: Dialogue, task: str, pulse: int, allowed: range, words: Collection[str] = ()) -> tuple[int, str]:
-    """Let the operator move the actuator until they press Enter or type one of `words`. Return the pulse and that."""
-    while True:
-        typed = dialogue.ask_holding(f"{task}. Now {pulse} us; {_HOW}.", pulse).removesuffix("us").replace(" ", "")
-        if not typed or typed in words:
-            return pulse, typed
-        if re.fullmatch(r"[+-]?[0-9]{1,5}", typed) and int(typed) + pulse * (typed[0] in "+-") in allowed:
-            pulse = int(typed) + pulse * (typed[0] in "+-")
-        else:
-            dialogue.tell(f"{typed!r} does not give a width from {allowed[0]} to {allowed[-1]}.")

@@ -4,7 +4,8 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from host.devices.base import Dialogue, Drive
+from host.devices.base import Drive
+from host.devices.dialogue import Dialogue
 from host.devices.pulsed import (
     BEAT_MS,
     LONGEST_PULSE_US,
@@ -13,9 +14,9 @@ from host.devices.pulsed import (
     USUAL_US_PER_S,
     PulsedActuator,
     PulseSetup,
-    adjust,
     widest_range,
 )
+from host.operator.questions import OperatorCommand
 
 FULL_SWEEP_US = LONGEST_PULSE_US - SHORTEST_PULSE_US
 USUAL_US_PER_DEG = FULL_SWEEP_US / 180
@@ -103,8 +104,8 @@ class Servo(PulsedActuator[ServoSetup]):
         reach, limit = self._find_reach(dialogue, centre, reachable)
         allowed = range(max(centre - abs(reach), reachable[0]), min(centre + abs(reach), reachable[-1]) + 1)
         allowed = range(allowed[0], centre + 1) if reach > 0 else range(centre, allowed[-1] + 1)
-        task = f"{self.name}: this is its other end. If it strains, move it back, which cuts only this side"
-        other_end, _ = adjust(dialogue, task, self._first_try(centre - reach, allowed), allowed)
+        task = "this is its other end. If it strains, move it back, which cuts only this side"
+        other_end, _ = dialogue.adjust("other_end", task, self._first_try(centre - reach, allowed), allowed)
         other_limit = None if other_end == centre - reach else other_end
         min_us, max_us = (other_limit, limit) if reach > 0 else (limit, other_limit)
         measured: dict[str, Any] = {"range_us": None, "speed_us_per_s": None, "min_us": min_us, "max_us": max_us}
@@ -118,26 +119,23 @@ class Servo(PulsedActuator[ServoSetup]):
         """Return the pulse that the operator chooses, and all that the board allows while calibrating."""
         old, most = self.setup.centre_us, widest_range(self.setup.centre_us)
         reachable = range(old - most, old + most + 1)
-        return adjust(dialogue, f"{self.name}: {task}", old, reachable)[0], reachable
+        return dialogue.adjust("centre", task, old, reachable)[0], reachable
 
     def _find_reach(self, dialogue: Dialogue, centre: int, reachable: range) -> tuple[int, int | None]:
         """Return the change in pulse that an output of one means, and the pulse that it must stop at, if any."""
         has_angle = self.motion.travel_deg is not None
         where = f"{self.travel_deg:.0f} degrees from the middle, the way" if has_angle else "to the end"
-        task = (
-            f"{self.name}: turn it {where} that an output of one means. That sets the travel of both sides. "
-            "r tries the other way. If it strains first, move it back and type end, which cuts only this side"
-        )
+        task = f"turn it {where} that an output of one means. That sets the travel of both sides"
         is_measured = not has_angle or self.setup.range_us != USUAL_RANGE_US
         expected = self.range_us if is_measured else round(self.travel_deg * self.us_per_deg)
         reach = -expected if self.setup.reversed else expected
         pulse = start = self._first_try(centre + reach, reachable)
         while True:
-            pulse, word = adjust(dialogue, task, pulse, reachable, ("r", "end"))
-            if word == "r":
+            pulse, command = dialogue.adjust("travel", task, pulse, reachable, finds_direction=True)
+            if command is OperatorCommand.REVERSE:
                 reach, start = -reach, _nearest(2 * centre - start, reachable)
                 pulse = _nearest(2 * centre - pulse, reachable)
-            elif word == "end" or pulse == start:
+            elif command is OperatorCommand.LIMIT or pulse == start:
                 reach = abs(reach) * (-1 if (pulse - centre or reach) < 0 else 1)
                 return reach, pulse if abs(pulse - centre) < abs(reach) else None
             elif (

@@ -1,16 +1,14 @@
 """An HC-SR04 ultrasonic ranger. It reads 0 with nothing within a metre, and rises evenly to ONE at no distance."""
 
-from statistics import median_low
-
 from pydantic import Field
 
-from host.devices.base import Dialogue, Levels, Pins, SensorDevice, Setup, chip_pins
+from host.devices.base import Levels, Pins, SensorDevice, Setup, chip_pins
+from host.devices.dialogue import Dialogue
 
 _ECHO_US_A_MM = 5.8  # there and back
 _NO_ECHO_US = 38_000
 _NEAREST_MM = 20
 _LOWEST_MM, _HIGHEST_MM = 750, 1250
-_READINGS = 5
 
 
 class SonarSetup(Setup):
@@ -30,9 +28,8 @@ class Sonar(SensorDevice[SonarSetup]):
         return Levels(self.setup.metre_mm, 0)
 
     def calibrate(self, dialogue: Dialogue) -> SonarSetup:
-        question = f"{self.name}: face it to a wall 50 cm away, and press Enter (s skips it)."
-        while dialogue.ask_showing(question, lambda mm: f"{mm} mm") != "s":
-            half_metre = median_low(dialogue.reading() for _ in range(_READINGS))
+        task = "face it to a wall 50 cm away"
+        while (half_metre := dialogue.measure("half_metre", task, lambda mm: f"{mm} mm")) is not None:
             if _LOWEST_MM <= 2 * half_metre <= _HIGHEST_MM:
                 return self.setup.model_copy(update={"metre_mm": 2 * half_metre})
             dialogue.tell(f"It read {half_metre} mm. Check that TRIG and ECHO are not swapped, and that it has 5 V.")

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from host.devices.analog import AnalogSetup
-from host.devices.base import FULL_READING, Dialogue, Levels, Pins, SensorDevice
+from host.devices.base import FULL_READING, Levels, Pins, SensorDevice
+from host.devices.dialogue import Dialogue
 from host.network.arithmetic import ONE
 
 _CLOSED_FROM = 0.5  # of a simulation's level
@@ -26,8 +27,8 @@ class Switch(SensorDevice[AnalogSetup]):
         return self.setup.model_dump(include={"pin"}, exclude_none=True)
 
     def calibrate(self, dialogue: Dialogue) -> AnalogSetup:
-        question = f"{self.name}: press it and see that it closes, then press Enter."
-        dialogue.ask_showing(question, lambda reading: "closed" if reading else "open")
+        task = "press it and see that it closes"
+        dialogue.show("check", task, lambda reading: "closed" if reading else "open", measures=False)
         return self.setup
 
     def emulate(self, level: float, pins: Pins) -> None:

@@ -7,6 +7,7 @@ from host.evolution.winner import INCUMBENT, Winner, best_in_simulation, choice_
 from host.experiments.digests import robot_digest
 from host.experiments.experiment import Experiment
 from host.operator.base import Operator
+from host.operator.events import Caution, Notice
 from host.robots.calls import decode
 from host.robots.robot import Robot
 from host.robots.worlds import world_of
@@ -27,11 +28,13 @@ def begin_epoch(store: Store, robot: Robot, world: World, operator: Operator, wo
     if earlier and scale not in earlier:
         again = " The unfinished generation's are tried again." if unfinished else ""
         operator.tell(
-            "The measure, the calibration, the robot's code or flaws, or whether it is emulated may have changed. "
-            f"Earlier trials stay in the run, but are on another scale and are not compared with new ones.{again}"
+            Notice(
+                "The measure, the calibration, the robot's code or flaws, or whether it is emulated may have changed. "
+                f"Earlier trials stay in the run, but are on another scale and are not compared with new ones.{again}"
+            )
         )
     if is_blind(scale, robot):
-        operator.tell(f"Warning: {BLIND}")
+        operator.tell(Caution(BLIND))
         if not (last and is_blind(last.scale, robot)) and (best := _best_so_far(store, robot, workers)):
             store.set_facts({INCUMBENT: {"genome": best.genome.tolist(), "generation": best.generation}})
 

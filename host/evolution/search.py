@@ -18,6 +18,7 @@ from host.evolution.winner import SEARCH_LENGTH, choice_conditions, choose_winne
 from host.experiments.experiment import Experiment
 from host.experiments.seeding import Purpose, generator
 from host.operator.base import Operator
+from host.operator.events import Notice
 from host.robots.calls import decode
 from host.robots.robot import Robot
 from host.robots.worlds import world_of
@@ -80,7 +81,7 @@ class Search:
                     break
                 again = "Trying again" if len(tries) < settings.tries else "Keeping the best try"
                 self._operator.tell(
-                    f"Try {len(tries)} scores {outcome.score:.3f}, under {settings.good_enough:g}. {again}."
+                    Notice(f"Try {len(tries)} scores {outcome.score:.3f}, under {settings.good_enough:g}. {again}.")
                 )
         scores = [each.score for each in tries]
         facts = {SCORES: scores, KEPT: (kept := int(np.argmax(scores)))}

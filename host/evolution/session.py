@@ -19,6 +19,7 @@ from host.evolution.winner import SEARCH_LENGTH
 from host.experiments.digests import fingerprint
 from host.experiments.experiment import Experiment
 from host.operator.base import Operator
+from host.operator.events import Notice
 from host.robots.catalog import load_robot
 from host.robots.robot import Robot, Traits
 from host.robots.worlds import dry_run, world_of
@@ -117,10 +118,12 @@ def resume(
             experiment = experiment.changed(schedule=f"{experiment.schedule},{extend}")
         elif extend is not None:
             operator.tell(
-                f"The run was stopped in an extension by {extend}. That is finished now, and not added again."
+                Notice(f"The run was stopped in an extension by {extend}. That is finished now, and not added again.")
             )
         elif store.completed == len(experiment.plan) and (folder / BEST).exists():
-            operator.tell("The run has finished its schedule. To add generations, use --extend, as in --extend 100sim.")
+            operator.tell(
+                Notice("The run has finished its schedule. To add generations, use --extend, as in --extend 100sim.")
+            )
         robot = reopen_robot(store, experiment)
         hookup = Hookup.of_run(store, board_settings)
         stack.enter_context(computing_for(robot, scheduler, operator))
@@ -182,7 +185,7 @@ def computing_for(robot: Robot, scheduler: str | None, operator: Operator) -> It
         if robot.runs_jobs:  # after each of the optimiser's sums, NumPy's idle threads would spin on the jobs' cores
             stack.enter_context(import_extra("threadpoolctl", "physics").threadpool_limits(1, "blas"))
         if scheduler:
-            stack.enter_context(on_cluster(scheduler, operator.tell))
+            stack.enter_context(on_cluster(scheduler, lambda text: operator.tell(Notice(text))))
         yield
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from host.link import login, protocol
 from host.link.protocol import AnyCommand, Command, Status
 from host.link.transport import HungUp, LinkLost, NoReply, Transport, WrongRobot
+from host.operator.events import Event, LinkDown, LinkUp
 from host.support.errors import GapwalkError
 
 _QUICKEST_REPLY_SECONDS = 0.1
@@ -34,7 +35,7 @@ class Connection:
     It opens the port once, since that resets most Arduinos, and again only if the port went away.
     """
 
-    def __init__(self, opener: Callable[[], Transport], speed: float, tell: Callable[[str], None]) -> None:
+    def __init__(self, opener: Callable[[], Transport], speed: float, tell: Callable[[Event], None]) -> None:
         self.speed = speed  # how much faster the robot's clock runs than ours
         self.patience_seconds = 0.0  # how long to wait for a robot that is away
         self._opener, self._tell = opener, tell
@@ -83,14 +84,14 @@ class Connection:
             return answer
         give_up = time.monotonic() + self.patience_seconds
         if self.patience_seconds:
-            self._tell(f"{answer} Waiting for up to {self.patience_seconds:.0f} s.")
+            self._tell(LinkDown(str(answer), self.patience_seconds))
         while isinstance(answer, GapwalkError):
             if time.monotonic() >= give_up:
                 raise answer
             if not self._is_open:
                 time.sleep(_REOPEN_SECONDS)
             answer = self._try(command, arguments, greet=True)
-        self._tell("The robot is back.")
+        self._tell(LinkUp())
         return answer
 
     def try_once(self, command: AnyCommand) -> bool:

@@ -1,36 +1,30 @@
-"""The operator: the person who looks after the robot during its trials."""
+"""The operator's interface, which each front implements."""
 
+import logging
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
-from enum import Enum, auto
+from typing import Any, cast, final
 
-from host.support.errors import NoOperator
+from host.operator.events import Caution, Event
+from host.operator.questions import Answer, OperatorCommand, Question
+from host.support.errors import BadInput, NoOperator
 
-
-class OperatorCommand(Enum):
-    """What the operator can ask for during a trial."""
-
-    GO_ON = auto()
-    PAUSE = auto()  # once this trial has ended
-    REPEAT = auto()
-    SKIP = auto()
+_log = logging.getLogger(__name__)
 
 
 class Operator:
-    """The default operator, for runs that nobody watches. It prints nothing, never steps in, and cannot be asked.
+    """The default operator, for work that nobody watches. It logs events, never steps in, and answers no question."""
 
-    The command line uses a subclass that talks to the terminal.
-    """
+    def tell(self, event: Event) -> None:
+        """Show an event."""
+        _log.log(logging.WARNING if isinstance(event, Caution) else logging.INFO, "%s", event)
 
-    def progress(self, description: str) -> AbstractContextManager[Callable[[int, int], None]]:
-        """Open a progress display. Its context yields a function to call with (done, total)."""
-        return nullcontext(lambda done, total: None)
-
-    def trace(self, direction: str, data: bytes) -> None:
-        """Log bytes that were sent or received on the wire."""
-
-    def tell(self, message: str) -> None:
-        """Show a message: a result, or something that went wrong and is being dealt with."""
+    def answer(self, question: Question[Any]) -> object:
+        """Return the answer to a question."""
+        raise NoOperator(
+            f"Nobody is there to answer {question}. Give an `operator` that does, or go on at a terminal; "
+            "what is done is stored."
+        )
 
     def watch(self, trial: str, counters: Mapping[str, int], seconds_left: float) -> OperatorCommand:
         """Show a running trial, and return what the operator wants done.
@@ -39,9 +33,23 @@ class Operator:
         """
         return OperatorCommand.GO_ON
 
-    def answer(self, question: str, meanwhile: Callable[[], str | None] = lambda: None) -> str:
-        """Ask a question, and return the operator's answer.
+    def progress(self, description: str) -> AbstractContextManager[Callable[[int, int], None]]:
+        """Open a progress display. Its context yields a function to call with (done, total)."""
+        return nullcontext(lambda done, total: None)
 
-        `meanwhile` is called again and again until the answer comes, and may return a line to show.
-        """
-        raise NoOperator(f"{question} Nobody is there to answer. Go on at a terminal; what is done is stored.")
+    def trace(self, direction: str, data: bytes) -> None:
+        """Log bytes that were sent or received on the wire."""
+
+    @final
+    def ask(self, question: Question[Answer]) -> Answer:
+        """Get an answer, and check that it fits the question."""
+        if not question.accepts(answer := self.answer(question)):
+            raise BadInput(f"{answer!r} is no answer to {question}. docs/api.md lists the answers to each question.")
+        return cast(Answer, answer)
+
+
+class Silent(Operator):
+    """An operator that does not even log."""
+
+    def tell(self, event: Event) -> None:
+        pass

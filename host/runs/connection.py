@@ -18,6 +18,7 @@ from host.experiments.experiment import Experiment
 from host.hardware.calibration import Calibration, load_calibration
 from host.hardware.target import is_built_in, load_target
 from host.operator.base import Operator
+from host.operator.events import Notice
 from host.robots.calls import trial_plant
 from host.robots.robot import Robot
 from host.runs.calibrations import choose_calibration, means_defaults, remember_calibration
@@ -108,7 +109,9 @@ class Hookup(NamedTuple):
         if self.rehearsal:
             # At once: if this command is stopped, the next one must not fall back on the real robot.
             remember(store, self.settings.to_store(), rehearsal=True)
-            operator.tell("This is a rehearsal on an emulated robot. For your real one, give --target with no --port.")
+            operator.tell(
+                Notice("This is a rehearsal on an emulated robot. For your real one, give --target with no --port.")
+            )
         with connect_robot(self.settings, experiment, robot, operator, store.folder) as link:
             self.save(store, link)
             yield link

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from host.body.controller import Origin, read_controller
 from host.operator.base import Operator
+from host.operator.events import Notice
 from host.runs.controllers import is_up_to_date
 from host.runs.history import History
 from host.simulation.world import ROBOT
@@ -47,7 +48,9 @@ def move_results_aside(run: Path, operator: Operator) -> None:
             previous.replace(next(name for name in names if not name.exists()))
         path.replace(previous)
         if path.name != BEST:
-            operator.tell(f"{path} is out of date now, and is kept as {previous.name}. Adapt the run again afterwards.")
+            operator.tell(
+                Notice(f"{path} is out of date now, and is kept as {previous.name}. Adapt the run again afterwards.")
+            )
 
 
 def _origin(path: Path) -> Origin | None:

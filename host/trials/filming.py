@@ -6,7 +6,8 @@ from statistics import fmean
 from typing import TYPE_CHECKING
 
 from host.camera.track import Track
-from host.operator.base import Operator, OperatorCommand
+from host.operator.base import Operator
+from host.operator.questions import OperatorCommand, PlaceRobot
 from host.support.errors import GapwalkError
 from host.trials.marker_check import MarkerCheck, ScoreTrack, Simulate
 from host.trials.monitor import VoidReason
@@ -15,12 +16,12 @@ from host.trials.scoring import FinishedTrial, Measurement, Outcome, Scorer
 if TYPE_CHECKING:
     from host.camera.base import Camera
 
-_PUT_BACK = "Put the robot back in the middle of the camera's view, with its marker uncovered, and press Enter."
+# After these faults the robot must be put back, and the operator must do this first.
 _REMEDIES = {
-    VoidReason.MARKER_LOST: _PUT_BACK,
-    VoidReason.CAMERA_FROZE: f"Get the camera's picture moving again. {_PUT_BACK}",
-    VoidReason.SPARE_MARKER: f"Take every spare print of the marker out of view. {_PUT_BACK}",
-    VoidReason.MOTION_UNSEEN: f"Check that the picture is live and shows no spare marker. {_PUT_BACK}",
+    VoidReason.MARKER_LOST: "",
+    VoidReason.CAMERA_FROZE: "Get the camera's picture moving again.",
+    VoidReason.SPARE_MARKER: "Take every spare print of the marker out of view.",
+    VoidReason.MOTION_UNSEEN: "Check that the picture is live and shows no spare marker.",
 }
 
 
@@ -41,21 +42,20 @@ class CameraScorer(Scorer):
         self._camera, self._score_track, self._tick_seconds = camera, score_track, tick_seconds
         self._attendant = operator
         self._marker_check = MarkerCheck(score_track, simulate, operator) if operator else None
-        self._request: str | None = None  # what the operator must do before the next trial
+        self._remedy: str | None = None  # for the last trial's fault
         self._start_sent: float | None = None
         self._first_tick = math.inf
 
     def prepare(self) -> None:
-        request, self._request = self._request, None
-        if request and self._attendant:
-            self._attendant.answer(request)
+        remedy, self._remedy = self._remedy, None
+        if remedy is not None and self._attendant:
+            self._attendant.ask(PlaceRobot(problem=remedy))
         while not self._camera.sees_robot():
             unseen = "The camera does not see the robot's marker."
             if self._attendant is None:
                 raise GapwalkError(f"{unseen} Try a larger --marker-mm.")
-            self._attendant.answer(
-                f"{unseen} `gapwalk doctor --camera` shows its view, and whether that is live. {_PUT_BACK}"
-            )
+            advice = "`gapwalk doctor --camera` shows its view, and whether that is live."
+            self._attendant.ask(PlaceRobot(problem=f"{unseen} {advice}"))
 
     def note_start(self) -> None:
         self._start_sent, self._first_tick = self._camera.now(), math.inf
@@ -80,7 +80,7 @@ class CameraScorer(Scorer):
         return Measurement(fmean(scenarios.values()), scenarios if len(scenarios) > 1 else {}, track)
 
     def _void(self, reason: VoidReason) -> VoidReason:
-        self._request = _REMEDIES.get(reason)
+        self._remedy = _REMEDIES.get(reason)
         return reason
 
     def _track(self, start: float, end: float) -> Track | VoidReason:

@@ -1,13 +1,12 @@
 """Checking that the marker moves as the robot does, with its arrow to the front.
 
 To the camera, a marker that is fixed on at an angle looks just like a robot that walks at that angle. A spare print,
-or a frozen picture that an encoder keeps coding anew, looks like a robot that stands. The simulation of the same
-controller can vouch for a film, and so can the operator.
+or a frozen picture in a stream that keeps running, looks like a robot that stands. A simulation of the same
+controller can confirm what the camera saw, and so can the operator.
 """
 
 import cmath
 import math
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -15,26 +14,27 @@ import numpy as np
 
 from host.camera.track import Track
 from host.operator.base import Operator
+from host.operator.events import Notice
+from host.operator.questions import DidRobotStop, IsMarkerStraight, Question
 from host.support.errors import NoOperator
 from host.trials.monitor import VoidReason
 
 ScoreTrack = Callable[[Track, int], dict[str, float]]  # is given a path and the trial's ticks
 Simulate = Callable[[Sequence[int], int], Track | None]  # is given parameters and ticks, and returns the path if it can
 
-_VOUCHING_VARIABLE = "GAPWALK_MARKER_IS_STRAIGHT"  # answers for the operator
 _TOLERANCE_DEGREES = 20  # which costs 6% of a speed
 _LEAST_M, _LEAST_M_S = 0.02, 0.005  # less motion than this has no direction
 _LAST_SECONDS, _STILL_M, _STILL_DEGREES = 1.0, 0.003, 2
 
 
 class MarkerCheck:
-    """Sets trials against their simulation, and asks the operator once about each kind of difference."""
+    """Compares trials with their simulation, and asks the operator once about each kind of difference."""
 
     def __init__(self, score_track: ScoreTrack, simulate: Simulate, operator: Operator) -> None:
         self._score_track, self._simulate, self._operator = score_track, simulate, operator
         self._may_stand = False
-        self._is_straight = os.environ.get(_VOUCHING_VARIABLE) == "1"
-        self._is_likely_straight = False  # a trial went towards its goal, but simulation could not vouch for it
+        self._is_straight = False
+        self._is_likely_straight = False  # a trial went towards its goal, but there was no simulation to compare with
 
     def objection(self, track: Track, parameters: Sequence[int], ticks: int) -> VoidReason | None:
         """Return why this trial's score must not be kept, or None if it may."""
@@ -46,8 +46,7 @@ class MarkerCheck:
         if (simulated := self._simulate(parameters, ticks)) is None or _ends_still(simulated):
             return False
         finding = "The camera saw no motion in the trial's last second. In simulation, the robot is moving then."
-        answer = self._ask(finding, "If the robot really stood still, press Enter. If it moved, type n.")
-        self._may_stand = answer not in ("n", "no")
+        self._may_stand = self._ask(finding, DidRobotStop()) is not False
         return not self._may_stand
 
     def _check_arrow(self, track: Track, parameters: Sequence[int], ticks: int) -> VoidReason | None:
@@ -60,23 +59,19 @@ class MarkerCheck:
             self._is_straight, self._is_likely_straight = expected is not None, True
             return None
         finding = _finding(degrees, "its goal" if expected is None else "the way that it goes in simulation")
-        answer = self._ask(
-            finding,
-            "Does the arrow point to the robot's front? If so, type y, and the score is kept. "
-            "If not, turn the marker and press Enter, and the trial is repeated.",
-        )
+        answer = self._ask(finding, IsMarkerStraight(degrees))
         if answer is None:
             if not self._is_likely_straight:
                 return VoidReason.MARKER_IN_DOUBT
-            self._operator.tell("An earlier trial went the way of the arrow, so the score is kept.")
-        self._is_straight = answer in (None, "y", "yes")
+            self._operator.tell(Notice("An earlier trial went the way of the arrow, so the score is kept."))
+        self._is_straight = answer is not False
         return None if self._is_straight else VoidReason.MARKER_TURNED
 
-    def _ask(self, finding: str, question: str) -> str | None:
-        """Return the operator's answer, or None if nobody is there."""
-        self._operator.tell(finding)
+    def _ask(self, finding: str, question: Question[bool]) -> bool | None:
+        """Tell the operator a finding, and return their answer, or None if nobody is there."""
+        self._operator.tell(Notice(finding))
         try:
-            return self._operator.answer(question).lower()
+            return bool(self._operator.ask(question))
         except NoOperator:
             return None
 

@@ -9,7 +9,7 @@ from host.boards.board import Board
 from host.body.description import RUNNER_COUNTERS
 from host.link.protocol import State
 from host.link.runner import DRIVER_FAULT, SlotResult
-from host.operator.base import OperatorCommand
+from host.operator.questions import OperatorCommand
 
 WATCH_SECONDS = 3  # of silence, after which a tethered robot stops
 _WATCHER_SECONDS = 0.1  # between calls to the watcher
@@ -30,7 +30,7 @@ class VoidReason(Enum):
     MARKER_TURNED = "the marker's arrow did not point to the robot's front"
     MARKER_IN_DOUBT = (
         "the marker may be fixed on at an angle, and nobody is there to say. Turn its arrow to the robot's front. "
-        "If it points there already, answer y at a terminal, or set GAPWALK_MARKER_IS_STRAIGHT=1 in the environment"
+        "If it points there already, answer y at a terminal, or have your script's operator answer IsMarkerStraight"
     )
 
 

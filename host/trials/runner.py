@@ -9,7 +9,8 @@ from host.boards.board import Board
 from host.experiments.trial_settings import TrialSettings
 from host.link import protocol
 from host.link.slots import ParameterSet, Slots
-from host.operator.base import OperatorCommand
+from host.operator.events import Caution, TrialDropped, TrialScored, TrialVoid
+from host.operator.questions import OperatorCommand, PlaceRobot
 from host.robots.calls import fitness_of
 from host.robots.robot import Robot
 from host.support.errors import BadInput, GapwalkError
@@ -92,8 +93,7 @@ class TrialRunner:
         time.sleep(max(self._rested_at - time.monotonic(), 0))
         if not (self._paused or self._settings.pause):
             return True
-        question = f"{pending.label(individual)} is next. Put the robot in place and press Enter (s skips it)."
-        if self._operator.answer(question).lower() == "s":
+        if self._operator.ask(PlaceRobot(pending.label(individual))) is OperatorCommand.SKIP:
             pending.finish(individual, None, {})
             return False
         self._paused = False
@@ -160,11 +160,11 @@ class TrialRunner:
             score = self._scorer(trial)
             if isinstance(score, Measurement):
                 pending.finish(individual, score, outcome)
-                details = [f"{name} {value:.3g}" for name, value in score.scenarios.items()]
-                listed = ", ".join(details or (f"{name} {value}" for name, value in outcome.items()))
-                self._operator.tell(f"{label}: {score.score:.5g}{' (emulated)' if self.emulated else ''}; {listed}")
+                self._operator.tell(
+                    TrialScored(label, score.score, self.emulated, score.scenarios, outcome, score.poses)
+                )
                 for warning in score.recording.warnings if score.recording else ():
-                    self._operator.tell(f"Warning: {warning}")
+                    self._operator.tell(Caution(warning))
                 return True
         else:
             score = outcome
@@ -173,13 +173,20 @@ class TrialRunner:
             return False
         if score is OperatorCommand.SKIP:
             pending.finish(individual, None, {})
-        self._operator.tell(f"{label}: {'skipped' if score is OperatorCommand.SKIP else 'to be repeated'}")
+        self._operator.tell(TrialDropped(label, "skip" if score is OperatorCommand.SKIP else "repeat"))
         return False
 
     def _void(self, pending: PendingTrials, individual: int, reason: VoidReason) -> None:
-        message = f"{pending.label(individual)} is void: {reason.value}."
+        """Repeat, postpone or skip a void trial. Raise if the fault does not go away."""
+        label, attempts = pending.label(individual), self._settings.attempts
+        message, go_on = f"{label} is void: {reason.value}.", f"`gapwalk {pending.command}` goes on here."
         if reason is VoidReason.MARKER_IN_DOUBT:
-            self._put_off(pending, individual, message)
+            # This controller may just walk at an angle, and another's trial may show that the marker is straight.
+            pending.doubted.add(individual)
+            if pending.doubted >= set(pending.sets) or len(pending.doubted) >= attempts:
+                raise GapwalkError(f"{message} {go_on}")
+            pending.sets[individual] = pending.sets.pop(individual)
+            self._operator.tell(TrialVoid(label, reason.value, "postpone", pending.voided[individual]))
             return
         if reason is VoidReason.MARKER_LOST:
             pending.lost[individual] += 1
@@ -189,21 +196,13 @@ class TrialRunner:
             self._paused = True  # whoever stopped it may have their hands on it
         else:
             pending.voided[individual] += 1
-        if (attempt := pending.voided[individual]) < self._settings.attempts:
-            self._operator.tell(f"{message} It will be repeated.")
+        if (attempt := pending.voided[individual]) < attempts:
+            self._operator.tell(TrialVoid(label, reason.value, "repeat", attempt))
         elif pending.lost[individual] == attempt:  # the camera saw each start, so it is this controller that runs off
             pending.finish(individual, None, {})
-            self._operator.tell(f"{message} That was attempt {attempt}, so it is skipped.")
+            self._operator.tell(TrialVoid(label, reason.value, "skip", attempt))
         else:
-            raise GapwalkError(f"{message} That was attempt {attempt}. `gapwalk {pending.command}` goes on here.")
-
-    def _put_off(self, pending: PendingTrials, individual: int, message: str) -> None:
-        """Try the others first, since this one may just walk askew, and theirs may show that the marker is straight."""
-        pending.doubted.add(individual)
-        if pending.doubted >= set(pending.sets) or len(pending.doubted) >= self._settings.attempts:
-            raise GapwalkError(f"{message} `gapwalk {pending.command}` goes on here.")
-        pending.sets[individual] = pending.sets.pop(individual)
-        self._operator.tell(f"{message} It will be repeated after the others.")
+            raise GapwalkError(f"{message} That was attempt {attempt}. {go_on}")
 
 
 def check_trial_length(robot: Robot) -> None:

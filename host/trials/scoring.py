@@ -1,21 +1,17 @@
 """A trial's score: from its counters, typed in, or from the user's function."""
 
-import math
-import re
 import time
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import NamedTuple
 
 from host.camera.track import Track
-from host.operator.base import Operator, OperatorCommand
+from host.operator.base import Operator
+from host.operator.questions import GiveScore, OperatorCommand
 from host.recordings.recording import Recording
 from host.simulation.scales import TYPED
 from host.support.usercode import load_object, require_numbers, split, user_code_errors
 from host.trials.monitor import VoidReason
-
-_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
-_COMMANDS = {"r": OperatorCommand.REPEAT, "s": OperatorCommand.SKIP}
 
 
 @dataclass(frozen=True)
@@ -38,6 +34,12 @@ class Measurement(NamedTuple):
     scenarios: dict[str, float] = {}  # the scores that it is the mean of, if there are several
     track: Track | None = None  # the robot's path, if a camera saw it
     recording: Recording | None = None
+
+    @property
+    def poses(self) -> list[tuple[float, ...]]:
+        """The track as plain rows of seconds, x_m, y_m and heading."""
+        columns = [column.tolist() for column in astuple(self.track)] if self.track else []
+        return list(zip(*columns, strict=True))
 
 
 Outcome = Measurement | OperatorCommand | VoidReason
@@ -67,26 +69,10 @@ class Scorer:
         if self._source is None:
             return Measurement(trial.fitness)
         if self._function is None:
-            return self._typed()
+            answer = self._operator.ask(GiveScore())
+            return answer if isinstance(answer, OperatorCommand) else Measurement(float(answer))
         with user_code_errors(self._source):
             score = self._function(trial)
         if score is None:
             return OperatorCommand.REPEAT
         return Measurement(float(require_numbers(score, (), split(self._source)[1])))
-
-    def _typed(self) -> Outcome:
-        while True:
-            text = self._operator.answer("Type the measured score (r repeats the trial, s skips it):").lower()
-            if text in _COMMANDS:
-                return _COMMANDS[text]
-            if _THOUSANDS.fullmatch(text):
-                whole, decimal = text.replace(",", ""), text.replace(",", ".")
-                self._operator.tell(f"{text} is ambiguous. Write {whole} or {decimal}.")
-                continue
-            try:
-                score = float(text.replace(",", "."))
-            except ValueError:
-                score = math.nan
-            if math.isfinite(score):
-                return Measurement(score)
-            self._operator.tell(f"{text!r} is not a number. Write it like 12.5, with no unit.")

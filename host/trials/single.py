@@ -6,7 +6,9 @@ from collections.abc import Callable, Mapping, Sequence
 from host.boards.board import Board
 from host.link import protocol
 from host.link.slots import ParameterSet, Slots
-from host.operator.base import OperatorCommand
+from host.operator.base import Operator
+from host.operator.events import TrialVoid
+from host.operator.questions import OperatorCommand
 from host.support.errors import GapwalkError
 from host.trials.monitor import TrialMonitor, VoidReason, new_token, watch_seconds
 from host.trials.scoring import FinishedTrial, Measurement, Scorer
@@ -59,7 +61,7 @@ def measure_baked_in(
     run: Callable[[], dict[str, int]],
     fitness: Callable[[Mapping[str, int]], float],
     scorer: Scorer,
-    tell: Callable[[str], None],
+    operator: Operator,
 ) -> tuple[dict[str, int], Measurement]:
     """Call `run` until the scorer accepts a trial, and return that one's counters and score."""
     voided = 0
@@ -70,9 +72,9 @@ def measure_baked_in(
             return counters, outcome
         if outcome is not OperatorCommand.REPEAT:
             voided += 1
-            if outcome in (OperatorCommand.SKIP, VoidReason.MARKER_IN_DOUBT) or voided == _ATTEMPTS:
+            if isinstance(outcome, OperatorCommand) or outcome is VoidReason.MARKER_IN_DOUBT or voided == _ATTEMPTS:
                 raise GapwalkError(_void(outcome))
-            tell(f"{_void(outcome)} It will be repeated.")
+            operator.tell(TrialVoid("The trial", outcome.value, "repeat", voided))
 
 
 def _void(outcome: VoidReason | OperatorCommand) -> str:

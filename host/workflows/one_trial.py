@@ -15,6 +15,7 @@ from host.codegen.firmware import generate
 from host.hardware.target import load_target
 from host.network.arithmetic import MAX_TICKS
 from host.operator.base import Operator
+from host.operator.events import Notice
 from host.recordings.recording import check_recording_path
 from host.robots.assessment import weak_scenarios
 from host.robots.calls import fitness_of, trial_plant
@@ -107,7 +108,7 @@ def run_trial(
         ):
             run = partial(run_baked_in, board, ticks, names, chosen.or_defaults.low_battery_mv, scorer, parameters)
             fitness = partial(fitness_of, robot) if robot else lambda counters: math.nan
-            counters, measured = measure_baked_in(run, fitness, scorer, operator.tell)
+            counters, measured = measure_baked_in(run, fitness, scorer, operator)
     if record and measured.recording:
         measured.recording.save(record)
     return _result(board, robot, measure or COUNTERS, counters, measured)
@@ -127,7 +128,7 @@ def _recording(scorer: Scorer, board: Board, known: Controller | None, path: Pat
     finally:
         if recording := recorder.unfinished():
             recording.save(path)
-            board.operator.tell(f"The first {len(recording.ticks):,} ticks are in {path}.")
+            board.operator.tell(Notice(f"The first {len(recording.ticks):,} ticks are in {path}."))
 
 
 def _result(

@@ -29,7 +29,7 @@ class Person(Log):
         super().__init__()
         self.answers = list(answers)
 
-    def answer(self, question, meanwhile=None):
+    def answer(self, question):
         return self.answers.pop(0)
 
 
@@ -50,7 +50,7 @@ def judge(operator, simulated=None, score_track=None):
     ("degrees", "says"), [(90, "90 degrees to the left"), (-30, "30 degrees to the right"), (180, "180 degrees")]
 )
 def test_a_turned_marker_voids_the_first_trial_and_its_angle_is_told(degrees, says, simulated):
-    objection = judge(person := Person(""), simulated)
+    objection = judge(person := Person(False), simulated)
     assert objection(walk(degrees)) is VoidReason.MARKER_TURNED
     assert person.count(says) == 1
     assert objection(walk(0)) is None
@@ -58,12 +58,12 @@ def test_a_turned_marker_voids_the_first_trial_and_its_angle_is_told(degrees, sa
 
 def test_turning_the_marker_as_told_puts_it_right():
     turned_clockwise = replace(walk(0), heading=walk(0).heading - math.radians(40))
-    judge(person := Person(""))(turned_clockwise)
+    judge(person := Person(False))(turned_clockwise)
     assert person.count("40 degrees") == person.count("turned that far anticlockwise") == 1
 
 
 def test_a_turned_marker_does_not_make_a_backward_controller_look_good():
-    assert judge(Person(""), walk(180))(walk(0)) is VoidReason.MARKER_TURNED
+    assert judge(Person(False), walk(180))(walk(0)) is VoidReason.MARKER_TURNED
 
 
 @pytest.mark.parametrize(
@@ -76,7 +76,7 @@ def test_an_honest_bad_walk_is_kept_with_no_question(seen, simulated):
 
 
 def test_the_operator_is_asked_once_about_a_robot_that_really_walks_sideways():
-    objection = judge(person := Person("y"), walk(0))
+    objection = judge(person := Person(True), walk(0))
     assert [objection(walk(degrees)) for degrees in (90, 180, -90)] == [None] * 3
     assert len(person.lines) == 1
 
@@ -87,17 +87,12 @@ def test_with_no_operator_a_doubtful_score_is_kept_only_after_a_trial_that_went_
     assert (log.count("180 degrees"), log.count("the score is kept")) == (2, 1)
 
 
-def test_a_script_can_vouch_for_the_marker(monkeypatch):
-    monkeypatch.setenv("GAPWALK_MARKER_IS_STRAIGHT", "1")
-    assert judge(Log(), walk(0))(walk(90)) is None
-
-
 def test_a_goal_to_the_left_is_no_turned_marker():
     def leftward(track, ticks):
         return preset_robot("rover").score_track(replace(track, heading=track.heading + math.pi / 2), ticks)
 
     assert judge(Person(), score_track=leftward)(walk(90)) is None
-    assert judge(Person(""), score_track=leftward)(walk(0)) is VoidReason.MARKER_TURNED
+    assert judge(Person(False), score_track=leftward)(walk(0)) is VoidReason.MARKER_TURNED
 
 
 def test_a_score_that_ignores_the_arrow_is_never_doubted():
@@ -110,7 +105,7 @@ def test_a_score_that_ignores_the_arrow_is_never_doubted():
 @pytest.mark.parametrize("stops_at", [0, 2.5])
 def test_the_operator_is_asked_about_a_marker_that_stops_dead_where_simulation_walks_on(stops_at):
     seen = replace(walk(0).at(SECONDS.clip(0, stops_at)), seconds=SECONDS)
-    objection = judge(person := Person("n", ""), walk(0))
+    objection = judge(person := Person(False, True), walk(0))
     assert [objection(seen) for _ in range(3)] == [VoidReason.MOTION_UNSEEN, None, None]
     assert person.count("saw no motion") == 2
     assert judge(Log(), walk(0))(seen) is None
@@ -145,6 +140,12 @@ def test_trial_gives_the_score_once_the_marker_is_put_right_and_none_before(rove
     alone = gapwalk(*command, expect=1)
     assert ("fitness" in alone.stdout, "180 degrees" in alone.stderr, len(walks)) == (False, True, 2)
     assert json.loads(gapwalk(*command, input="\n").stdout)["fitness"] == pytest.approx(15)
+
+
+def test_a_piped_answer_can_say_that_the_marker_is_straight(rover_run, walks):
+    walks.append(walk(180))
+    result = gapwalk("trial", rover_run, *FILMED_BRICK, "--ticks", 5, "--json", input="y\n")
+    assert json.loads(result.stdout)["fitness"] == pytest.approx(-15)
 
 
 @pytest.mark.parametrize(("degrees", "code", "kept"), [((180, 0, 180), 0, [-15, 15]), ((180, 180), 1, [])])

@@ -1,5 +1,6 @@
 """What happens to users' projects in everyday use: they are moved, passed on, stopped, damaged and written into."""
 
+import io
 import json
 import shutil
 import sqlite3
@@ -8,13 +9,14 @@ from contextlib import closing
 import pytest
 
 from host.api import load_controller, open_run
+from host.cli.terminal import Terminal
 from host.evolution.loop import Loop
 from host.experiments.experiment import Experiment
 from host.experiments.schedule import Schedule
 from host.runs.connection import BoardSettings
 from host.runs.history import open_history
 from host.trials.scoring import Scorer
-from tests.support import ROOT, Log
+from tests.support import ROOT
 from tests.support import gapwalk_in_process as gapwalk
 
 STORED = ROOT / "tests" / "stored"
@@ -168,11 +170,10 @@ def test_another_programs_database_is_not_blamed_on_the_disk(tmp_path, version, 
     ("typed", "score"),
     [("1,25", 1.25), ("0,250", 0.25), ("1.250", 1.25), ("1250,500", 1250.5), ("1,250", 7), ("-12,500", 7)],
 )
-def test_a_typed_score_that_could_be_thousands_is_asked_for_again(typed, score):
-    operator, answers = Log(), iter([typed, "7"])
-    operator.answer = lambda question: next(answers)
-    assert Scorer("typed", operator)(None).score == score
-    assert operator.count("ambiguous") == (score == 7)
+def test_a_typed_score_that_could_be_thousands_is_asked_for_again(typed, score, monkeypatch, capsys):
+    monkeypatch.setattr("sys.stdin", io.StringIO(f"{typed}\n7\n"))
+    assert Scorer("typed", Terminal())(None).score == score
+    assert capsys.readouterr().err.count("ambiguous") == (score == 7)
 
 
 def test_a_schedule_of_many_epochs_is_read_no_more_often_than_one_of_few(tmp_path, monkeypatch):

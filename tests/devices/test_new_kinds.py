@@ -14,6 +14,7 @@ from host.devices.catalog import actuator_kinds, sensor_kinds
 from host.hardware.calibration import Calibration
 from host.hardware.target import load_target
 from host.operator.base import Operator
+from host.operator.questions import OperatorCommand
 from host.trials.single import run_baked_in
 from tests.codegen.c_support import controller_of
 from tests.support import flashed, wait_until
@@ -38,8 +39,8 @@ class Lamp:
 
 
 class Agreeing(Operator):
-    def answer(self, question, meanwhile=None):
-        return ""
+    def answer(self, question):
+        return OperatorCommand.GO_ON
 
 
 @pytest.fixture(autouse=True)

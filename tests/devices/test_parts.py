@@ -8,6 +8,7 @@ import pytest
 from host.api import ONE, Actuator, BadInput, Body, NetworkBuilder, Sensor, Variable
 from host.boards.calibrator import Calibrator
 from host.boards.verify import verify
+from host.cli.prompts import prompt_for
 from host.codegen.firmware import generate
 from host.hardware.calibration import Calibration
 from host.hardware.target import load_target
@@ -180,17 +181,19 @@ class Hands(Operator):
     def __init__(self, bench, typed):
         self.bench, self.typed = bench, typed
 
-    def answer(self, question, meanwhile=None):
+    def answer(self, question):
+        prompt = prompt_for(question)
         levels, began = self.bench.levels, self.emulator.seconds
-        levels["tilt"] = 0.4 if "tip it" in question else 0.05
+        levels["tilt"] = 0.4 if "tip it" in prompt.text else 0.05
         levels["eye"] = 0.45
-        if "one turn" in question:
+        if "one turn" in prompt.text:
             turns = [-0.125] * 8
             self.bench.sense = lambda: [turns.pop() if turns else 0, 0, 0, 0, 0]
         while self.emulator.seconds < began + 0.2:
-            meanwhile()
+            prompt.meanwhile()
         vars(self.bench).pop("sense", None)
-        return next((self.typed[words].pop() for words in self.typed if words in question and self.typed[words]), "")
+        replies = (typed.pop() for words, typed in self.typed.items() if words in prompt.text and typed)
+        return prompt.parse(next(replies, ""))
 
 
 def test_each_part_is_calibrated_with_its_operator_and_the_sketch_needs_no_new_upload(tmp_path, monkeypatch):

@@ -4,14 +4,16 @@ import numpy as np
 import pytest
 
 from host.api import Actuator, Body, NetworkBuilder
+from host.cli.prompts import prompt_for
 from host.devices.base import Drive
+from host.devices.dialogue import Dialogue
 from host.hardware.calibration import Calibration, load_calibration
 from host.hardware.target import load_target
 from host.link.protocol import POSE, Command
 from host.support.errors import BadInput
 from tests.codegen.c_support import controller_of
 from tests.codegen.scripted_board import ScriptedBoard, build_runner, runner_firmware
-from tests.support import flashed, wait_until
+from tests.support import Log, flashed, wait_until
 
 MEGA = load_target("mega2560")
 BODY = Body(
@@ -108,16 +110,18 @@ def test_impossible_keys_are_refused(tmp_path, keys):
         hip_of(read(tmp_path, f"format = 2\n[actuators.hip]\n{keys}"))
 
 
-class Answers:
-    def __init__(self, *answers):
-        self.answers, self.pulses, self.told = list(answers), [], []
+class Typist(Log):
+    """Replies as if at a terminal, and keeps the pulses that the servo is sent."""
 
-    def tell(self, message):
-        self.told.append(message)
+    def __init__(self, *replies):
+        super().__init__()
+        self.replies, self.pulses = list(replies), []
 
-    def ask_holding(self, question, pulse_us):
-        self.pulses.append(pulse_us)
-        return self.answers.pop(0)
+    def answer(self, question):
+        return prompt_for(question).parse(self.replies.pop(0))
+
+    def calibrate(self, servo):
+        servo.setup = servo.calibrate(Dialogue(self, servo.name, self.pulses.append, None))
 
 
 @pytest.mark.parametrize(
@@ -132,16 +136,17 @@ class Answers:
     ],
 )
 def test_calibrating_one_end_leaves_the_other_unless_it_corrects_the_scale(answers, reach, ends, is_cut):
-    hip, dialogue = hip_of(Calibration()), Answers(*answers)
-    hip.setup = hip.calibrate(dialogue)
-    assert dialogue.answers == []
+    hip, typist = hip_of(Calibration()), Typist(*answers)
+    typist.calibrate(hip)
+    assert typist.replies == []
     assert (hip.drive.reach_us, (hip.drive.shortest_us, hip.drive.longest_us)) == (reach, ends)
     assert bool(hip.shortfalls) == is_cut
-    assert any("both sides" in line for line in dialogue.told) == (abs(reach) != 333)
+    assert typist.count("both sides") == (abs(reach) != 333)
 
 
 def test_calibrating_again_frees_a_servo_from_a_fixed_range_and_speed(tmp_path):
     hip = hip_of(read(tmp_path, "format = 1\nactuators.hip = { range_us = 222, speed_us_per_s = 1500 }"))
-    hip.setup = hip.calibrate(dialogue := Answers("", "", ""))
-    assert dialogue.pulses == [1500, 1722, 1278]
+    typist = Typist("", "", "")
+    typist.calibrate(hip)
+    assert typist.pulses == [1500, 1722, 1278]
     assert hip.saved() == {"pin": "22", "centre_us": 1500, "reversed": False, "us_per_deg": 7.4}

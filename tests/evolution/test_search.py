@@ -52,8 +52,8 @@ def test_a_good_first_try_is_the_single_run(tmp_path):
 @pytest.mark.parametrize("workers", [1, 3])
 def test_a_search_that_is_stopped_goes_on_to_the_same_result(tmp_path, workers):
     class Impatient(Log):
-        def tell(self, message):
-            if message.startswith("Try 2"):
+        def tell(self, event):
+            if str(event).startswith("Try 2"):
                 raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):

@@ -35,7 +35,7 @@ ON_MEGA = ("--target", "mega2560", "--port", "emulated")
 def record(board, controller, ticks):
     recorder = Recorder(Scorer(None, board.operator), board, controller.body.signals(controller.network))
     counters, measured = measure_baked_in(
-        lambda: run_baked_in(board, ticks, controller.body.counters, 0, recorder), lambda _: 0, recorder, print
+        lambda: run_baked_in(board, ticks, controller.body.counters, 0, recorder), lambda _: 0, recorder, board.operator
     )
     assert counters["missed_deadlines"] == 0
     return measured.recording

@@ -14,7 +14,7 @@ from host.camera.scene import Scene
 from host.camera.settings import CameraSettings
 from host.camera.spares import AmbiguousMarker
 from host.camera.track import Track
-from host.operator.base import OperatorCommand
+from host.operator.questions import OperatorCommand, PlaceRobot
 from host.robots.catalog import preset_robot
 from host.robots.walker.model import SCENARIOS
 from host.runs.controllers import load_controller
@@ -56,9 +56,9 @@ class Curtain(Scene):
 
 
 class Attendant(Log):
-    def answer(self, question, meanwhile=None):
-        self.tell(question)
-        return ""
+    def answer(self, question):
+        self.lines.append(question)
+        return OperatorCommand.GO_ON
 
 
 class Set:
@@ -95,7 +95,7 @@ def test_a_lost_marker_voids_the_trial_and_the_robot_is_asked_for(hidden):
     assert stage.trial(hidden) is VoidReason.MARKER_LOST
     assert stage.attendant.lines == []
     assert stage.trial().score == pytest.approx(10, rel=0.03)
-    assert stage.attendant.count("Put the robot back") == 1
+    assert stage.attendant.lines == [PlaceRobot()]
 
 
 def test_a_controller_that_always_runs_out_of_view_is_skipped_and_gets_no_score(tmp_path, monkeypatch):

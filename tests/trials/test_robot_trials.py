@@ -13,7 +13,7 @@ from host.hardware.calibration import Calibration
 from host.hardware.target import load_target, target_names
 from host.link import protocol
 from host.link.protocol import Command, State, Status
-from host.operator.base import OperatorCommand
+from host.operator.questions import OperatorCommand
 from host.support.errors import GapwalkError
 from host.trials.monitor import new_token
 from host.trials.runner import PendingTrials, TrialRunner

@@ -9,6 +9,7 @@ from host.evolution import session
 from host.experiments.experiment import load_experiment
 from host.hardware.target import load_target
 from host.operator.base import Operator
+from host.operator.events import TrialScored
 from host.runs.connection import BoardSettings
 
 BYTES_A_SECOND = 2400 / 11  # with the start, parity and stop bits
@@ -25,8 +26,8 @@ class Meter(Operator):
     def trace(self, direction, data):
         self.total += len(data)
 
-    def tell(self, message):
-        if message.startswith("Generation"):
+    def tell(self, event):
+        if isinstance(event, TrialScored) and event.trial.startswith("Generation"):
             self.marks.append(self.total)
 
 

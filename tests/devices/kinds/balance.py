@@ -20,7 +20,7 @@ class Balance(SensorDevice):
         return Levels(0, self.setup.full_difference)
 
     def calibrate(self, dialogue):
-        dialogue.ask_showing(f"{self.name}: light its first eye and press Enter.", int)
+        dialogue.show("lit", "light its first eye")
         return self.setup.model_copy(update={"full_difference": dialogue.reading()})
 
     def emulate(self, level, pins):
