@@ -1,6 +1,5 @@
 """How a run reaches its robot."""
 
-import json
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,9 +12,9 @@ from host.boards.emulation.robot import EmulatedRobot, emulated_robot
 from host.body.controller import Controller
 from host.camera.settings import CameraSettings, without_password
 from host.codegen.firmware import generate
-from host.experiments.digests import robot_digest
+from host.experiments.digests import trial_scale
 from host.experiments.experiment import Experiment
-from host.hardware.calibration import Calibration, load_calibration
+from host.hardware.calibration import load_calibration
 from host.hardware.target import is_built_in, load_target
 from host.operator.base import Operator
 from host.robots.calls import trial_plant
@@ -24,9 +23,7 @@ from host.runs.calibrations import choose_calibration, means_defaults, remember_
 from host.runs.history import History
 from host.runs.remembered import is_rehearsal, recall, remember
 from host.runs.store import Store
-from host.simulation.scales import CAMERA, COUNTERS, make_scale
 from host.support.errors import BadInput
-from host.support.usercode import code_of, is_reference, split
 from host.trials.measures import open_scorer
 from host.trials.recorder import Recorder, require_recording
 from host.trials.runner import TrialRunner, check_trial_length
@@ -156,24 +153,8 @@ def connect_robot(
         if settings.record:
             scorer = Recorder(scorer, board, robot.body.signals(robot.network))
         runner = TrialRunner(board, robot, settings, scorer, calibration.low_battery_mv)
-        yield RobotLink(runner, _scale(experiment, robot, board_settings, calibration, board.emulated), chosen.path)
-
-
-def _scale(
-    experiment: Experiment, robot: Robot, board_settings: BoardSettings, calibration: Calibration, emulated: bool
-) -> str:
-    """The target and the port are no part of it: they change how a robot is reached, and not the robot."""
-    measure = experiment.trials.measure or COUNTERS
-    tables = {"actuators", "sensors", *({"servos"} if calibration.servos.model_fields_set else ())}
-    return make_scale(
-        split(measure)[1] + "()" if is_reference(measure) else measure,
-        code_of(measure) if is_reference(measure) else None,
-        board_settings.camera_settings.marker_mm if measure == CAMERA else None,
-        robot_digest(experiment, robot, robot.flaws_table if emulated else None),
-        json.dumps(calibration.model_dump(include=tables, serialize_as_any=True), sort_keys=True),
-        emulated,
-        emulated and experiment.trials.emulated_physics,
-    )
+        scale = trial_scale(experiment, robot, calibration, board_settings.camera_settings.marker_mm, board.emulated)
+        yield RobotLink(runner, scale, chosen.path)
 
 
 def idle_controller(experiment: Experiment, robot: Robot) -> Controller:
