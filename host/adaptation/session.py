@@ -15,7 +15,7 @@ from host.adaptation.repertoire import Repertoire, build_repertoire, require_var
 from host.adaptation.trials import Adapter, Bench
 from host.body.controller import Controller, Origin
 from host.evolution.session import all_cores, computing_for, reopen_robot
-from host.experiments.digests import robot_digest
+from host.experiments.digests import function_scale, repertoire_hash
 from host.experiments.experiment import Experiment
 from host.experiments.seeding import Purpose, generator
 from host.operator.base import Operator
@@ -28,7 +28,7 @@ from host.runs.earlier_results import holds_real_result
 from host.runs.history import History
 from host.runs.store import Store, open_store
 from host.simulation.population import Conditions
-from host.simulation.scales import make_scale, measure_of
+from host.simulation.scales import measure_of
 from host.support.errors import BadInput, GapwalkError
 from host.support.names import ADAPTED, BEST, REHEARSED
 from host.support.usercode import anchor, require_numbers
@@ -121,7 +121,7 @@ def repertoire_of(
     history: History, experiment: Experiment, robot: Robot, best: Controller, workers: int, operator: Operator
 ) -> Repertoire:
     """Return the run's repertoire. It is built if there is none for this best controller and this robot."""
-    made_for = make_scale("", best.genome, robot_digest(experiment, robot))
+    made_for = repertoire_hash(experiment, robot, best.genome, history.inherited_hashes)
     if (stored := records.read_repertoire(history.folder)) and stored.made_for == made_for:
         return stored
     checkpoint, conditions = (
@@ -158,23 +158,12 @@ def _open_bench(
     operator: Operator,
 ) -> Iterator[Bench]:
     if score is not None:
-        name = getattr(score, "__qualname__", type(score).__name__)
-        scale = make_scale(f"{name}()", _source_of(score), robot_digest(experiment, robot))
+        scale = function_scale(experiment, robot, score, store.inherited_hashes)
         yield Bench(partial(_call, score, experiment, robot), scale, emulated=False, measure=None)
         return
     require_sight(experiment, robot)
     with hookup.connect(store, experiment, robot, operator) as link:
         yield Bench(link.runner.run, link.scale, link.runner.emulated, experiment.trials.measure)
-
-
-def _source_of(score: Score) -> object:
-    """Return what tells one function from another, or from its earlier version. What it refers to is not seen."""
-    code = getattr(score, "__code__", None)
-    return code and (
-        code.co_code,
-        code.co_names,
-        [each for each in code.co_consts if isinstance(each, int | float | str)],
-    )
 
 
 def _call(score: Score, experiment: Experiment, robot: Robot, pending: PendingTrials) -> None:

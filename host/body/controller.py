@@ -1,5 +1,6 @@
 """The controller file: all that is needed to generate firmware, with no robot code at hand."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -11,7 +12,8 @@ from host.migrations.files import migrate_controller
 from host.network.description import Network
 from host.support.errors import BadInput
 from host.support.files import Model, check_format, read_json, read_toml, validate, write_text
-from host.support.names import BEST, DATABASE, SETTINGS
+from host.support.hashing import stable_hash, without_defaults
+from host.support.names import BEST, DATABASE, SETTINGS, slug
 from host.support.paths import WRITTEN_IN, followed, relative
 from host.support.usercode import anchor, is_reference, split
 
@@ -19,7 +21,7 @@ FORMAT = 3
 
 
 class Origin(Model):
-    """Where a controller comes from, and how good it is. Format 1 ends at `fitness`."""
+    """Where a controller comes from, and how good it is."""
 
     seed: int
     generation: int
@@ -63,11 +65,15 @@ class Controller(Model):
                 raise ValueError(f"parameter {parameter.name} is {value}, outside {parameter.low} to {parameter.high}")
         return self
 
+    def label(self, parameters: Sequence[int] = ()) -> str:
+        """Return its name with a hash of its network and its parameters, or of these others, as in rover-3fa2c1d0."""
+        digits = stable_hash((without_defaults(self.network), parameters or self.parameters), 8)
+        return f"{slug(self.name)[:20] or 'controller'}-{digits}"
+
     def save(self, path: Path | str) -> None:
         path, data = Path(path), self.model_dump(mode="json", exclude_none=True)
         if is_reference(kind := self.robot.get("kind")):
-            robot = data["robot"] | {"kind": relative(kind, path.parent)}
-            data |= {"format": FORMAT, "robot": robot, WRITTEN_IN: str(path.parent.resolve())}
+            data["robot"]["kind"], data[WRITTEN_IN] = relative(kind, path.parent), str(path.parent.resolve())
         write_text(path, TypeAdapter(Any).dump_json(data).decode() + "\n")
 
 
@@ -77,8 +83,9 @@ def read_controller(path: Path) -> Controller:
     if not isinstance(data, dict) or "format" not in data:
         raise BadInput(f"{path} is not a controller file. Give a run folder or its {BEST}.")
     check_format(data["format"], FORMAT, path)
+    data = migrate_controller(data, path.parent)
     written_in = data.pop(WRITTEN_IN, None)
-    controller = validate(Controller, migrate_controller(data), f"The controller file {path} is damaged")
+    controller = validate(Controller, data, f"The controller file {path} is damaged")
     if not is_reference(kind := controller.robot.get("kind")):
         return controller
     kind = _corrected(kind, path.parent) or followed(kind, path.parent, written_in)

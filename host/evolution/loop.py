@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from host.evolution.optimisers import Optimiser, build_optimiser
-from host.experiments.digests import robot_digest
+from host.experiments.digests import world_scale
 from host.experiments.experiment import Experiment
 from host.experiments.seeding import Purpose, generator, seed_of_try
 from host.robots.calls import decode
@@ -50,7 +50,7 @@ class Loop:
 
     def _run_epoch(self, world: World, generations: range, report: Callable[[int], None]) -> None:
         next_save, next_report = time.monotonic() + SAVE_SECONDS, 0.0
-        scale = world.scale(robot_digest(self._experiment, self._robot, world.name))
+        scale = world_scale(self._experiment, self._robot, world, self._store.inherited_hashes)
         stands_in = world.simulated and world.emulated
         for number in generations:
             genomes = self._optimiser.ask()

@@ -63,7 +63,6 @@ class Cmaes(Optimiser):
             seed=int(rng.integers(2**31)),
         )
         self._asked: list[Genomes] = []
-        self._generation = self._skips_ties_from = 0
 
     def ask(self) -> Genomes:
         self._asked = [self._search.ask() for _ in range(self._search.population_size)]
@@ -73,17 +72,8 @@ class Cmaes(Optimiser):
     def tell(self, scores: Scores) -> None:
         # Parameters are integers, so near a top all scores tie. Learning from ties is a random walk, in which the
         # step size grows until the search leaves the top.
-        if scores.min() < scores.max() or self._generation < self._skips_ties_from:
+        if scores.min() < scores.max():
             self._search.tell(list(zip(self._asked, -scores, strict=True)))
-        self._generation += 1
-
-    def state(self) -> dict[str, Any]:
-        return {"skips_ties_from": self._skips_ties_from}
-
-    def resume(self, checkpoint: Checkpoint, generations: Callable[[int], Iterator[Generation]]) -> None:
-        # A run of format 1 did learn from ties, and its replay must do the same.
-        self._skips_ties_from = checkpoint.state.get("skips_ties_from", checkpoint.generation)
-        super().resume(checkpoint, generations)
 
 
 class UserOptimiser(Optimiser):

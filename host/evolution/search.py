@@ -132,7 +132,6 @@ class Search:
         )
         with opened as store:
             if store.completed <= self._length:
-                store.upgrade()
                 store.set_facts(self._facts)
                 return self._try(store, workers, report)
         shutil.rmtree(folder)  # it is past the end of a schedule that has been cut

@@ -10,7 +10,7 @@ from importlib import metadata
 from pathlib import Path
 
 from host.body.controller import Controller
-from host.evolution.epochs import adopt_unfinished_trials, begin_epoch
+from host.evolution.epochs import begin_epoch
 from host.evolution.loop import Loop, new_optimiser
 from host.evolution.result import best_controller
 from host.evolution.search import Search, search_length
@@ -134,11 +134,8 @@ def resume(
                 hookup.save(store, None)
             elif link.runner.emulated:
                 require_no_real_result(store, hookup.settings.target)
-            store.upgrade()
             if extension:
                 store.set_facts({_EXTENSION: [extension, len(experiment.plan)]})
-            if link is not None:
-                adopt_unfinished_trials(store, experiment, link)
             if store.completed < len(experiment.plan):
                 move_results_aside(folder, operator)
             # The file goes first: after a kill between the two, the next resume takes it as an edit.
@@ -168,7 +165,7 @@ def reopen_robot(store: History, experiment: Experiment) -> Robot:
     """As `prepare_robot`, once it is checked that the run can go on with these settings and this robot."""
     changes.check_changes(store, experiment)
     robot = prepare_robot(experiment)
-    if fingerprint(robot) != store.fact("fingerprint"):
+    if fingerprint(robot, store.inherited_hashes) != store.fact("fingerprint"):
         raise BadInput(
             f"The network, genes or counters of {experiment.robot['kind']} have changed since {store.folder} began. "
             "Undo that, or begin a new run with --start-from."

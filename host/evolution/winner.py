@@ -99,13 +99,8 @@ def best_on_robot(trials: Sequence[RobotTrial]) -> tuple[RobotTrial, float] | No
 
 def best_in_stand_in(generations: Sequence[Generation]) -> tuple[int, float]:
     """Pick the last generation's individual that did best over all of them. Return its index and its mean score."""
-
-    def genomes(generation: Generation) -> Sequence[Hashable]:
-        # Format 1 did not say which individuals are the same.
-        return generation.genome_ids or [(generation.number, i) for i in range(len(generation.fitness))]
-
-    record = _Record(pair for each in generations for pair in zip(genomes(each), each.fitness.tolist(), strict=True))
-    latest = genomes(generations[-1])
+    record = _Record(pair for each in generations for pair in zip(each.genome_ids, each.fitness.tolist(), strict=True))
+    latest = generations[-1].genome_ids
     winner = max(range(len(latest)), key=lambda i: record.merit(latest[i]))
     return winner, record.mean(latest[winner])
 

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
 from host.experiments.optimiser_settings import complete_settings
 from host.experiments.schedule import MAX_GENERATIONS, Schedule
 from host.experiments.trial_settings import TrialSettings
+from host.migrations.files import Format2
 from host.robots.catalog import presets, robot_class
 from host.robots.robot import Robot
 from host.robots.worlds import check_world, world_names
@@ -40,7 +41,7 @@ class SearchSettings(Model):
 
 
 class Experiment(Model):
-    format: Literal[1, 2] = 2  # 2 only adds keys
+    format: Format2 = 2
     name: str = Field(default="experiment", max_length=255)
     seed: int = Field(default=1, ge=0, le=MAX_SEED)
     schedule: str = Field(default="100sim", max_length=100_000)
@@ -48,11 +49,6 @@ class Experiment(Model):
     optimiser: dict[str, Any] = {}  # with every default filled in, once it is built
     trials: TrialSettings = TrialSettings()
     search: SearchSettings = SearchSettings()
-
-    @field_validator("format")
-    @classmethod
-    def _upgrade(cls, _: int) -> int:
-        return FORMAT
 
     @field_validator("schedule")
     @classmethod

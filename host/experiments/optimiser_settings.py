@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 
 from host.support.errors import BadInput
 from host.support.files import Model, validate
+from host.support.hashing import without_defaults
 from host.support.usercode import is_reference
 
 MAX_POPULATION = 100_000
@@ -65,6 +66,13 @@ def complete_settings(table: Mapping[str, Any], source: object) -> dict[str, Any
         return dict(table)
     settings = settings_of(table, source).model_dump()
     return {"kind": settings.pop("kind"), **settings}
+
+
+def chosen_settings(table: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a complete table without the keys that have their defaults, for hashing."""
+    if is_reference(table["kind"]):
+        return dict(table)
+    return {"kind": table["kind"], **without_defaults(settings_of(table, "The experiment"))}
 
 
 def settings_of(table: Mapping[str, Any], source: object) -> OptimiserSettings:

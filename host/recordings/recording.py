@@ -2,16 +2,19 @@
 
 import csv
 import io
+import json
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from host.support.errors import BadInput
-from host.support.files import write_text
+from host.support.files import read_text, write_text
 
+FORMAT = 2
 TICK, LOST, EMULATED = "tick", "lost", "emulated"
 POSE = ("x_m", "y_m", "heading_deg")
+ABOUT = ("controller", "tick_ms", "format")  # the same in every row
 
 Signals = tuple[int, ...]
 Pose = tuple[float, float, float]  # in metres and radians
@@ -24,6 +27,8 @@ class Recording:
     ticks: Sequence[Signals | None]  # None: that tick did not reach the host
     emulated: bool  # or simulated
     poses: Sequence[Pose | None] = ()  # for each tick, if the robot's place is known; None: it was not seen
+    controller: str = ""  # its label, if that is known
+    tick_ms: int | None = None
 
     @property
     def lost(self) -> list[int]:
@@ -51,9 +56,19 @@ class Recording:
             yield row | {own_column(name, self.names): int(flag) for name, flag in flags.items()}
 
     def save(self, path: Path) -> None:
-        text, rows = io.StringIO(), list(self.rows())
+        about = zip(ABOUT, (self.controller, self.tick_ms, FORMAT), strict=True)
+        last_cells = {own_column(name, self.names): cell for name, cell in about}
+        text, rows = io.StringIO(), [row | last_cells for row in self.rows()]
         csv.writer(text, lineterminator="\n").writerows([*rows[:1], *(row.values() for row in rows)])
         write_text(path, text.getvalue())
+
+
+def read_rows(path: Path) -> Iterator[dict[str, Cell]]:
+    """Read a file as `Recording.save` wrote it, and yield what `Recording.rows` did."""
+    header, *rows = csv.reader(read_text(path).splitlines())
+    if tuple(name.removeprefix("_") for name in header[-len(ABOUT) :]) == ABOUT:
+        header = header[: -len(ABOUT)]
+    return ({name: json.loads(cell or "null") for name, cell in zip(header, row, strict=False)} for row in rows)
 
 
 def own_column(name: str, signals: Sequence[str]) -> str:

@@ -35,6 +35,8 @@ def replay(controller: Controller, recording: Recording) -> Replay:
     ticks = [dict(zip(recording.names, signals or (), strict=False)) for signals in recording.ticks[:known]]
     outputs = [reference.step([tick[name] for name in network.inputs]) for tick in ticks]
     notes = _compare(network.output_names, ticks, outputs)
+    if recording.controller and not recording.controller.endswith((label := controller.label()).rpartition("-")[2]):
+        notes.append(f"The recording is of the controller {recording.controller!r:.40}, and this is {label!r}.")
     if unknown := len(recording.ticks) - known:
         notes.append(f"Tick {known:,} was lost, so the outputs of the last {unknown:,} ticks cannot be worked out.")
     return Replay([*outputs, *[None] * unknown], notes)

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from host.network.arithmetic import INT16_MAX, INT16_MIN, MAX_TICKS, ONE
-from host.recordings.recording import EMULATED, LOST, POSE, TICK, Pose, Recording, Signals, own_column
+from host.recordings.recording import ABOUT, EMULATED, FORMAT, LOST, POSE, TICK, Pose, Recording, Signals, own_column
 from host.support.errors import BadInput
-from host.support.files import read_text
+from host.support.files import check_format, read_text
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 50  # lines
@@ -28,6 +28,9 @@ class Row(NamedTuple):
         if number is None or not INT16_MIN <= number <= INT16_MAX or number % 1 or is_unclear:
             raise BadInput(f"{self._is(name)}. Write a plain whole number of 16 bits; {ONE} stands for 1.0.")
         return int(number)
+
+    def integer_if_any(self, name: str) -> int | None:
+        return self.integer(name) if self.cells.get(name) else None
 
     def real(self, name: str) -> float:
         if (number := self._number(name)) is None or not math.isfinite(number):
@@ -46,7 +49,7 @@ class TickTable:
     """Columns are found by name, in any order and letter case. Empty rows and comments are passed over."""
 
     def __init__(self, path: Path, needed: Sequence[str]) -> None:
-        lines = read_text(path).split("\n")
+        self._path, lines = path, read_text(path).split("\n")
         try:
             above, separator = _find_header(lines, needed, path)
             reader = csv.reader(lines[above:], delimiter=separator, skipinitialspace=True)
@@ -65,6 +68,9 @@ class TickTable:
         tick, lost, emulated, *pose = (own_column(name, signals) for name in (TICK, LOST, EMULATED, *POSE))
         if not {tick, lost, emulated} <= set(self.columns):
             return None
+        controller, tick_ms, version = (own_column(name, signals) for name in ABOUT)
+        first = self.rows[0] if self.rows else Row("", {})
+        check_format(first.integer_if_any(version), FORMAT, self._path)
         names = tuple(name for name in signals if name in self.columns)
         ticks, poses = list[Signals | None](), list[Pose | None]()
         for row in self.rows:
@@ -74,7 +80,8 @@ class TickTable:
             ticks += [*missing, None if row.integer(lost) else tuple(map(row.integer, names))]
             poses += [*missing, _pose(row, pose)]
         is_emulated = any(row.integer(emulated) for row in self.rows)
-        return Recording(names, ticks, is_emulated, poses if any(poses) else ())
+        about = first.cells.get(controller, ""), first.integer_if_any(tick_ms)
+        return Recording(names, ticks, is_emulated, poses if any(poses) else (), *about)
 
     def _is_tick(self, row: list[str]) -> bool:
         # A comment needs its space, or a spreadsheet's #DIV/0! would drop a tick unnoticed.

@@ -17,6 +17,7 @@ from host.runs.history import is_run, open_history
 from host.study.folder import StudyFolder, is_study
 from host.support.errors import BadInput
 from host.support.files import write_text
+from host.support.names import slug
 
 _STYLE: Any = {
     "text.parse_math": False,  # a user's dollar signs are no formulas
@@ -92,6 +93,6 @@ def _save(folder: Path, sections: list[Section], pictures: list[str]) -> None:
     names: list[str] = []
     for section, svg in zip(sections, pictures, strict=True):
         if svg:
-            name = re.sub("[^a-z0-9]+", "-", section.title.lower()).strip("-")[:60] or "figure"
+            name = slug(section.title)[:60] or "figure"
             names.append(name)
             write_text(folder / f"{name}{f'-{names.count(name)}' * (names.count(name) > 1)}.svg", svg)

@@ -1,6 +1,7 @@
 """A trial on the robot, tick by tick, beside the same controller in simulation."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -28,7 +29,7 @@ def recording_sections(
 ) -> Iterator[Section]:
     """`what` says which trial it is. The controller is the one that was recorded."""
     ticks = len(recording.ticks)
-    shown = Recording(recording.names, recording.ticks[:SHOWN_TICKS], recording.emulated, recording.poses[:SHOWN_TICKS])
+    shown = replace(recording, ticks=recording.ticks[:SHOWN_TICKS], poses=recording.poses[:SHOWN_TICKS])
     recordings = {"recording (emulated)" if recording.emulated else "robot": shown}
     if robot and simulated_plant(robot, 0) is not None:
         recordings[_SIMULATION] = simulated_recording(controller, robot, SIM, 0, ticks, SHOWN_TICKS)

@@ -25,7 +25,7 @@ from host.robots.catalog import load_robot, robot_class
 from host.robots.robot import Robot, Traits
 from host.robots.worlds import world_of
 from host.runs.controllers import is_up_to_date, load_best
-from host.runs.evaluation import assessment, robot_of
+from host.runs.evaluation import robot_of
 from host.runs.history import History
 from host.simulation.population import Conditions
 from host.simulation.scales import measure_of
@@ -43,7 +43,6 @@ class RunReport:
 
     def __init__(self, history: History, run_code: bool, recording: Path | None) -> None:
         self._history, self._given_recording, self._experiment = history, recording, history.experiment
-        # A run of format 1 that was extended and stopped still has the best.json from before.
         is_finished = (history.folder / BEST).is_file() and history.completed == len(self._experiment.plan)
         self._best = load_best(history.folder) if is_finished else None
         self._adapted = self._adapted_from_best()
@@ -102,10 +101,6 @@ class RunReport:
         if not (self._best and (simulated := self._best.origin)):
             yield unfinished_section(self._history)
             return
-        if self._robot and not (simulated.scenarios or simulated.simulated):  # format 1 kept only the one score
-            scenarios, controls, warnings = assessment(self._best, self._robot, world_of(self._robot, SIM), 0)
-            key = "scenarios" if simulated.world == SIM else "simulated"
-            simulated = simulated.model_copy(update={key: scenarios, "controls": controls, "warnings": tuple(warnings)})
         origin = (self._adapted and self._adapted.origin) or simulated
         found = Findings(origin, simulated, bool(self._adapted), self._expected(), self._traits, self._is_by_function())
         yield from verdict_sections(self._history, found)

@@ -12,7 +12,7 @@ from host.boards.emulation.robot import EmulatedRobot, emulated_robot
 from host.body.controller import Controller
 from host.camera.settings import CameraSettings, without_password
 from host.codegen.firmware import generate
-from host.experiments.digests import trial_scale
+from host.experiments.digests import Inherited, trial_scale
 from host.experiments.experiment import Experiment
 from host.hardware.calibration import load_calibration
 from host.hardware.target import is_built_in, load_target
@@ -109,7 +109,9 @@ class Hookup(NamedTuple):
             operator.tell(
                 Notice("This is a rehearsal on an emulated robot. For your real one, give --target with no --port.")
             )
-        with connect_robot(self.settings, experiment, robot, operator, store.folder) as link:
+        with connect_robot(
+            self.settings, experiment, robot, operator, store.folder, inherited=store.inherited_hashes
+        ) as link:
             self.save(store, link)
             yield link
 
@@ -120,7 +122,12 @@ class Hookup(NamedTuple):
 
 @contextmanager
 def connect_robot(
-    board_settings: BoardSettings, experiment: Experiment, robot: Robot, operator: Operator, *runs: Path | None
+    board_settings: BoardSettings,
+    experiment: Experiment,
+    robot: Robot,
+    operator: Operator,
+    *runs: Path | None,
+    inherited: Inherited = (),
 ) -> Iterator[RobotLink]:
     """Open the measure, build and flash if the board needs it, and open the link. `runs` may know the calibration."""
     if board_settings.target is None:
@@ -154,9 +161,11 @@ def connect_robot(
         if robot.must_be_held and not board.emulated:
             settings = settings.model_copy(update={"pause": True})
         if settings.record:
-            scorer = Recorder(scorer, board, robot.body.signals(robot.network))
+            scorer = Recorder(scorer, board, robot.body.signals(robot.network), idle_controller(experiment, robot))
         runner = TrialRunner(board, robot, settings, scorer, calibration.low_battery_mv)
-        scale = trial_scale(experiment, robot, calibration, board_settings.camera_settings.marker_mm, board.emulated)
+        scale = trial_scale(
+            experiment, robot, calibration, board_settings.camera_settings.marker_mm, board.emulated, inherited
+        )
         yield RobotLink(runner, scale, chosen.path)
 
 

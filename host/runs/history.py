@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 
 from host.experiments.experiment import Experiment
+from host.experiments.optimiser_settings import complete_settings
+from host.migrations.runs import FORMAT, INHERITED, for_reading
 from host.runs.records import Champion, Checkpoint, Generation
 from host.simulation.population import Genomes
-from host.simulation.scales import UNKNOWN
 from host.simulation.world import ROBOT
 from host.support.errors import BadInput, GapwalkError
 from host.support.files import check_format, validate
@@ -22,7 +23,6 @@ from host.support.names import DATABASE
 from host.support.paths import WRITTEN_IN, followed
 from host.trials.records import RobotTrial, StartRecord
 
-FORMAT = 2
 CHECKSUM = "population_crc32"  # stored beside the optimiser's state
 RECORDINGS = "recordings"
 STORED_FLOAT = "<f8"
@@ -37,13 +37,20 @@ class History:
 
     @cached_property
     def experiment(self) -> Experiment:
-        experiment = validate(Experiment, self.fact("experiment"), f"The run {self.folder} is damaged")
+        source = f"The run {self.folder} is damaged"
+        experiment = validate(Experiment, self.fact("experiment"), source)
+        experiment = experiment.model_copy(update={"optimiser": complete_settings(experiment.optimiser, source)})
         return experiment.with_references(lambda value: followed(value, self.folder, self.written_in("experiment")))
 
     def written_in(self, fact: str) -> str | None:
-        """Return where the run was when it stored a fact that has paths. A run of format 1 does not know."""
+        """Return where the run was when it stored a fact that has paths."""
         folder: str | None = self.fact(f"{fact} {WRITTEN_IN}")
         return folder
+
+    @property
+    def inherited_hashes(self) -> list[str]:
+        """The hashes that the run was migrated with, for the functions in experiments/digests.py."""
+        return list(self.fact(INHERITED) or ())
 
     @property
     def versions(self) -> dict[str, str]:
@@ -103,9 +110,7 @@ class History:
         )
 
     def champions(self) -> list[Champion]:
-        """Return the best genome of every so many generations. A run of format 1 has none."""
-        if not self._rows("SELECT name FROM sqlite_master WHERE name = 'champions'"):
-            return []
+        """Return the best genome of every so many generations."""
         rows = self._rows("SELECT * FROM champions ORDER BY generation")
         return [Champion(generation, individual, _floats(genome)) for generation, individual, genome in rows]
 
@@ -119,7 +124,7 @@ class History:
     def checkpoint(self) -> Checkpoint | None:
         for generation, size, population, rng_state in self._rows("SELECT * FROM checkpoint"):
             state = self._json(rng_state)
-            if state.pop(CHECKSUM, None) not in (None, zlib.crc32(population)):
+            if state.pop(CHECKSUM, None) != zlib.crc32(population):
                 raise _damaged(self.folder, "its last population does not match its checksum")
             return Checkpoint(generation, _floats(population).reshape(size, -1), state)
         return None
@@ -158,9 +163,12 @@ def run_of(path: Path) -> Path | None:
 
 @contextmanager
 def open_history(folder: Path) -> Iterator[History]:
-    """Open a run for reading. That is safe while the run is being written."""
+    """Open a run for reading. That changes nothing, and is safe while the run is being written."""
     with closing(connect(folder)) as database:
-        yield History(folder, database)
+        with explained(folder):
+            migrated = for_reading(database, folder)
+        with closing(migrated):
+            yield History(folder, migrated)
 
 
 def connect(folder: Path) -> sqlite3.Connection:
@@ -223,15 +231,13 @@ def explained(folder: Path) -> Iterator[None]:
 
 
 def _generation(row: Any) -> Generation:
-    number, world, emulated, fitness, told, digest, *since_format_2 = row
-    scale, genome_ids = since_format_2 or (UNKNOWN, None)
+    number, world, emulated, fitness, told, digest, scale, genome_ids = row
     scores, ids = (_floats(fitness), _floats(told or fitness)), tuple(json.loads(genome_ids or "[]"))
     return Generation(number, world, bool(emulated), *scores, digest, scale, ids)
 
 
 def _trial(row: Any) -> RobotTrial:
-    generation, individual, fitness, simulated, emulated, target, counters, genome, *since_format_2 = row
-    scale, scenarios = since_format_2 or (UNKNOWN, "{}")
+    generation, individual, fitness, simulated, emulated, target, counters, genome, scale, scenarios = row
     measured = (json.loads(counters), _floats(genome), scale, json.loads(scenarios))
     return RobotTrial(generation, individual, fitness, simulated, bool(emulated), target, *measured)
 

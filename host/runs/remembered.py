@@ -34,10 +34,7 @@ def is_rehearsal(port: str | None) -> bool:
 
 def recall(history: History) -> Remembered:
     """Return what a run remembers, with its files followed to where they are now."""
-    real, rehearsed_last = _table(history, HOOKUP), history.fact(_REHEARSED_LAST)
-    if rehearsed_last is None and is_rehearsal(real.get("port")):  # an older run has one table for both
-        return Remembered({}, real, rehearsed_last=True)
-    return Remembered(real, _table(history, REHEARSAL_HOOKUP), bool(rehearsed_last))
+    return Remembered(_table(history, HOOKUP), _table(history, REHEARSAL_HOOKUP), bool(history.fact(_REHEARSED_LAST)))
 
 
 def with_settings(before: Remembered, settings: Mapping[str, Any], rehearsal: bool) -> Remembered:

@@ -10,8 +10,9 @@ from typing import Any
 
 import filelock
 
+from host.migrations.runs import FORMAT, adopt_unscaled_trials, migrate_in_place
 from host.recordings.recording import Recording
-from host.runs.history import CHECKSUM, FORMAT, STORED_FLOAT, History, check_integrity, connect, explained, is_run
+from host.runs.history import CHECKSUM, STORED_FLOAT, History, check_integrity, connect, explained, is_run
 from host.runs.records import Champion, Checkpoint, Generation
 from host.simulation.population import Genomes
 from host.support.errors import BadInput, GapwalkError
@@ -23,43 +24,24 @@ _LOCK = "run.lock"
 HOOKUP, REHEARSAL_HOOKUP = "hookup", "rehearsal_hookup"  # facts: the board settings
 _WITH_PATHS = {"experiment", HOOKUP, REHEARSAL_HOOKUP}  # facts
 _DRAFT = DATABASE + ".part"
-_TRIALS = """
-CREATE TABLE trials (
-    generation INTEGER, individual INTEGER, fitness REAL, simulated REAL NOT NULL, emulated INTEGER NOT NULL,
-    target TEXT NOT NULL, counters TEXT NOT NULL, genome BLOB NOT NULL, scale TEXT NOT NULL, scenarios TEXT NOT NULL,
-    PRIMARY KEY (generation, individual, scale));
-"""
-_CHAMPIONS = "CREATE TABLE IF NOT EXISTS champions (generation INTEGER PRIMARY KEY, individual INTEGER, genome BLOB);"
 _SCHEMA = f"""
 PRAGMA user_version = {FORMAT};
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE generations (
     number INTEGER PRIMARY KEY, world TEXT NOT NULL, emulated INTEGER NOT NULL,
     fitness BLOB NOT NULL, told BLOB, digest INTEGER, scale TEXT NOT NULL, genome_ids TEXT);
-{_TRIALS}
+CREATE TABLE trials (
+    generation INTEGER, individual INTEGER, fitness REAL, simulated REAL NOT NULL, emulated INTEGER NOT NULL,
+    target TEXT NOT NULL, counters TEXT NOT NULL, genome BLOB NOT NULL, scale TEXT NOT NULL, scenarios TEXT NOT NULL,
+    PRIMARY KEY (generation, individual, scale));
 CREATE TABLE checkpoint (generation INTEGER, size INTEGER, population BLOB, rng_state TEXT);
 CREATE TABLE start (size INTEGER, genomes BLOB);
-{_CHAMPIONS}
-"""
-_FROM_FORMAT_1 = f"""
-ALTER TABLE generations ADD COLUMN scale TEXT NOT NULL DEFAULT '';
-ALTER TABLE generations ADD COLUMN genome_ids TEXT;
-ALTER TABLE trials RENAME TO old_trials;
-{_TRIALS}
-INSERT INTO trials SELECT *, '', '{{}}' FROM old_trials;
-DROP TABLE old_trials;
-PRAGMA user_version = 2;
+CREATE TABLE champions (generation INTEGER PRIMARY KEY, individual INTEGER, genome BLOB);
 """
 
 
 class Store(History):
     """Read and write access to a run's database."""
-
-    def upgrade(self) -> None:
-        """Bring a run of an older format up to date. Reading needs no upgrade; writing does."""
-        changes = _FROM_FORMAT_1 if self._rows("PRAGMA user_version")[0][0] == 1 else ""
-        with explained(self.folder):
-            self._database.executescript(f"BEGIN; {changes} {_CHAMPIONS} COMMIT;")
 
     def set_facts(self, facts: Mapping[str, Any]) -> None:
         vars(self).pop("experiment", None)  # which is cached
@@ -108,10 +90,10 @@ class Store(History):
         path.parent.mkdir(exist_ok=True)
         recording.save(path)
 
-    def set_scale(self, trials: Sequence[RobotTrial], scale: str) -> None:
-        rows = [(scale, trial.generation, trial.individual, trial.scale) for trial in trials]
+    def begin_trials(self, scale: str, emulated: bool) -> None:
+        """Get ready for trials on the robot, on this scale."""
         with self._transaction() as database:
-            database.executemany("UPDATE trials SET scale = ? WHERE (generation, individual, scale) = (?, ?, ?)", rows)
+            adopt_unscaled_trials(database, scale, emulated)
 
     def set_last_start(self, start: StartRecord) -> None:
         self.set_facts({"order": start})
@@ -159,6 +141,8 @@ def open_store(folder: Path) -> Iterator[Store]:
     """Hold an existing run's database open and locked."""
     with closing(connect(folder)) as database, locked(folder / _LOCK):
         check_integrity(folder, database)
+        with explained(folder):
+            migrate_in_place(database, folder)
         yield Store(folder, database)
 
 

@@ -1,17 +1,12 @@
 """The scale of a score: all that must be the same before two scores may be compared or averaged.
 
-It is stored as text: the measure's name, "#", and a hash of the rest. Scores in a run of format 1 have UNKNOWN.
+It is stored as text: the measure's name, "#", and a hash of the rest. experiments/digests.py makes it.
 """
 
-import hashlib
 from collections.abc import Iterable
 
-UNKNOWN = ""
+UNKNOWN = ""  # of scores that were stored without one
 COUNTERS, TYPED, CAMERA = "counters", "typed", "camera"  # the measures beside a user's function
-
-
-def make_scale(measure: str, *circumstances: object) -> str:
-    return f"{measure}#{hashlib.sha256(repr(circumstances).encode()).hexdigest()[:12]}"
 
 
 def measure_of(scale: str) -> str:

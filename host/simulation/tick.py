@@ -78,7 +78,9 @@ def record_trial(
     if poses:
         x, y, heading = np.transpose(poses)
         poses = list(zip(x.tolist(), y.tolist(), np.unwrap(heading).tolist(), strict=True))  # as a camera's track
-    return Recording(body.signals(network), rows, emulated=True, poses=poses)
+    return Recording(
+        body.signals(network), rows, emulated=True, poses=poses, controller=controller.label(), tick_ms=network.tick_ms
+    )
 
 
 def most_changes(network: Network, body: Body) -> Floats:

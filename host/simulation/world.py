@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from host.operator.base import Operator
 from host.simulation.population import Conditions, Genomes, Parameters, Scores
-from host.simulation.scales import make_scale
 
 SIM, CLOSED_LOOP, ROBOT = "sim", "closed_loop", "robot"  # the worlds that every robot has
 
@@ -46,14 +45,11 @@ class World(ABC):
     emulated: bool  # it stands in for the robot, so its scores are labelled "emulated"
     simulated: bool  # a generation can be run again from the seed, and so need not be saved at once
     scored_by = ""  # the measure, if it is one that trials on the robot can have
+    scale: str | None = None  # of its scores, if that does not follow from the robot alone
 
     @abstractmethod
     def score(self, population: Population, conditions: Conditions) -> Scored:
         """Run one generation's trials."""
-
-    def scale(self, robot_digest: str) -> str:
-        """Return the scale of its scores, given a hash of the robot's rules and code."""
-        return make_scale(self.scored_by, robot_digest)
 
     def show_progress(self, operator: Operator) -> AbstractContextManager[Callable[[int, int], None]]:
         """Open the display for an epoch in this world. Its context yields a function to call with (done, total)."""

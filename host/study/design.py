@@ -7,6 +7,7 @@ from pydantic import Field, StrictInt, field_validator, model_validator
 
 from host.adaptation.session import MAX_TRIALS
 from host.experiments.experiment import MAX_SEED, Experiment, build_experiment, load_experiment, merged
+from host.migrations.files import Format2
 from host.robots.catalog import presets
 from host.study.curve import TOP
 from host.support.errors import BadInput
@@ -56,7 +57,7 @@ class Adapting(Model):
 
 
 class StudyFile(Model):
-    format: Literal[1, 2] = 2  # 2 adds varied_bodies and adapt
+    format: Format2 = 2
     name: str = Field(max_length=255)
     experiment: str
     target: str | None = None  # for robot generations, which a study always emulates

@@ -1,9 +1,9 @@
 """A study's folder: study.json, and a folder for each condition with a result and a best.json for each seed."""
 
 from pathlib import Path
-from typing import Literal
 
 from host.experiments.experiment import Experiment
+from host.migrations.files import Format2
 from host.study.design import Measure
 from host.study.replicate import Outcome, Result
 from host.support.errors import BadInput
@@ -19,13 +19,13 @@ class Condition(Model):
     """One of the experiments that a study compares, and the folder for its runs."""
 
     experiment: Experiment
-    folder: str  # named after all that decides its results, so that an edited condition starts afresh
+    folder: str
 
 
 class StudyPlan(Model):
     """A study file with its experiments filled in."""
 
-    format: Literal[1, 2] = 2
+    format: Format2 = 2
     name: str
     seeds: tuple[int, ...]
     conditions: dict[str, Condition]

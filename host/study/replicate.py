@@ -2,7 +2,7 @@
 
 import tempfile
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from host.body.controller import Controller
 from host.evolution import session
 from host.experiments.experiment import Experiment
 from host.experiments.seeding import Purpose, generator
+from host.migrations.files import Format2
 from host.robots.catalog import load_robot
 from host.robots.worlds import data_hashes, world_of
 from host.runs.calibrations import DEFAULTS
@@ -44,7 +45,7 @@ class Job(NamedTuple):
 class Result(Model):
     """What is kept of one run: each measure's value, the fitness curve and the software's versions."""
 
-    format: Literal[1, 2] = 2
+    format: Format2 = 2
     values: dict[str, float | None]  # None: the measure does not apply to this run
     curve: tuple[CurveSegment, ...]
     versions: dict[str, str]

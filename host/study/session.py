@@ -1,7 +1,5 @@
 """Starting and continuing a study. All that can be checked is checked before the first run."""
 
-import hashlib
-import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager, closing
 from pathlib import Path
@@ -11,8 +9,9 @@ import numpy as np
 from host.evolution.optimisers import build_optimiser
 from host.evolution.session import all_cores, prepare_robot
 from host.experiments.experiment import Experiment
-from host.experiments.trial_settings import TrialSettings
+from host.experiments.optimiser_settings import chosen_settings
 from host.hardware.target import load_target
+from host.migrations import hashes
 from host.robots.calls import decode
 from host.robots.robot import Robot
 from host.robots.worlds import check_world, data_hashes, world_names, world_of
@@ -24,6 +23,8 @@ from host.study.folder import LOCK, Condition, StudyFolder, StudyPlan, is_study,
 from host.study.local import run_locally
 from host.study.replicate import Job, needs_by_world, read_values, user_sources
 from host.support.errors import BadInput, import_extra
+from host.support.hashing import stable_hash, without_defaults
+from host.support.names import slug
 
 Progress = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
 
@@ -35,7 +36,7 @@ def run_study(
     import_extra("scipy", "study")
     require_usable(out)
     study, experiments = load_study(source)
-    plan, data = _plan(study, experiments)
+    plan, data = _plan(study, experiments, out)
     folder = StudyFolder(out, plan)
     out.mkdir(parents=True, exist_ok=True)
     with locked(out / LOCK):
@@ -83,11 +84,13 @@ def _tell_changes(folder: StudyFolder, say: Callable[[str], None]) -> None:
             )
 
 
-def _plan(study: StudyFile, experiments: dict[str, Experiment]) -> tuple[StudyPlan, dict[str, tuple[str, ...]]]:
+def _plan(
+    study: StudyFile, experiments: dict[str, Experiment], out: Path
+) -> tuple[StudyPlan, dict[str, tuple[str, ...]]]:
     """Check every condition with a dry run. Return the study's plan, and the hashes of each robot's data files."""
     if study.target:
         load_target(study.target)
-    data, budgets, emulated, rehearsed = {}, {}, {ROBOT}, set()
+    conditions, data, budgets, emulated, rehearsed = {}, {}, {}, {ROBOT}, set()
     for name, experiment in experiments.items():
         try:
             robot = prepare_robot(experiment)
@@ -104,13 +107,11 @@ def _plan(study: StudyFile, experiments: dict[str, Experiment]) -> tuple[StudyPl
         emulated.update(each.world for each in study.measures.values() if _stands_in(robot, each.world))
         adapting, data[name] = study.adapting(name), tuple(data_hashes(robot))
         budgets[name] = _robot_trials(experiment, robot, len(genomes)) + (adapting.trials if adapting else 0)
+        conditions[name] = Condition(experiment=experiment, folder=_folder_name(name, experiment, robot, study, out))
     plan = StudyPlan(
         name=study.name,
         seeds=study.seeds,
-        conditions={
-            name: Condition(experiment=experiment, folder=_folder_name(name, experiment, study, data[name]))
-            for name, experiment in experiments.items()
-        },
+        conditions=conditions,
         measures=study.measures,
         pairs=study.pairs,
         emulated_worlds=tuple(sorted(emulated)),
@@ -155,20 +156,29 @@ def _budget_notes(budgets: dict[str, int]) -> tuple[str, ...]:
     )
 
 
-def _folder_name(name: str, experiment: Experiment, study: StudyFile, data: tuple[str, ...]) -> str:
-    settings, sources = experiment.model_dump(exclude={"name", "seed"}), user_sources(experiment)
-    # A condition that uses nothing newer than format 1 keeps the name that it had in that format.
-    settings["format"] = 1
+def _folder_name(name: str, experiment: Experiment, robot: Robot, study: StudyFile, out: Path) -> str:
+    """Name a condition's folder after all that decides its results, so that an edited condition starts afresh."""
+    settings = experiment.model_dump(exclude={"name": True, "seed": True, "trials": {"record"}}, exclude_defaults=True)
+    settings["optimiser"] = chosen_settings(experiment.optimiser)
+    settings.setdefault("trials", {})
     if experiment.search.tries == 1:
-        del settings["search"]
-    if experiment.trials.fresh == TrialSettings().fresh:
-        del settings["trials"]["fresh"]
-    del settings["trials"]["record"]  # it changes no result
-    code = {key: files if len(files) > 1 else next(iter(files.values())) for key, files in sources.items()}
-    for table, key in sources:
+        settings.pop("search", None)
+    code = []
+    for (table, key), files in user_sources(experiment).items():
         # A user's file counts by what it holds, so that the study can be moved.
         settings[table][key] = settings[table][key].rpartition(":")[2]
-    decisive = (name, settings, code, study.measures, study.target and Path(study.target).name, *data)
-    newer = (study.varied_bodies, study.adapting(name))
-    digest = hashlib.sha256(repr((*decisive, *newer) if any(newer) else decisive).encode()).hexdigest()[:8]
-    return f"{re.sub('[^a-z0-9]+', '-', name.lower()).strip('-')[:40] or 'condition'}-{digest}"
+        code.append((table, key, files if len(files) > 1 else next(iter(files.values()))))
+    adapting = study.adapting(name)
+    meaning = {
+        "name": name,
+        "experiment": settings,
+        "code": code,
+        "data": data_hashes(robot),
+        "metrics": {label: without_defaults(metric) for label, metric in study.measures.items()},
+        "target": study.target and Path(study.target).name,
+        "varied_bodies": study.varied_bodies,
+        "adapt": adapting and without_defaults(adapting),
+    }
+    start = slug(name)[:40] or "condition"
+    inherited = f"{start}-{hashes.condition(meaning, experiment.optimiser, without_defaults(robot.body))}"
+    return inherited if (out / inherited).is_dir() else f"{start}-{stable_hash(meaning, 8)}"

@@ -4,8 +4,10 @@ In memory a path is absolute. A stored one comes with the folder in which it was
 moved, the file is at the same place beside the run. If only the run has, the file is where it was.
 """
 
+import filecmp
 import logging
 import os
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -32,41 +34,35 @@ def followed(value: Any, folder: Path, written_in: object) -> Any:
 
 
 def followed_path(path: Path, folder: Path, written_in: object) -> Path:
-    """Return where a stored path leads now. Format 1 did not say where it was written."""
-    if not isinstance(written_in, str):
-        return _followed_by_name((folder / path).resolve(), folder)
-    here, original = folder.resolve(), Path(os.path.normpath(written_in / path))
-    way = relative_path(original, Path(written_in))
-    same_place, ups = (here / way).resolve(), way.parts.count("..")
-    below = Path(*way.parts[ups:])
-    nearest = next((parent / below for parent in (here, *here.parents) if (parent / below).exists()), None)
-    has_same_parents = (
-        here.parts[len(here.parts) - ups :] == Path(written_in).parts[len(Path(written_in).parts) - ups :]
-    )
-    if same_place.exists() and (has_same_parents or (nearest and nearest.resolve() == same_place)):
-        return same_place
-    if not original.exists():
-        return nearest or same_place
-    return _nearest_if_same(original, nearest, folder)
-
-
-def _followed_by_name(original: Path, folder: Path) -> Path:
-    """Look for a copy of the file in `folder` and above it, by ever shorter ends of its path."""
+    """Return where a stored path leads now. Warn if that is a guess, or if another file may be meant."""
     here = folder.resolve()
-    ends = [Path(*original.parts[first:]) for first in range(1, len(original.parts))]
-    places = (parent / end for parent in (here, *here.parents) for end in ends)
-    nearest = next((place for place in places if os.path.isfile(place)), None)
-    if nearest is None or original.is_dir():
-        return original
-    return _nearest_if_same(original, nearest, folder) if original.exists() else nearest
-
-
-def _nearest_if_same(original: Path, nearest: Path | None, folder: Path) -> Path:
-    if nearest and nearest.is_file() and original.is_file():
-        if nearest.read_bytes() == original.read_bytes():
-            return nearest
-        _log.info("Warning: %s names %s, and not the nearer %s, which differs from it.", folder, original, nearest)
+    there = Path(written_in) if isinstance(written_in, str) else here
+    original = Path(os.path.normpath(there / path))
+    way = relative_path(original, there)
+    same_place, ups = (here / way).resolve(), way.parts.count("..")
+    # Inside a project that has moved whole, the folders on the way up keep their names.
+    kept_its_way = here.parts[len(here.parts) - ups :] == there.parts[len(there.parts) - ups :]
+    places = [same_place] * kept_its_way + [parent.joinpath(*way.parts[ups:]) for parent in (here, *here.parents)]
+    found = next((place.resolve() for place in places if place.exists()), None)
+    if found is None or found == original.resolve():
+        return found or (original if original.exists() else same_place)
+    if not original.exists():
+        if found != same_place:
+            warn(f"{folder} names {original}, which is missing. Using {found}.")
+        return found
+    if found.is_file() and original.is_file() and filecmp.cmp(found, original, shallow=False):
+        return found
+    if found == same_place:
+        warn(f"{folder} has been copied or moved, and uses {found} in place of {original}.")
+        return found
+    warn(f"{folder} names {original}, and not the nearer {found}, which differs from it.")
     return original
+
+
+@cache
+def warn(text: str) -> None:
+    """Log a warning once, since a command may open a run several times."""
+    _log.info("Warning: %s", text)
 
 
 def relative_path(path: Path, folder: Path) -> Path:

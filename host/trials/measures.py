@@ -47,6 +47,11 @@ def open_scorer(
         return
     if robot is None:
         raise BadInput("The camera must know the robot. Name a controller, and have its robot's Python at hand.")
+    if baked_in and robot.body.reads_trial_ticks and not baked_in.body.reads_trial_ticks:
+        raise BadInput(
+            "The camera scores this robot in a scripted trial, which this controller's rules do not follow. "
+            "`gapwalk resume RUN` saves the controller again with the robot's rules. Then name that run here."
+        )
     tick_seconds = robot.network.tick_ms / 1000
     robot.score_track(Track(np.array([0, ticks * tick_seconds]), *np.zeros((3, 2))), ticks)  # a dry run
     if emulated := board.emulated_robot:

@@ -2,10 +2,12 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from host.boards.board import Board
+from host.body.controller import Controller
 from host.camera.track import Track
 from host.hardware.target import Target
 from host.recordings.recording import Pose, Recording, Signals
@@ -19,14 +21,17 @@ _SEEN_WITHIN_SECONDS = 0.1  # a tick with no frame this near has no pose
 class Recorder(Scorer):
     """Records each trial that another scorer scores, and adds the recording to its measurement."""
 
-    def __init__(self, scorer: Scorer, board: Board, names: Sequence[str]) -> None:
-        self._scorer, self._names, self._emulated = scorer, tuple(names), board.emulated
-        self._runner = board.runner()
+    def __init__(
+        self, scorer: Scorer, board: Board, names: Sequence[str], controller: Controller | None = None
+    ) -> None:
+        """`controller` is the one that runs, if that is known. A trial's own parameters replace its."""
+        self._scorer, self._controller, self._runner = scorer, controller, board.runner()
+        self._empty = Recording(tuple(names), [], board.emulated, tick_ms=self._runner.greeting.tick_ms)
         self._words: list[int] | None = None  # None while no trial of ours runs
         if self._runner.recording(0) is None:
             raise GapwalkError(
-                f"{board.title} cannot record: its firmware is too old, or this network leaves it no memory for that. "
-                f"{board.target.upload_advice} If that does not help, use a smaller network or a larger board."
+                f"{board.title} cannot record: its firmware has no queue for that, as when the network needs all the "
+                "memory. Use a smaller network or a larger board."
             )
 
     def prepare(self) -> None:
@@ -53,14 +58,17 @@ class Recorder(Scorer):
             return outcome
         ticks, tick_seconds = trial.counters["ticks"], self._runner.greeting.tick_ms / 1000
         poses = _poses(outcome.track, ticks, tick_seconds) if outcome.track else []
-        recording = Recording(self._names, self._rows(ticks), self._emulated, poses)
+        recording = replace(self._empty, ticks=self._rows(ticks), poses=poses, controller=self._label(trial.parameters))
         self._words = None
         return outcome._replace(recording=recording)
 
     def unfinished(self) -> Recording | None:
         """Return what has arrived of a trial that was not scored, if anything has."""
         rows = self._rows(0)
-        return Recording(self._names, rows, self._emulated) if rows else None
+        return replace(self._empty, ticks=rows, controller=self._label(())) if rows else None
+
+    def _label(self, parameters: Sequence[int]) -> str:
+        return self._controller.label(parameters) if self._controller else ""
 
     def _collect(self) -> bool:
         """Ask for the next words, and return whether there were any."""
@@ -72,7 +80,7 @@ class Recorder(Scorer):
 
     def _rows(self, ticks: int) -> list[Signals | None]:
         """Lay the stream out by tick, for at least this many."""
-        words, width = self._words or [], 1 + len(self._names)
+        words, width = self._words or [], 1 + len(self._empty.names)
         found = {words[at]: tuple(words[at + 1 : at + width]) for at in range(0, len(words) - width + 1, width)}
         return [found.get(tick) for tick in range(max(ticks, max(found, default=-1) + 1))]
 

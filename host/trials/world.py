@@ -20,15 +20,13 @@ class RobotWorld(World):
 
     name = ROBOT
     simulated = False
+    scale: str
 
     def __init__(
         self, runner: TrialRunner, simulation: SimulatedWorld, log: TrialLog, best: int | None, scale: str = UNKNOWN
     ) -> None:
-        self._runner, self._simulation, self._log, self._best, self._scale = runner, simulation, log, best, scale
+        self._runner, self._simulation, self._log, self._best, self.scale = runner, simulation, log, best, scale
         self.emulated, self.scored_by = runner.emulated, measure_of(scale)
-
-    def scale(self, robot_digest: str) -> str:
-        return self._scale
 
     def score(self, population: Population, conditions: Conditions) -> Scored:
         unshaped = Conditions(conditions.rng, workers=conditions.workers)
@@ -51,7 +49,7 @@ class RobotWorld(World):
         done = {
             trial.individual
             for trial in self._log.fresh_trials(winner.generation)
-            if trial.scale == self._scale and np.array_equal(trial.genome, winner.genomes[0])
+            if trial.scale == self.scale and np.array_equal(trial.genome, winner.genomes[0])
         }
         rows = {-number: 0 for number in range(1, count + 1) if -number not in done}
         self._try(winner, rows, self._forecast(winner, Conditions(np.random.default_rng(0))), len(done))
@@ -80,7 +78,7 @@ class RobotWorld(World):
                 target=self._runner.target_name,
                 counters=dict(counters),
                 genome=population.genomes[rows[individual]],
-                scale=self._scale,
+                scale=self.scale,
                 scenarios=measured.scenarios if measured else {},
             )
             if measured and measured.recording:
@@ -98,7 +96,7 @@ class RobotWorld(World):
         for trial in trials:
             if not np.array_equal(population.genomes[trial.individual : trial.individual + 1], [trial.genome]):
                 raise GenomesChanged(population.generation)
-        return [trial for trial in trials if trial.scale == self._scale]
+        return [trial for trial in trials if trial.scale == self.scale]
 
 
 def ranks(on_robot: Scores, simulated: Scores) -> Scores:

@@ -26,7 +26,7 @@ from host.runs.connection import BoardSettings
 from host.runs.controllers import load_controller
 from host.runs.evaluation import with_flaws_of_run
 from host.runs.remembered import is_rehearsal
-from host.simulation.scales import CAMERA, COUNTERS
+from host.simulation.scales import COUNTERS
 from host.support.errors import BadInput
 from host.support.usercode import is_reference, split
 from host.trials.measures import checked_measure, open_scorer
@@ -71,8 +71,6 @@ def run_trial(
     if is_emulated(settings.port) and not (given := given or known_builds.recall_emulated(target)):
         raise BadInput("The emulated board is blank. Name a controller: gapwalk trial CONTROLLER --port emulated")
     robot = _robot_if_available(given)
-    if given and robot and _lacks_script(given, robot, measure):
-        given = given.model_copy(update={"body": robot.body})
     choose = partial(calibration_for, source, settings.calibration, target=target, rehearsal=rehearsal)
     chosen = choose(given.body) if given else ChosenCalibration(None)
 
@@ -96,15 +94,11 @@ def run_trial(
             ):
                 raise BadInput(f"{board.title} was not flashed with {chosen.path}. Name the controller, to flash it.")
         robot = robot or _robot_if_available(known)
-        if known and robot and _lacks_script(known, robot, measure):
-            raise BadInput(
-                "The board's rules are too old for the camera. Name the controller, to have it flashed anew."
-            )
         names = known.body.counters if known else [f"counter_{i + 1}" for i in range(greeting.counters)]
         ticks = ticks or min(robot.robot_ticks if robot else _USUAL_TICKS, MAX_TICKS)
         with (
             open_scorer(measure, filming, robot, ticks, board, known) as plain_scorer,
-            _recording(plain_scorer, board, known, record) as scorer,
+            _recording(plain_scorer, board, known, given, record) as scorer,
         ):
             run = partial(run_baked_in, board, ticks, names, chosen.or_defaults.low_battery_mv, scorer, parameters)
             fitness = partial(fitness_of, robot) if robot else lambda counters: math.nan
@@ -115,14 +109,16 @@ def run_trial(
 
 
 @contextmanager
-def _recording(scorer: Scorer, board: Board, known: Controller | None, path: Path | None) -> Iterator[Scorer]:
+def _recording(
+    scorer: Scorer, board: Board, known: Controller | None, given: Controller | None, path: Path | None
+) -> Iterator[Scorer]:
     """Yield a scorer that also records, if there is a path. A trial that fails leaves there what had arrived."""
     if path is None:
         yield scorer
         return
     if known is None:
         raise BadInput("This computer does not know the names of the board's signals. Name the controller.")
-    recorder = Recorder(scorer, board, known.body.signals(known.network))
+    recorder = Recorder(scorer, board, known.body.signals(known.network), given)
     try:
         yield recorder
     finally:
@@ -140,11 +136,6 @@ def _result(
     fitness = None if math.isnan(measured.score) else measured.score
     warnings += measured.recording.warnings if measured.recording else []
     return TrialResult(board.title, board.emulated, counters, measure, fitness, measured.scenarios, warnings)
-
-
-def _lacks_script(controller: Controller, robot: Robot, measure: str | None) -> bool:
-    """Whether the camera expects a scripted trial, which the rules of an older controller file do not give."""
-    return measure == CAMERA and robot.body.reads_trial_ticks and not controller.body.reads_trial_ticks
 
 
 def _robot_if_available(controller: Controller | None) -> Robot | None:

@@ -1,8 +1,6 @@
 """A run's data as lists of dicts, which `pandas.DataFrame` takes as they are."""
 
-import csv
-import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +10,11 @@ from host.adaptation.records import adaptation_files, read_adaptation, recording
 from host.adaptation.session import controller_of
 from host.body.controller import Controller
 from host.evolution.session import reopen_robot
+from host.recordings.recording import read_rows
 from host.runs.changes import read_settings
 from host.runs.export import Evaluation, evaluations
 from host.runs.history import History, open_history
 from host.simulation.scales import measure_of
-from host.support.files import read_text
 from host.support.usercode import require_numbers
 from host.trials.records import RobotTrial
 
@@ -62,7 +60,7 @@ class Run:
     def recordings(self) -> list[Row]:
         """Return a row for each tick of each recorded trial. Its `recording` is that of the trial's own row."""
         paths = [row["recording"] for row in (*self.trials(), *self.fresh_trials(), *self.adaptations())]
-        return [_with({"recording": path}, tick, "signal_") for path in paths if path for tick in _ticks(Path(path))]
+        return [_with({"recording": path}, tick, "signal_") for path in paths if path for tick in read_rows(Path(path))]
 
     def controller(self, genome: Sequence[float]) -> Controller:
         """Return the controller that a genome of this run's robot stands for."""
@@ -110,8 +108,3 @@ def _genome_row(history: History, number: int, individual: int, genome: Any) -> 
 
 def _if_there(path: Path) -> str | None:
     return str(path) if path.is_file() else None
-
-
-def _ticks(path: Path) -> Iterable[Row]:
-    rows = csv.DictReader(read_text(path).splitlines())
-    return ({name: json.loads(cell or "null") for name, cell in row.items()} for row in rows)

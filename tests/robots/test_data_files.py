@@ -10,12 +10,11 @@ import pytest
 from host import api
 from host.evolution.loop import Loop
 from host.evolution.session import prepare_robot
-from host.experiments.digests import robot_digest
+from host.experiments.digests import repertoire_hash
 from host.experiments.experiment import load_experiment
 from host.robots.robot import Effort, Robot
-from host.simulation.scales import make_scale
+from host.robots.worlds import data_hashes
 from host.study.replicate import run_replicate
-from host.support.usercode import code_of
 from tests.support import ROOT
 from tests.support import gapwalk_in_process as gapwalk
 
@@ -53,7 +52,7 @@ def write_robot(bonus, top="", settings=""):
 
 def digest(file="e.toml"):
     experiment = load_experiment(file)
-    return robot_digest(experiment, prepare_robot(experiment))
+    return repertoire_hash(experiment, prepare_robot(experiment), ())
 
 
 @pytest.mark.parametrize(
@@ -75,13 +74,11 @@ def test_an_edit_changes_the_digest_and_a_move_does_not(tmp_path, bonus, setting
     assert digest() != before
 
 
-def test_logs_and_libraries_are_no_data_so_the_digest_is_that_of_the_code():
+def test_logs_and_libraries_are_no_data():
     Path("tracker.csv").write_text("1")
     measure = 'LOG = "tracker.csv"\nSTART = Path(LOG).read_text()\ndef measure(trial): return START + open(LOG).read()'
     write_robot('Path("out.log").write_text("x") + len(Path(np.__file__).read_text())', top=measure)
-    experiment = load_experiment("e.toml")
-    body = prepare_robot(experiment).body.model_dump_json()
-    assert digest() == make_scale("", body, code_of(experiment.robot["kind"]))
+    assert data_hashes(prepare_robot(load_experiment("e.toml"))) == []
 
 
 def test_a_module_beside_the_robot_reads_its_file_again(request):
