@@ -5,35 +5,54 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from host.adaptation import session as adaptation
 from host.boards.base import Emulator, Flasher, Image, Link, Toolchain
 from host.body.batch import BodyBatch
 from host.body.controller import Controller
 from host.body.description import Actuator, Body, Sensor, Variable
 from host.body.plant import Plant
-from host.evolution import session
-from host.experiments.experiment import load_experiment
 from host.network.arithmetic import ONE
 from host.network.builder import NetworkBuilder
 from host.network.kernel import Batch
 from host.operator.base import Operator
-from host.recordings.recording import check_recording_path
+from host.operator.events import (
+    CalibrationPassedOver,
+    CalibrationUsed,
+    Caution,
+    LinkDown,
+    LinkUp,
+    Notice,
+    TrialDropped,
+    TrialScored,
+    TrialVoid,
+)
+from host.operator.questions import (
+    CheckDirection,
+    DidRobotStop,
+    GiveScore,
+    IsMarkerStraight,
+    MoveServo,
+    OperatorCommand,
+    PlaceRobot,
+    ReadSensor,
+    SetDeadBand,
+)
 from host.robots.balancer.robot import Balancer
 from host.robots.car.robot import Car
 from host.robots.model.robot import ModelRobot
 from host.robots.robot import Robot
 from host.robots.rover.robot import Rover
 from host.robots.walker.robot import Walker
-from host.robots.worlds import world_of
-from host.runs import evaluation
-from host.runs.connection import BoardSettings
 from host.runs.controllers import load_controller
 from host.simulation.population import Conditions, Genes
 from host.simulation.world import ROBOT, SIM
 from host.support.errors import BadInput, GapwalkError
+from host.trials.board_settings import BoardSettings
 from host.trials.scoring import FinishedTrial
-from host.workflows.one_trial import run_trial
+from host.workflows import adaptation, evaluation, evolution
+from host.workflows.calibration import calibrate
+from host.workflows.flashing import flash, verify
 from host.workflows.run_data import Run, scored_row
+from host.workflows.trial import run_trial
 
 __all__ = [
     "ONE",
@@ -43,31 +62,54 @@ __all__ = [
     "Batch",
     "Body",
     "BodyBatch",
+    "CalibrationPassedOver",
+    "CalibrationUsed",
     "Car",
+    "Caution",
+    "CheckDirection",
     "Conditions",
     "Controller",
+    "DidRobotStop",
     "Emulator",
     "FinishedTrial",
     "Flasher",
     "GapwalkError",
     "Genes",
+    "GiveScore",
     "Image",
+    "IsMarkerStraight",
     "Link",
+    "LinkDown",
+    "LinkUp",
     "ModelRobot",
+    "MoveServo",
     "NetworkBuilder",
+    "Notice",
+    "Operator",
+    "OperatorCommand",
+    "PlaceRobot",
     "Plant",
+    "ReadSensor",
     "Robot",
     "Rover",
     "Run",
     "Sensor",
+    "SetDeadBand",
     "Toolchain",
+    "TrialDropped",
+    "TrialScored",
+    "TrialVoid",
     "Variable",
     "Walker",
     "adapt",
+    "calibrate",
     "evaluate",
     "evolve",
+    "flash",
     "load_controller",
     "open_run",
+    "resume",
+    "verify",
 ]
 
 
@@ -82,14 +124,49 @@ def evolve(
     port: str | None = None,
     calibration: str | Path | None = None,
     start_from: str | Path | None = None,
+    operator: Operator | None = None,
 ) -> Controller:
-    """`gapwalk evolve`, with no output and no operator. Returns the best controller."""
-    return session.evolve(
-        load_experiment(experiment, seed=seed, schedule=schedule),
+    """Evolve a preset or an experiment file, as `gapwalk evolve` does. Return the best controller."""
+    return evolution.evolve(
+        experiment,
         Path(out),
+        seed=seed,
+        schedule=schedule,
         workers=workers,
-        board_settings=BoardSettings(target, port, str(calibration) if calibration else None),
+        board_settings=BoardSettings(target, port, calibration),
         start_from=Path(start_from) if start_from else None,
+        operator=operator or Operator(),
+    ).best
+
+
+def resume(
+    run: str | Path,
+    *,
+    generations: int | None = None,
+    extend: str | None = None,
+    schedule: str | None = None,
+    workers: int | None = None,
+    target: str | None = None,
+    port: str | None = None,
+    calibration: str | Path | None = None,
+    measure: str | None = None,
+    camera: str | None = None,
+    marker_mm: float | None = None,
+    camera_delay: float | None = None,
+    scheduler: str | None = None,
+    operator: Operator | None = None,
+) -> Controller:
+    """Continue or extend a run, as `gapwalk resume` does. Return the best controller."""
+    return evolution.resume(
+        Path(run),
+        generations=generations,
+        extend=extend,
+        schedule=schedule,
+        workers=workers,
+        board_settings=BoardSettings(target, port, calibration, camera, marker_mm, camera_delay),
+        measure=measure,
+        scheduler=scheduler,
+        operator=operator or Operator(),
     ).best
 
 
@@ -105,8 +182,9 @@ def adapt(
     port: str | None = None,
     calibration: str | Path | None = None,
     measure: str | None = None,
+    operator: Operator | None = None,
 ) -> Controller:
-    """`gapwalk adapt`, with no output and no operator. Returns the controller that suits the robot.
+    """Adapt a run, as `gapwalk adapt` does. Return the controller that suits the robot.
 
     `score` runs one trial of a controller and returns its score, in any unit; higher is better. Without it, the trials
     run on the board.
@@ -115,11 +193,12 @@ def adapt(
         Path(run),
         trials,
         score=score,
-        board_settings=BoardSettings(target, port, str(calibration) if calibration else None),
+        board_settings=BoardSettings(target, port, calibration),
         measure=measure,
         out=Path(out) if out else None,
         restart=restart,
         workers=workers,
+        operator=operator or Operator(),
     ).controller
 
 
@@ -138,6 +217,7 @@ def evaluate(
     port: str | None = None,
     calibration: str | Path | None = None,
     measure: str | None = None,
+    operator: Operator | None = None,
 ) -> dict[str, Any]:
     """Score a controller, or that of a file or a run, and return one row for a table.
 
@@ -148,18 +228,12 @@ def evaluate(
         raise BadInput(f"The seed is {seed!r}. Give a whole number from 0 up.")
     seed, path = int(seed), Path(record) if record else None
     if world == ROBOT:
-        board = BoardSettings(target, port, str(calibration) if calibration else None)
-        trial = run_trial(given, board, Operator(), measure=measure, record=path)
+        board = BoardSettings(target, port, calibration)
+        trial = run_trial(given, board, operator or Operator(), measure=measure, record=path)
         row = {"world": world, "emulated": trial.emulated, "measure": trial.measure, "fitness": trial.fitness}
         return scored_row(row, trial.scenarios, trial.counters)
     if target or port or calibration or measure:
         raise BadInput(f'A target, port, calibration or measure is for the world "{ROBOT}", and this is {world!r}.')
-    controller = given if isinstance(given, Controller) else evaluation.load_for_world(given, world)
-    robot = evaluation.robot_of(controller)
-    chosen = world_of(robot, world)
-    if path:
-        check_recording_path(path)
-        evaluation.simulated_recording(controller, robot, world, seed).save(path)
-    scores = evaluation.score(controller, chosen, seed)
-    row = {"world": world, "emulated": chosen.emulated, "measure": None, "fitness": min(scores.values())}
-    return scored_row(row, scores if len(scores) > 1 else {}, evaluation.figures(controller, chosen, seed))
+    result = evaluation.evaluate(given, world, seed, path, with_controls=False)
+    row = {"world": world, "emulated": result.emulated, "measure": None, "fitness": min(result.scores.values())}
+    return scored_row(row, result.scores if len(result.scores) > 1 else {}, result.figures)

@@ -16,13 +16,14 @@ import jax
 import numpy as np
 from evosax.algorithms import SimpleGA
 
-from host.evolution import session
+from host.evolution.preparation import all_cores
 from host.experiments.experiment import load_experiment
 from host.network.arithmetic import SCALES, STATE_ONE
 from host.robots.catalog import load_robot
 from host.robots.rover.arena import Floor
 from host.robots.rover.motion import draw_starts
 from host.simulation.population import Conditions
+from host.workflows import evolution
 from tools import peers
 
 REPEATS = 3  # the best counts, for gapwalk and for each peer
@@ -32,7 +33,7 @@ def gapwalk(preset, population, generations, workers):
     """Steps a second with decoding, selection and storage, and the last run's best controller."""
     experiment = load_experiment(preset, schedule=f"{generations}sim", optimiser={"population": population})
     with tempfile.TemporaryDirectory() as folder:
-        runs = [session.evolve(experiment, Path(folder) / str(i), workers=workers) for i in range(REPEATS)]
+        runs = [evolution.run_experiment(experiment, Path(folder) / str(i), workers=workers) for i in range(REPEATS)]
     return max(run.robot_steps / run.loop_seconds for run in runs), runs[-1].best
 
 
@@ -103,7 +104,7 @@ def rover(cores, population):
 
 
 def main():
-    cores = session.all_cores()
+    cores = all_cores()
     octopod(cores)
     for population in (20, 100):
         rover(cores, population)

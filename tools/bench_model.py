@@ -12,7 +12,6 @@ import mujoco
 import numpy as np
 from mujoco.rollout import Rollout
 
-from host.evolution import session
 from host.experiments.experiment import load_experiment
 from host.robots.catalog import load_robot
 from host.robots.model.network import Gaits
@@ -20,6 +19,7 @@ from host.robots.model.rig import build_rig, stand
 from host.robots.model.settings import Flaws
 from host.robots.model.walking import STEPS_A_TICK, plan
 from host.runs.history import open_history
+from host.workflows import evolution
 
 ROUNDS = 5  # taken in turn, since a shared machine's speed drifts
 
@@ -43,9 +43,11 @@ def main():
     experiment = load_experiment(options.experiment).with_generations(options.generations)
     robot, rates = load_robot(experiment.robot), []
     with tempfile.TemporaryDirectory() as scratch:
-        session.evolve(experiment.changed(schedule="1sim", optimiser={"population": 4}), Path(scratch, "warm-up"))
+        evolution.run_experiment(
+            experiment.changed(schedule="1sim", optimiser={"population": 4}), Path(scratch, "warm-up")
+        )
         for number, cores in enumerate([1, 2] * ROUNDS):
-            summary = session.evolve(experiment, run := Path(scratch, str(number)), workers=cores)
+            summary = evolution.run_experiment(experiment, run := Path(scratch, str(number)), workers=cores)
             with open_history(run) as history:
                 bare = bare_trials_a_second(robot, history.checkpoint().population, cores)
             rates.append((summary.robot_steps / robot.sim_ticks / summary.loop_seconds, bare))

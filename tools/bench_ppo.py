@@ -19,7 +19,6 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.vec_env import DummyVecEnv, VecNormalize
 
-from host.evolution import session
 from host.experiments.experiment import load_experiment
 from host.robots.catalog import load_robot
 from host.robots.model.network import TICK_MS
@@ -29,6 +28,7 @@ from host.robots.model.walking import STEPS_A_TICK, up_of
 from host.robots.worlds import world_of
 from host.runs.evaluation import figures
 from host.simulation.tick import most_changes
+from host.workflows import evolution
 
 ENVIRONMENTS, TEST_BODIES = 8, 20
 
@@ -93,7 +93,7 @@ def main():
     experiment = load_experiment(parser.parse_args().experiment)
     robot, began = load_robot(experiment.robot), time.process_time()
     with tempfile.TemporaryDirectory() as scratch:
-        best = session.evolve(experiment, Path(scratch, "run"), workers=1).best
+        best = evolution.run_experiment(experiment, Path(scratch, "run"), workers=1).best
     seconds = time.process_time() - began
     print(f"gapwalk: {figures(best, world_of(robot, 'sim'), 0)['speed_cm_s']:.1f} cm/s after {seconds:.0f} s of CPU")
 

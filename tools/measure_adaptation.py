@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from host.adaptation.belief import Belief
-from host.adaptation.session import repertoire_of
-from host.evolution.session import all_cores
+from host.adaptation.candidates import repertoire_of
+from host.evolution.preparation import all_cores
 from host.operator.base import Operator
 from host.robots.catalog import load_robot
 from host.robots.model.variation import damaged, worn

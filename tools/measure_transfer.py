@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from host.evolution import session
 from host.experiments.experiment import load_experiment
 from host.robots.catalog import load_robot
 from host.robots.worlds import world_of
@@ -13,6 +12,7 @@ from host.runs.controllers import load_best
 from host.runs.evaluation import score
 from host.simulation.population import Conditions
 from host.support.names import BEST
+from host.workflows import evolution
 
 BODIES = {
     "usual": {},
@@ -51,7 +51,7 @@ def main():
     for seed in range(options.first_seed, options.first_seed + options.seeds):
         run = options.out / f"seed-{seed}"
         if not (run / BEST).exists():
-            session.evolve(load_experiment(options.experiment, seed=seed), run, workers=1)
+            evolution.run_experiment(load_experiment(options.experiment, seed=seed), run, workers=1)
         controller = load_best(run)
         worst_scores.append(min(score(controller, world_of(load_robot(controller.robot), "sim"), seed).values()))
         results.append([in_physics(controller, build) for build in bodies.values()])

@@ -29,7 +29,7 @@ class Bench(NamedTuple):
 
 
 class Adapter:
-    """Goes on with the run's last adaptation if that was interrupted and is on this scale. Or else begins a new one."""
+    """Runs an adaptation. It continues the run's last one if that was interrupted and is on the same scale."""
 
     def __init__(self, run: Path, repertoire: Repertoire, bench: Bench, operator: Operator, restart: bool) -> None:
         self._repertoire, self._bench, self._operator = repertoire, bench, operator

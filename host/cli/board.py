@@ -1,11 +1,9 @@
 """The commands flash, verify and emulate."""
 
-import contextlib
 import sys
 import threading
 from collections.abc import Callable
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -23,11 +21,6 @@ from host.cli.common import (
 )
 from host.cli.terminal import Terminal
 from host.network.arithmetic import MAX_TICKS
-from host.support.errors import GapwalkError
-
-if TYPE_CHECKING:
-    from host.boards.board import Board
-    from host.codegen.firmware import Firmware
 
 
 def flash(
@@ -44,28 +37,26 @@ def flash(
     as_json: JsonOption = False,
 ) -> None:
     """Build the firmware, flash it, and verify it."""
-    from host.boards import known_builds
-    from host.boards.verify import most_inputs
-    from host.boards.verify import verify as compare
-    from host.workflows.firmware import load_firmware
+    from host.workflows import flashing
 
-    firmware = load_firmware(controller, target, calibration, port, autostart)
-    with _open(firmware, port, trace) as board:
-        unchanged = not (force or install_firmware) and board.is_flashed_with(firmware)
-        image = None if unchanged else board.flash(firmware, install_firmware=install_firmware)
-        verifiable = len(firmware.controller.network.inputs) <= most_inputs(board)
-        if verifiable:
-            compare(board, firmware.controller, steps=10)
-    verdict = "verified" if verifiable else f"not verified, which takes at most {most_inputs(board)} network inputs"
-    if board.emulator:
-        known_builds.remember_emulated(firmware)
-    data = {"flashed": not unchanged, "build_id": firmware.build_id, "port": board.port, "emulated": board.emulated}
-    if image is None:
-        text = f"{board.title} already has this image, and is {verdict}. --force flashes it again."
+    done = flashing.flash(
+        controller,
+        target,
+        port,
+        calibration=calibration,
+        autostart=autostart,
+        force=force,
+        install_firmware=install_firmware,
+        operator=Terminal(trace),
+    )
+    verdict = "verified" if done.verified else f"not verified, which takes at most {done.most_inputs} network inputs"
+    data = {"flashed": done.flashed, "build_id": done.build_id, "port": done.port, "emulated": done.emulated}
+    if done.flashed:
+        data |= {"flash_bytes": done.flash_bytes, "ram_bytes": done.ram_bytes}
+        text = f"{done.board} is flashed and {verdict}: {done.flash_bytes:,} bytes, {done.ram_bytes:,} of RAM."
     else:
-        data |= {"flash_bytes": image.flash_bytes, "ram_bytes": image.ram_bytes}
-        text = f"{board.title} is flashed and {verdict}: {image.flash_bytes:,} bytes, {image.ram_bytes:,} of RAM."
-    show(as_json, data | {"autostart": firmware.autostart}, f"{text}\n{firmware.how_to_start}")
+        text = f"{done.board} already has this image, and is {verdict}. --force flashes it again."
+    show(as_json, data | {"autostart": done.autostart}, f"{text}\n{done.how_to_start}")
 
 
 def verify(
@@ -78,19 +69,11 @@ def verify(
     as_json: JsonOption = False,
 ) -> None:
     """Compare the board's outputs with the reference, bit for bit. Nothing moves."""
-    from host.boards.verify import verify as compare
-    from host.workflows.firmware import load_firmware
+    from host.workflows import flashing
 
-    firmware = load_firmware(controller, target, calibration, port)
-    with _open(firmware, port, trace) as board:
-        if board.emulator:
-            board.flash(firmware)
-        elif board.limits.takes_calibration and board.runner().greeting.build_id != firmware.build_id:
-            raise GapwalkError(f"{board.title} has another build. {firmware.target.upload_advice}")
-        compare(board, firmware.controller, steps)
-    signals = len(firmware.controller.network.outputs)
-    data = {"verified": True, "steps": steps, "signals": signals, "emulated": board.emulated}
-    show(as_json, data, f"{board.title} equals the reference in all {signals} outputs over {steps} steps.")
+    done = flashing.verify(controller, target, port, steps=steps, calibration=calibration, operator=Terminal(trace))
+    data = {"verified": True, "steps": steps, "signals": done.signals, "emulated": done.emulated}
+    show(as_json, data, f"{done.board} equals the reference in all {done.signals} outputs over {steps} steps.")
 
 
 def emulate(
@@ -103,35 +86,15 @@ def emulate(
     as_json: JsonOption = False,
 ) -> None:
     """Serve an emulated robot until stopped. The first line of output is its port."""
-    from host.boards.emulation.faults import FaultyWire
-    from host.boards.emulation.launch import launch
-    from host.boards.emulation.robot import emulated_robot
-    from host.experiments.experiment import load_experiment
-    from host.hardware.target import load_target
-    from host.robots.calls import trial_plant
-    from host.robots.catalog import load_robot
-    from host.runs.calibrations import calibration_for
+    from host.workflows import emulation
 
-    board_kind = load_target(target)
-    driven = load_robot(load_experiment(robot or board_kind.robot).robot)
-    chosen = calibration_for(Path(robot) if robot else None, calibration, driven.body, board_kind, rehearsal=True)
-    emulated = emulated_robot(board_kind, driven.body, chosen.or_defaults, trial_plant(driven, seed, physics))
-    if damage:
-        emulated.to_robot, emulated.to_host = FaultyWire(damage, 2 * seed), FaultyWire(damage, 2 * seed + 1)
-    with launch(board_kind, emulated) as emulator:
-        show(as_json, {"port": emulator.port}, emulator.port)
+    with emulation.emulate(
+        target, robot, calibration=calibration, physics=physics, damage=damage, seed=seed, operator=Terminal()
+    ) as port:
+        show(as_json, {"port": port}, port)
         sys.stdout.flush()
         print("Give that as --port to other commands. Ctrl-C stops the emulator.", file=sys.stderr)
         threading.Event().wait()
-
-
-def _open(firmware: "Firmware", port: str | None, trace: bool) -> "contextlib.AbstractContextManager[Board]":
-    """Open the board for a command that moves nothing, so that an emulator needs no plant."""
-    from host.boards.board import open_board
-    from host.boards.emulation.robot import emulated_robot
-
-    target, body = firmware.target, firmware.controller.body
-    return open_board(target, port, lambda: emulated_robot(target, body, firmware.calibration, None), Terminal(trace))
 
 
 COMMANDS: list[Callable[..., None]] = [flash, verify, emulate]

@@ -10,7 +10,6 @@ import typer
 
 from host.camera.settings import MARKER_MM, CameraSettings
 from host.cli.common import JsonOption, show
-from host.support.errors import BadInput
 
 SizeOption = Annotated[float, typer.Option("--marker-mm", help="The side of the marker's black square.")]
 
@@ -38,20 +37,13 @@ def track(
     ] = None,
 ) -> None:
     """Print the robot's path as CSV, with a row for each frame that shows its marker."""
-    from host.camera.floor import to_track
-    from host.camera.video import read_video
+    from host.workflows.tracking import track_film
 
-    settings, sightings = CameraSettings(marker_mm=marker_mm), read_video(video, fps)
-    if all(each.robot is None for each in sightings):
-        raise BadInput(
-            f"None of the {len(sightings):,} frames of {video} shows the robot's marker. It must be whole, sharp and "
-            "not mirrored, with a white margin. `gapwalk marker` makes one."
-        )
-    path = to_track(sightings, settings.marker_mm)
+    path, frames = track_film(video, marker_mm, fps)
     print("seconds,x_m,y_m,heading_deg")
     for seconds, x, y, heading in zip(path.seconds, path.x_m, path.y_m, path.heading, strict=True):
         print(f"{seconds:.4f},{x:.4f},{y:.4f},{math.degrees(heading):.2f}")
-    print(f"The marker is in {len(path.seconds):,} of {len(sightings):,} frames.", file=sys.stderr)
+    print(f"The marker is in {len(path.seconds):,} of {frames:,} frames.", file=sys.stderr)
 
 
 COMMANDS: list[Callable[..., None]] = [marker, track]

@@ -20,19 +20,11 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Score a controller on fresh trials."""
-    from host.recordings.recording import check_recording_path
-    from host.robots.worlds import world_of
-    from host.runs.evaluation import assessment, figures, load_for_world, robot_of, simulated_recording
+    from host.workflows import evaluation
 
-    if record:
-        check_recording_path(record)
-    loaded = load_for_world(controller, world)
-    robot = robot_of(loaded)
-    chosen = world_of(robot, world)
-    if record:
-        simulated_recording(loaded, robot, world, seed).save(record)
-    scores, controls, warnings = assessment(loaded, robot, chosen, seed)
-    measured, emulated = figures(loaded, chosen, seed), chosen.emulated
+    emulated, scores, measured, controls, warnings = evaluation.evaluate(
+        controller, world, seed, record, with_controls=True
+    )
     shown = scores | measured | controls
     width = max(map(len, shown))
     lines = [f"{name:<{width}}  {value:.5g}{'  (emulated)' if emulated else ''}" for name, value in shown.items()]
@@ -48,11 +40,9 @@ def replay(
     as_json: JsonOption = False,
 ) -> None:
     """Step the reference from reset, and print its outputs as CSV."""
-    from host.recordings import replay as replaying
-    from host.runs.controllers import load_controller
+    from host.workflows.replay import replay_inputs
 
-    loaded = load_controller(controller)
-    names, (ticks, notes) = loaded.network.output_names, replaying.replay_file(loaded, inputs)
+    names, (ticks, notes) = replay_inputs(controller, inputs)
     rows = [names, *([""] * len(names) if outputs is None else outputs for outputs in ticks)]
     show(as_json, {"names": names, "outputs": ticks}, "\n".join(",".join(map(str, row)) or '""' for row in rows))
     for note in notes:

@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from host.cli.common import JsonOption, progress_bar, show
-from host.support.errors import BadInput, GapwalkError
+from host.cli.terminal import Terminal
+from host.support.errors import GapwalkError
 
 
 def study(
@@ -19,25 +20,11 @@ def study(
     as_json: JsonOption = False,
 ) -> None:
     """Run conditions times seeds, and compare the conditions. The same command continues an unfinished study."""
-    from host.study.session import run_study
-    from host.support.files import write_text
+    from host.study import workflow
 
-    if scheduler and workers:
-        raise BadInput("--workers counts local processes, and a cluster has its own. Give it or --scheduler.")
-    out = out or Path(f"{Path(file).stem}-results")
-    try:
-        folder = run_study(file, out, workers, scheduler, progress_bar, _say)
-    except KeyboardInterrupt:
-        _say("Interrupted. Finished runs are kept; run the same command to go on.")
-        raise
-
-    from host.study.summary import summarise
-    from host.study.tables import as_csv, as_text
-
-    summary = summarise(folder)
-    write_text(out / "runs.csv", as_csv(summary))
-    show(as_json, summary.as_json(), as_text(summary))
-    _say(f'For pictures: gapwalk report "{out}"')
+    out, summary, table = workflow.study(file, out, workers, scheduler, Terminal())
+    show(as_json, summary.as_json(), table)
+    print(f'For pictures: gapwalk report "{out}"', file=sys.stderr)
     if summary.failures:
         raise GapwalkError(f"{len(summary.failures)} of the runs failed. Remove the cause and run the command again.")
 
@@ -58,10 +45,6 @@ def report(
     with progress_bar("Drawing"):
         page = write_report(folder, out, figures=figures, recording=recording, run_code=run_code)
     show(as_json, {"report": str(page)}, f"The report is {page}")
-
-
-def _say(message: str) -> None:
-    print(message, file=sys.stderr)
 
 
 COMMANDS: list[Callable[..., None]] = [study, report]

@@ -1,11 +1,8 @@
 """The commands init, evolve, resume and export."""
 
-import os
 import shlex
 import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,11 +21,11 @@ from host.cli.common import (
     show,
 )
 from host.cli.terminal import Terminal
-from host.support.errors import BadInput
+from host.support.names import BEST
+from host.trials.board_settings import BoardSettings
 
 if TYPE_CHECKING:
-    from host.evolution.session import RunSummary
-    from host.runs.connection import BoardSettings
+    from host.workflows.evolution import RunSummary
 
 RunArgument = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder.")]
 WorkersOption = Annotated[
@@ -53,36 +50,22 @@ def init(
     as_json: JsonOption = False,
 ) -> None:
     """Write a commented experiment file."""
-    from host.robots.catalog import presets
-    from host.support.files import read_text, write_text
+    from host.workflows import starter
 
-    figures = {"torque_nm": torque_nm, "speed_deg_s": speed_deg_s, "travel_deg": travel_deg}
-    servo = {name: value for name, value in figures.items() if value is not None}
-    if preset.lower() in presets():
-        if servo:
-            raise BadInput("A preset has its own servos. Leave their options out, and edit the file that is printed.")
-        text = read_text(presets()[preset.lower()])
-    elif not Path(preset).is_file():
-        raise BadInput(f"There is no preset or model file {preset!r}. Choose one of {', '.join(presets())}.")
-    elif servo != figures:
-        raise BadInput(
-            "A model needs its servos' figures, from their data sheet. For example: "
-            "--torque-nm 0.2 --speed-deg-s 500 --travel-deg 30"
-        )
-    else:
-        from host.robots.model.starter import experiment_for
-
-        folder = out.parent if out else Path()
-        text = experiment_for(Path(preset), servo, lambda text: print(f"Warning: {text}", file=sys.stderr), folder)
+    text = starter.init(
+        preset,
+        out,
+        torque_nm=torque_nm,
+        speed_deg_s=speed_deg_s,
+        travel_deg=travel_deg,
+        force=force,
+        operator=Terminal(),
+    )
     if out is None:
         show(as_json, {"experiment": text}, text.rstrip())
-        return
-    if out.exists() and out.stat().st_size and not (force or (out.is_file() and out.read_bytes() == text.encode())):
-        raise BadInput(f"{out} is already there, and may have your changes. Choose another --out, or add --force.")
-    out.parent.mkdir(parents=True, exist_ok=True)
-    write_text(out, text)
-    next_step = shlex.join(["gapwalk", "evolve", out.as_posix(), "--out", "run"])
-    show(as_json, {"experiment": text, "file": str(out)}, f"Wrote {out}. Next: {next_step}")
+    else:
+        next_step = shlex.join(["gapwalk", "evolve", out.as_posix(), "--out", "run"])
+        show(as_json, {"experiment": text, "file": str(out)}, f"Wrote {out}. Next: {next_step}")
 
 
 def evolve(
@@ -105,25 +88,22 @@ def evolve(
     as_json: JsonOption = False,
 ) -> None:
     """Evolve a controller, and write it to best.json in the run's folder."""
-    from host.evolution import session
-    from host.experiments.experiment import load_experiment
+    from host.workflows import evolution
 
-    settings = (
-        load_experiment(experiment, seed=seed, schedule=schedule).with_generations(generations).with_measure(measure)
+    summary = evolution.evolve(
+        experiment,
+        out,
+        seed=seed,
+        generations=generations,
+        schedule=schedule,
+        measure=measure,
+        workers=workers,
+        board_settings=BoardSettings(target, port, calibration, camera, marker_mm, camera_delay),
+        start_from=start_from,
+        scheduler=scheduler,
+        operator=Terminal(trace),
     )
-    board_settings = board_settings_of(target, port, calibration, camera, marker_mm, camera_delay)
-    out = out or dated_folder(Path(experiment))
-    with resumable(out):
-        outcome = session.evolve(
-            settings,
-            out,
-            workers=workers,
-            board_settings=board_settings,
-            start_from=start_from,
-            scheduler=scheduler,
-            operator=Terminal(trace),
-        )
-    _show(outcome, out, as_json)
+    _show(summary, as_json)
 
 
 def resume(
@@ -145,83 +125,46 @@ def resume(
     as_json: JsonOption = False,
 ) -> None:
     """Continue or extend a run. With no --target and no --port, it goes on with the board that it last used."""
-    from host.evolution import session
+    from host.workflows import evolution
 
-    with resumable(run):
-        outcome = session.resume(
-            run,
-            generations=generations,
-            schedule=schedule,
-            extend=extend,
-            seed=seed,
-            measure=measure,
-            workers=workers,
-            board_settings=board_settings_of(target, port, calibration, camera, marker_mm, camera_delay),
-            scheduler=scheduler,
-            operator=Terminal(trace),
-        )
-    _show(outcome, run, as_json)
+    summary = evolution.resume(
+        run,
+        generations=generations,
+        schedule=schedule,
+        extend=extend,
+        seed=seed,
+        measure=measure,
+        workers=workers,
+        board_settings=BoardSettings(target, port, calibration, camera, marker_mm, camera_delay),
+        scheduler=scheduler,
+        operator=Terminal(trace),
+    )
+    _show(summary, as_json)
 
 
 def export(run: RunArgument) -> None:
     """Print every evaluation of a run as CSV."""
-    from host.runs.export import write_csv
-    from host.runs.history import open_history
+    from host.workflows.export import export_run
 
-    with open_history(run) as history:
-        write_csv(history, sys.stdout)
+    export_run(run, sys.stdout)
 
 
-def dated_folder(experiment: Path) -> Path:
-    return Path("runs", f"{experiment.stem}-{time.strftime('%Y%m%d-%H%M%S')}")
-
-
-def board_settings_of(
-    target: str | None,
-    port: str | None,
-    calibration: Path | None,
-    camera: str | None,
-    marker_mm: float | None,
-    delay: float | None,
-) -> "BoardSettings":
-    from host.runs.connection import BoardSettings
-
-    return BoardSettings(target, port, os.fspath(calibration) if calibration else None, camera, marker_mm, delay)
-
-
-@contextmanager
-def resumable(run: Path, command: str = "resume") -> Iterator[None]:
-    """On Ctrl-C, say how to resume the run."""
-    from host.runs.history import is_run
-
-    try:
-        yield
-    except KeyboardInterrupt:
-        if is_run(run):
-            with suppress(OSError):  # the terminal may be gone
-                print(f'Interrupted. To go on: gapwalk {command} "{run}"', file=sys.stderr)
-        raise
-
-
-def _show(outcome: "RunSummary", run: Path, as_json: bool) -> None:
-    from host.evolution.result import describe
-    from host.support.names import BEST
-
-    origin = outcome.best.origin
+def _show(summary: "RunSummary", as_json: bool) -> None:
+    origin, best = summary.best.origin, summary.folder / BEST
     assert origin is not None
     data = {
-        "generations": outcome.generations,
-        "robot_steps": outcome.robot_steps,
-        "seconds": outcome.seconds,
-        "best": str(run / BEST),
+        "generations": summary.generations,
+        "robot_steps": summary.robot_steps,
+        "seconds": summary.seconds,
+        "best": str(best),
         **origin.model_dump(exclude={"seed", "generation"}),
     }
     world = origin.world + (", emulated" if origin.emulated else "")
     text = (
-        f"{outcome.generations:,} generations; {outcome.robot_steps:,} robot steps in {outcome.seconds:.1f} s\n"
-        f"{run / BEST} scores {origin.fitness:.5g} ({world})"
+        f"{summary.generations:,} generations; {summary.robot_steps:,} robot steps in {summary.seconds:.1f} s\n"
+        f"{best} scores {origin.fitness:.5g} ({world})"
     )
-    show(as_json, data, "\n".join([text, *describe(origin)]))
+    show(as_json, data, "\n".join([text, *summary.remarks]))
 
 
 COMMANDS: list[Callable[..., None]] = [init, evolve, resume, export]

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from host.cli.common import AutostartOption, CalibrationOption, ControllerArgument, JsonOption, TargetOption, show
+from host.cli.terminal import Terminal
 
 OutOption = Annotated[Path, typer.Option("--out", help="The folder to write to.")]
 ForceOption = Annotated[bool, typer.Option("--force", help="Also replace files that you wrote or changed.")]
@@ -23,12 +24,19 @@ def generate(
     as_json: JsonOption = False,
 ) -> None:
     """Write firmware sources that build without gapwalk."""
-    from host.codegen.naming import named
-    from host.workflows.firmware import load_firmware
+    from host.workflows.firmware import write_sources
 
-    firmware = load_firmware(controller, target, calibration, autostart=autostart)
-    firmware = firmware if name is None else named(firmware, name)
-    files = [str(out / file) for file in firmware.write(out, force=force)]
+    paths = write_sources(
+        controller,
+        target,
+        out,
+        calibration=calibration,
+        name=name,
+        autostart=autostart,
+        force=force,
+        operator=Terminal(),
+    )
+    files = list(map(str, paths))
     show(as_json, {"files": files}, "\n".join(files))
 
 
@@ -42,11 +50,12 @@ def build(
     as_json: JsonOption = False,
 ) -> None:
     """Cross-compile the firmware, and print its flash and RAM use."""
-    from host.workflows.firmware import build_into, load_firmware
+    from host.workflows.firmware import build_image
 
-    firmware = load_firmware(controller, target, calibration, autostart=autostart)
-    image = build_into(out, firmware, force)
-    memory = firmware.target.memory
+    image, board_kind = build_image(
+        controller, target, out, calibration=calibration, autostart=autostart, force=force, operator=Terminal()
+    )
+    memory = board_kind.memory
     lines = [
         str(image.path),
         f"flash {image.flash_bytes:,} bytes" + (f" of {memory.flash_bytes:,}" if memory else ""),

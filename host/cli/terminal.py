@@ -11,12 +11,13 @@ from typing import Any
 from host.cli.common import progress_bar
 from host.cli.prompts import BadReply, Prompt, prompt_for
 from host.operator.base import Operator
-from host.operator.events import CalibrationUsed, Caution, Event
+from host.operator.events import CalibrationPassedOver, CalibrationUsed, Caution, Event
 from host.operator.questions import OperatorCommand, Question
 from host.support.errors import NoOperator
 
 _KEYS = {"p": OperatorCommand.PAUSE, "r": OperatorCommand.REPEAT, "s": OperatorCommand.SKIP}
 _ERASE_LINE = "\r\x1b[K"
+_SAID_ONCE = (Caution, CalibrationUsed, CalibrationPassedOver)  # which a command that connects twice would repeat
 
 
 class Terminal(Operator):
@@ -34,7 +35,7 @@ class Terminal(Operator):
             self._print(f"{time.monotonic() - self._began:9.3f} {direction:<8} {data.hex(' ')}")
 
     def tell(self, event: Event) -> None:
-        if isinstance(event, Caution | CalibrationUsed):  # a command that connects twice would repeat these
+        if isinstance(event, _SAID_ONCE):
             if event in self._told:
                 return
             self._told.add(event)

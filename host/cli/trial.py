@@ -20,9 +20,9 @@ from host.cli.common import (
     TraceOption,
     show,
 )
-from host.cli.runs import board_settings_of
 from host.cli.terminal import Terminal
 from host.network.arithmetic import MAX_TICKS
+from host.trials.board_settings import BoardSettings
 
 
 def trial(
@@ -43,16 +43,16 @@ def trial(
     as_json: JsonOption = False,
 ) -> None:
     """Run the flashed controller once, and print its counters and its score."""
-    from host.workflows.one_trial import run_trial
+    from host.workflows.trial import run_trial
 
-    board = board_settings_of(target, port, calibration, camera, marker_mm, camera_delay)
+    board = BoardSettings(target, port, calibration, camera, marker_mm, camera_delay)
     result = run_trial(controller, board, Terminal(trace), ticks=ticks, physics=physics, measure=measure, record=record)
 
     scores = result.scenarios | ({} if result.fitness is None else {"fitness": result.fitness})
     rows = {**result.counters, **{name: f"{value:.5g}" for name, value in scores.items()}}
     lines = [result.board, *(f"{name:<{max(map(len, rows))}}  {value}" for name, value in rows.items())]
     lines += [f"The recording is {record}"] * bool(record) + [f"Warning: {warning}" for warning in result.warnings]
-    data = {name: value for name, value in result._asdict().items() if name != "board"}
+    data = {name: value for name, value in result._asdict().items() if name not in ("board", "track")}
     show(as_json, data | ({"recording": str(record)} if record else {}), "\n".join(lines))
 
 

@@ -11,10 +11,10 @@ from host.operator.events import Caution, Notice
 from host.robots.calls import decode
 from host.robots.robot import Robot
 from host.robots.worlds import world_of
-from host.runs.connection import RobotLink
 from host.runs.store import Store
 from host.simulation.scales import UNKNOWN
 from host.simulation.world import ROBOT, SIM, World
+from host.trials.connection import RobotLink
 
 
 def begin_epoch(store: Store, robot: Robot, world: World, operator: Operator, workers: int) -> None:

@@ -41,6 +41,17 @@ class CalibrationUsed(Event):
 
 
 @dataclass(frozen=True)
+class CalibrationPassedOver(Event):
+    """A calibration file was found, and is not used."""
+
+    path: Path
+    reason: str
+
+    def __str__(self) -> str:
+        return f"Not using {self.path}, since {self.reason}"
+
+
+@dataclass(frozen=True)
 class LinkDown(Event):
     """The robot has stopped answering, and gapwalk waits for it."""
 

@@ -6,10 +6,10 @@ from statistics import fmean
 
 import numpy as np
 
+from host.adaptation.candidates import controller_of
 from host.adaptation.records import Adaptation, adaptation_files, newest_first, read_adaptation, recording_file
-from host.adaptation.session import controller_of
 from host.body.controller import Controller, read_controller
-from host.evolution.session import TRAITS, all_cores
+from host.evolution.preparation import TRAITS, all_cores
 from host.experiments.seeding import Purpose, generator
 from host.recordings.replay import is_replayed
 from host.recordings.tick_table import read_recording

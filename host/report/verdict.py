@@ -9,7 +9,7 @@ from host.hardware.target import load_target
 from host.report.sections import Section, Tone, number
 from host.robots.assessment import beats
 from host.robots.robot import Traits
-from host.runs.connection import BoardSettings
+from host.runs.board import real_board_settings
 from host.runs.history import History
 from host.runs.remembered import recall
 from host.simulation.scales import COUNTERS
@@ -173,7 +173,7 @@ def _provenance(history: History, found: Findings) -> Iterator[str]:
 
 
 def _next_steps(history: History, found: Findings) -> Iterator[str]:
-    run, settings, used = _run(history), _run(history, SETTINGS), BoardSettings.of_run(history)
+    run, settings, used = _run(history), _run(history, SETTINGS), real_board_settings(history)
     board = used.as_options()
     camera = "" if found.robot.counters_see_motion else " --measure camera"
     if found.works_in_simulation is False and not found.works_on_robot:

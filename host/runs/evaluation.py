@@ -14,14 +14,11 @@ from host.robots.calls import simulated_plant
 from host.robots.catalog import load_robot, robot_class
 from host.robots.robot import Robot
 from host.runs.changes import read_settings
-from host.runs.controllers import load_controller
 from host.runs.history import open_history, run_of
 from host.simulation.population import Conditions, Parameters, Scores
 from host.simulation.simulation import SimulatedWorld
-from host.simulation.world import SIM
+from host.simulation.tick import record_trial
 from host.support.errors import BadInput
-
-_EMULATED_WORLD = "emulated"
 
 
 def robot_of(controller: Controller) -> Robot:
@@ -35,14 +32,8 @@ def robot_of(controller: Controller) -> Robot:
     return robot
 
 
-def load_for_world(path: Path, world: str) -> Controller:
-    """Read a controller that is to be scored in this world."""
-    controller = load_controller(path, rehearsal=world == _EMULATED_WORLD)
-    return controller if world == SIM else with_flaws_of_run(controller, path)
-
-
 def with_flaws_of_run(controller: Controller, path: Path) -> Controller:
-    """Give the controller from this path the flaws that its run's experiment.toml has now."""
+    """Return the controller with the emulated robot's flaws as its run's experiment.toml now gives them."""
     kind, folder = controller.robot.get("kind"), run_of(path)
     if folder is None or (key := robot_class(kind).flaws_table) is None:
         return controller
@@ -58,7 +49,7 @@ def score(controller: Controller, world: SimulatedWorld, seed: int) -> dict[str,
 
 
 def assessment(controller: Controller, robot: Robot, world: SimulatedWorld, seed: int) -> Assessment:
-    """As `score`, with the controller's controls and weaknesses."""
+    """Score the controller, and add scores to compare it with, and warnings of its weaknesses."""
     parameters = np.array([controller.parameters], np.int16)
     return assess(robot, world, parameters, Conditions(generator(seed, Purpose.EVALUATION)))
 
@@ -75,8 +66,6 @@ def simulated_recording(
 
     Unless `ticks` says otherwise, the trial is as long as one on the robot.
     """
-    from host.simulation.tick import record_trial
-
     if (plant := simulated_plant(robot, seed, world)) is None:
         raise BadInput("A simulated trial is recorded in the robot's plant, and it has none. Give it a `plant` method.")
     ticks = ticks or min(robot.robot_ticks, MAX_TICKS)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from host.adaptation.belief import Belief
-from host.adaptation.session import controller_of, repertoire_of
+from host.adaptation.candidates import controller_of, repertoire_of
 from host.body.controller import Controller
 from host.experiments.experiment import Experiment
 from host.experiments.seeding import Purpose, generator

@@ -5,12 +5,12 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StrictInt, field_validator, model_validator
 
-from host.adaptation.session import MAX_TRIALS
 from host.experiments.experiment import MAX_SEED, Experiment, build_experiment, load_experiment, merged
 from host.robots.catalog import presets
 from host.study.curve import TOP
 from host.support.errors import BadInput
 from host.support.files import Model, check_format, read_toml, validate
+from host.workflows.adaptation import MAX_TRIALS
 
 FORMAT = 2
 MAX_SEEDS = 10_000

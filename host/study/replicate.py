@@ -7,13 +7,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from host.body.controller import Controller
-from host.evolution import session
 from host.experiments.experiment import Experiment
 from host.experiments.seeding import Purpose, generator
+from host.operator.base import Silent
 from host.robots.catalog import load_robot
 from host.robots.worlds import data_hashes, world_of
-from host.runs.calibrations import DEFAULTS
-from host.runs.connection import BoardSettings
 from host.runs.history import History, open_history
 from host.simulation.population import Conditions, Parameters
 from host.simulation.simulation import SimulatedWorld
@@ -23,6 +21,8 @@ from host.study.design import WORST, Adapting, Measure
 from host.support.errors import BadInput, GapwalkError
 from host.support.files import Model
 from host.support.usercode import is_reference, sources, split
+from host.trials.board_settings import DEFAULTS, BoardSettings
+from host.workflows import evolution
 
 # For each table and key that names a user's Python: that file and the modules that it imports, by their paths.
 Sources = dict[tuple[str, str], dict[str, bytes]]
@@ -105,7 +105,7 @@ def _run(job: Job, scratch: Path) -> Success:
     experiment = with_varied_body(experiment) if job.varied_body else experiment
     # A calibration that happens to be in the working folder is no part of the study.
     board = BoardSettings(job.target, "emulated", DEFAULTS) if job.target else BoardSettings()
-    best = session.evolve(experiment, run, workers=1, board_settings=board).best
+    best = evolution.run_experiment(experiment, run, workers=1, board_settings=board, operator=Silent()).best
     if job.adapting:
         with open_history(run) as history:
             best = adapted(history, best, job.adapting)

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from host.evolution.optimisers import build_optimiser
-from host.evolution.session import all_cores, prepare_robot
+from host.evolution.preparation import all_cores, prepare_robot
 from host.experiments.experiment import Experiment
 from host.experiments.trial_settings import TrialSettings
 from host.hardware.target import load_target

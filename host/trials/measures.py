@@ -17,6 +17,7 @@ from host.robots.calls import simulated_plant
 from host.robots.drawing import scenery_of
 from host.robots.robot import Robot
 from host.simulation.scales import CAMERA
+from host.simulation.tick import record_trial
 from host.support.errors import BadInput
 from host.support.files import validate
 from host.support.usercode import anchor, is_reference
@@ -70,8 +71,6 @@ def open_scorer(
 
 def simulated_track(robot: Robot, baked_in: Controller | None, parameters: Sequence[int], ticks: int) -> Track | None:
     """Return the path that these parameters, or else the baked-in controller, take in simulation, if that is known."""
-    from host.simulation.tick import record_trial
-
     controller, plant = baked_in, simulated_plant(robot, 0)
     if parameters:
         controller = Controller(

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from host.adaptation.candidates import controller_of
 from host.adaptation.records import adaptation_files, read_adaptation, recording_file
-from host.adaptation.session import controller_of
 from host.body.controller import Controller
-from host.evolution.session import reopen_robot
+from host.evolution.preparation import reopen_robot
 from host.runs.changes import read_settings
 from host.runs.export import Evaluation, evaluations
 from host.runs.history import History, open_history

@@ -14,8 +14,8 @@ from host.camera.capture import opened
 from host.camera.freezes import FrozenPicture
 from host.camera.settings import CameraSettings
 from host.camera.video import watching
-from host.runs.connection import BoardSettings
 from host.support.errors import GapwalkError
+from host.trials.board_settings import BoardSettings
 from tests.camera.films import small_picture
 
 LEFT, RIGHT = (74, 54), (274, 54)  # 0.2 m to each side of the middle

@@ -10,13 +10,14 @@ import pytest
 
 from host import api
 from host.api import BadInput, Conditions, Rover, evaluate, evolve, load_controller, open_run
+from host.hardware.calibration import load_calibration
 from host.robots.catalog import load_robot, presets
 from host.runs.history import open_history
 from tests.support import ROOT
 from tests.support import gapwalk_in_process as gapwalk
 
 PAGE = (ROOT / "docs" / "api.md").read_text("utf-8")
-READING, CAREFUL, CARTPOLE = re.findall("```python\n(.*?)```", PAGE, re.DOTALL)
+CALIBRATING, READING, CAREFUL, CARTPOLE = re.findall("```python\n(.*?)```", PAGE, re.DOTALL)
 STORED = ROOT / "tests" / "stored"
 BUILT_IN = ("Walker", "Rover", "Car", "Balancer", "ModelRobot")
 
@@ -27,20 +28,26 @@ def signature(name, function):
 
 
 def public_signatures():
-    for name in set(api.__all__) - {"ONE", "BadInput", "GapwalkError", *BUILT_IN}:
+    for name in set(api.__all__) - {"ONE", "BadInput", "GapwalkError", "OperatorCommand", *BUILT_IN}:
         thing = getattr(api, name)
-        if name not in ("Robot", "Plant", "Run", "Controller", "Toolchain", "Flasher", "Link", "Emulator"):
+        if name not in ("Robot", "Plant", "Run", "Controller", "Operator", "Toolchain", "Flasher", "Link", "Emulator"):
             yield signature(name, thing)
-        if name in ("Robot", "Plant", "Run", "Controller", "NetworkBuilder", "Batch", "BodyBatch"):
+        if name in ("Robot", "Plant", "Run", "Controller", "Operator", "NetworkBuilder", "Batch", "BodyBatch"):
             methods = [key for key, value in vars(thing).items() if inspect.isfunction(value) and key[0] != "_"]
         else:
             methods = getattr(thing, "__abstractmethods__", ())
-        yield from (signature(f"{name}.{method}", getattr(thing, method)) for method in methods)
+        yield from (signature(f"{name}.{method}", getattr(thing, method)) for method in methods if method != "ask")
 
 
 def test_every_public_signature_is_on_the_page():
     assert not [each for each in public_signatures() if each not in PAGE]
     assert not [name for name in api.__all__ if f"`{name}" not in PAGE]
+
+
+def test_the_operator_on_the_page_calibrates_a_servo(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(CALIBRATING, {})
+    assert load_calibration(tmp_path / "calibration.toml").actuators["left1_lift"].centre_us == 1540
 
 
 def experiment(folder, code, kind, more=""):

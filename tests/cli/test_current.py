@@ -12,8 +12,8 @@ from host.boards import board
 from host.codegen.firmware import generate
 from host.hardware.calibration import Calibration, load_calibration
 from host.robots.robot import Effort, Robot
-from host.runs.calibrations import file_to_calibrate
 from host.runs.store import open_store
+from host.workflows.calibration import default_file
 from host.workflows.firmware import load_firmware
 from tests.support import ROOT
 from tests.support import gapwalk_in_process as gapwalk
@@ -47,7 +47,7 @@ def real_robot(monkeypatch):
 
     # Its program is the emulator's too.
     monkeypatch.setattr(board, "build", lambda *it, emulated, build=board.build: build(*it, emulated=True))
-    monkeypatch.setattr("host.runs.connection.open_board", open_board)
+    monkeypatch.setattr("host.trials.connection.open_board", open_board)
     return opened
 
 
@@ -56,12 +56,12 @@ def generated(monkeypatch):
     """The controller and the calibration of each firmware that a command generates."""
     calls = []
 
-    def noted(controller, target, calibration):
+    def noted(controller, target, calibration, **options):
         calls.append((controller, calibration))
-        return generate(controller, target, calibration)
+        return generate(controller, target, calibration, **options)
 
-    for module in ("firmware", "one_trial", "board_settings"):
-        monkeypatch.setattr(f"host.evolution.{module}.generate", noted)
+    for module in ("workflows.firmware", "workflows.trial", "trials.connection"):
+        monkeypatch.setattr(f"host.{module}.generate", noted)
     return calls
 
 
@@ -126,7 +126,7 @@ def test_a_rehearsal_is_for_emulated_boards_only(run, generated):
     assert "adapted to an emulated robot" in sources(run / "adapted.json")
     generated.clear()
     sources()
-    load_firmware(run, "nxt-nxc", None, "COM3")
+    load_firmware(run, "nxt-nxc", "COM3", None, api.Operator())
     gapwalk("flash", run, *EMULATED)
     api.evaluate(run, "robot", target="nxt-nxc", port="emulated")
     assert [controller for controller, _ in generated] == [read(run / "best.json")] * 2 + [rehearsed] * 2
@@ -254,7 +254,7 @@ def test_calibrating_an_emulated_robot_leaves_the_real_ones_file(run, generated)
 def test_calibrating_the_real_robot_starts_from_its_own_figures(run):
     rehearsed, mine = write("calibration.toml", "emulated = true\n"), write("mine.toml")
     sources(run, "--calibration", "mine.toml")
-    assert load_calibration(file_to_calibrate(None, run, rehearsal=False)) == mine
+    assert load_calibration(default_file(run, False, api.Operator())) == mine
     assert load_calibration(Path("emulated-calibration.toml")) == rehearsed
 
 

@@ -13,7 +13,7 @@ from host.cli.terminal import Terminal
 from host.evolution.loop import Loop
 from host.experiments.experiment import Experiment
 from host.experiments.schedule import Schedule
-from host.runs.connection import BoardSettings
+from host.runs.board import real_board_settings
 from host.runs.history import open_history
 from host.trials.scoring import Scorer
 from tests.support import ROOT
@@ -56,7 +56,7 @@ def test_a_copied_or_moved_project_runs_its_own_files_and_names_them(project, ca
     assert ran("evaluate", run) == ran("report", run, "--run-code") == {str(new / "hill.py")}
     assert ran("resume", run, "--extend", "1sim") == {str(new / "hill.py"), str(new / "guess.py")}
     with open_history(run) as history:
-        assert BoardSettings.of_run(history).calibration == str(new / "levels.toml")
+        assert real_board_settings(history).calibration == str(new / "levels.toml")
     assert 'kind = "../../hill.py:Hill"' in (run / "experiment.toml").read_text()
 
 

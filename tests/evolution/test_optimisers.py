@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-from host.evolution import session
 from host.evolution.optimisers import build_optimiser
 from host.experiments.experiment import load_experiment
 from host.runs.history import open_history
 from host.support.errors import BadInput
+from host.workflows import evolution
 from tests.evolution.hill import Hill
 from tests.evolution.kills import outcome
 
@@ -42,7 +42,9 @@ def evolve(request, tmp_path):
     path.write_text(f'format = 1\n[robot]\nkind = "rover"\n[optimiser]\n{optimiser}\n')
 
     def run(name, generations, seed=1, **options):
-        session.evolve(load_experiment(path, seed=seed, schedule=f"{generations}sim"), tmp_path / name, **options)
+        evolution.run_experiment(
+            load_experiment(path, seed=seed, schedule=f"{generations}sim"), tmp_path / name, **options
+        )
         return tmp_path / name
 
     return run
@@ -69,7 +71,7 @@ def test_the_seed_alone_fixes_the_result(evolve):
 
 def test_a_resumed_run_equals_an_unbroken_one(evolve):
     broken = evolve("broken", 4)
-    session.resume(broken, generations=9)
+    evolution.resume(broken, generations=9)
     assert outcome(broken) == outcome(evolve("unbroken", 9))
 
 
@@ -87,6 +89,6 @@ def test_an_optimiser_that_asks_otherwise_is_not_given_the_old_scores(tmp_path):
     (tmp_path / "climber.py").write_text(CLIMBER.replace("= rng, population", "= np.random, population"))
     path = tmp_path / "experiment.toml"
     path.write_text('format = 1\n[robot]\nkind = "rover"\n[optimiser]\nkind = "climber.py:Climber"\npopulation = 4\n')
-    session.evolve(load_experiment(path, schedule="2sim"), tmp_path / "run")
+    evolution.run_experiment(load_experiment(path, schedule="2sim"), tmp_path / "run")
     with pytest.raises(BadInput, match="asks other genomes"):
-        session.resume(tmp_path / "run", generations=3)
+        evolution.resume(tmp_path / "run", generations=3)

@@ -13,10 +13,10 @@ import sys
 import pytest
 
 from host.api import evolve
-from host.evolution import session
 from host.runs.history import is_run, open_history
 from host.runs.store import open_store
 from host.support.errors import GapwalkError
+from host.workflows import evolution
 from tests.evolution.kills import Evolving, kill_and_resume, outcome
 from tests.support import ROOT, gapwalk, gapwalk_in_process, served, wait_until
 
@@ -48,7 +48,7 @@ def test_a_full_disk_loses_nothing(tmp_path):
     evolve("octopod", tmp_path / "unbroken", schedule="1500sim")
     full = gapwalk("evolve", "octopod", "--generations", 1500, "--out", tmp_path / "run", expect=1, preexec_fn=limit)
     assert "disk has room" in full.stderr
-    session.resume(tmp_path / "run")
+    evolution.resume(tmp_path / "run")
     assert outcome(tmp_path / "run") == outcome(tmp_path / "unbroken")
 
 
@@ -101,7 +101,7 @@ def test_a_run_and_a_controller_of_format_1_open_whole(tmp_path):
         "generate", run, "--target", "nxt-nxc", "--calibration", STORED / "calibration-1.toml", "--out", tmp_path / "c"
     )
     assert "OnFwd(OUT_B" in (tmp_path / "c" / "brick.nxc").read_text()
-    assert session.resume(run, extend="2sim").generations == 15
+    assert evolution.resume(run, extend="2sim").generations == 15
 
 
 def test_a_newer_format_is_refused_by_name(tmp_path):
@@ -111,4 +111,4 @@ def test_a_newer_format_is_refused_by_name(tmp_path):
     with sqlite3.connect(run / "run.sqlite") as database:
         database.execute("PRAGMA user_version = 3")
     with pytest.raises(GapwalkError, match="format 3"):
-        session.resume(run)
+        evolution.resume(run)

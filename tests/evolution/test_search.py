@@ -5,12 +5,12 @@ import shutil
 
 import pytest
 
-from host.evolution import session
 from host.evolution.search import KEPT, SCORES
 from host.experiments.experiment import load_experiment
 from host.robots.assessment import weak_scenarios
 from host.runs.controllers import load_controller
 from host.runs.history import open_history
+from host.workflows import evolution
 from tests.evolution.kills import outcome
 from tests.support import Log
 from tests.support import gapwalk_in_process as gapwalk
@@ -20,7 +20,7 @@ NEVER = 1e9
 
 def evolve(folder, good_enough, tries=4, **options):
     experiment = load_experiment("rover", schedule="3sim", search={"tries": tries, "good_enough": good_enough})
-    session.evolve(experiment, folder, **options)
+    evolution.run_experiment(experiment, folder, **options)
     return folder
 
 
@@ -59,13 +59,13 @@ def test_a_search_that_is_stopped_goes_on_to_the_same_result(tmp_path, workers):
     with pytest.raises(KeyboardInterrupt):
         evolve(tmp_path / "broken", NEVER, workers=workers, operator=Impatient())
     for run in (tmp_path / "broken", evolve(tmp_path / "unbroken", NEVER)):
-        session.resume(run, extend="2sim")
+        evolution.resume(run, extend="2sim")
     assert outcome(tmp_path / "broken") == outcome(tmp_path / "unbroken")
 
 
 def test_trials_on_a_stand_in_for_the_robot_are_never_spent_twice(tmp_path):
     experiment = load_experiment("rover", schedule="2emulated", search={"tries": 3, "good_enough": NEVER})
-    assert session.evolve(experiment, tmp_path / "run").robot_steps == 2 * 20 * 300
+    assert evolution.run_experiment(experiment, tmp_path / "run").robot_steps == 2 * 20 * 300
 
 
 def test_the_seed_whose_first_try_fails_ends_well(tmp_path):

@@ -9,7 +9,7 @@ import pytest
 
 from host import api
 from host.evolution.loop import Loop
-from host.evolution.session import prepare_robot
+from host.evolution.preparation import prepare_robot
 from host.experiments.digests import robot_digest
 from host.experiments.experiment import load_experiment
 from host.robots.robot import Effort, Robot

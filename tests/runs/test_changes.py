@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from host.api import evolve
-from host.evolution import session
 from host.runs.history import open_history
 from host.runs.store import open_store
 from host.support.errors import BadInput
 from host.trials.records import RobotTrial
+from host.workflows import evolution
 from tests.evolution.kills import outcome
 from tests.support import ROOT
 
@@ -40,7 +40,7 @@ def refusal(run, **options):
     """Why a resume is refused. It must leave the run as it was."""
     before = outcome(run), stored(run), (run / "experiment.toml").read_text()
     with pytest.raises(BadInput) as refused:
-        session.resume(run, **options)
+        evolution.resume(run, **options)
     assert (outcome(run), stored(run), (run / "experiment.toml").read_text()) == before
     return str(refused.value)
 
@@ -66,7 +66,7 @@ def test_an_option_cannot_change_the_seed_either(run):
 def test_the_name_the_trials_and_the_coming_generations_may_be_edited(run):
     for old, new in [('name = "e"', 'name = "f"'), ("attempts = 3", "attempts = 5"), ("1closed_loop", "2closed_loop")]:
         edit(run / "experiment.toml", old, new)
-    assert session.resume(run).generations == 4
+    assert evolution.resume(run).generations == 4
     assert (stored(run).name, stored(run).trials.attempts, stored(run).schedule) == ("f", 5, "2sim,2closed_loop")
 
 
@@ -74,7 +74,7 @@ def test_a_python_file_may_move(run):
     (run.parent / "own.py").rename(run / "moved.py")
     assert "missing" in refusal(run)
     edit(run / "experiment.toml", "../own.py", "moved.py")
-    assert session.resume(run, extend="1sim").generations == 4
+    assert evolution.resume(run, extend="1sim").generations == 4
     assert stored(run).robot["kind"] == f"{run / 'moved.py'}:Own"
 
 
@@ -84,7 +84,7 @@ def test_generations_that_are_done_cannot_change(run, schedule):
 
 
 def test_the_same_generations_may_be_written_another_way(run):
-    assert session.resume(run, schedule="2x(1sim),1closed_loop,1sim").generations == 4
+    assert evolution.resume(run, schedule="2x(1sim),1closed_loop,1sim").generations == 4
 
 
 def test_a_robot_generation_has_begun_with_its_first_trial(run):
@@ -95,15 +95,15 @@ def test_a_robot_generation_has_begun_with_its_first_trial(run):
         store.add_trial(RobotTrial(3, 0, 1.0, 1.0, True, "mega2560", {}, np.zeros(6)))
     for schedule in ("2sim,1closed_loop", "2sim,1closed_loop,1sim"):
         assert "already begun with 2sim,1closed_loop,1robot," in refusal(run, schedule=schedule)
-    assert session.resume(unbegun, schedule="2sim,1closed_loop,1sim").generations == 4
+    assert evolution.resume(unbegun, schedule="2sim,1closed_loop,1sim").generations == 4
 
 
 def test_an_extension_is_written_to_the_runs_file_and_a_lost_file_is_written_again(run):
-    session.resume(run, extend="1sim")
+    evolution.resume(run, extend="1sim")
     text = (run / "experiment.toml").read_text()
     assert 'schedule = "2sim,1closed_loop,1sim"' in text
     (run / "experiment.toml").unlink()
-    assert session.resume(run).generations == 4
+    assert evolution.resume(run).generations == 4
     assert (run / "experiment.toml").read_text() == text
 
 
@@ -123,4 +123,4 @@ def test_a_robot_whose_code_gives_genomes_another_meaning_is_refused(run, old, n
 
 def test_the_rest_of_a_robots_code_may_change(run):
     edit(run.parent / "own.py", "range(4)", "range(2)")
-    assert session.resume(run, extend="1sim").generations == 4
+    assert evolution.resume(run, extend="1sim").generations == 4

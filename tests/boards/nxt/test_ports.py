@@ -6,7 +6,6 @@ import time
 import pytest
 import usb.core
 
-from host.boards import doctor
 from host.boards.emulation.pty_port import PtyPort
 from host.boards.emulation.server import serving
 from host.boards.nxt.lego.emulator import LegoNxt
@@ -17,6 +16,7 @@ from host.boards.rcx import tower as rcx_tower
 from host.hardware.target import load_target
 from host.link.transport import LinkLost
 from host.support.errors import BadInput, GapwalkError
+from host.workflows import doctor
 from tests.boards.brick_support import NXT_LEJOS, NXT_MAILBOX, RCX_LEJOS, bare_robot, connect, repeats
 from tests.boards.nxt.support import Greeter, UsbCable, hurry, plug_in, wait_for
 

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from host.boards.build import build
 from host.codegen.firmware import generate
-from host.evolution import session
 from host.experiments.experiment import load_experiment
 from host.hardware.target import load_target
 from host.operator.base import Operator
 from host.operator.events import TrialScored
-from host.runs.connection import BoardSettings
+from host.trials.board_settings import BoardSettings
+from host.workflows import evolution
 
 BYTES_A_SECOND = 2400 / 11  # with the start, parity and stop bits
 # A download sends each byte with its complement. This leaves out its framing and replies, in its favour.
@@ -39,7 +39,9 @@ def measure(target, generations):
     experiment, meter = load_experiment("rover", schedule=f"10sim,{generations}robot"), Meter()
     with tempfile.TemporaryDirectory() as folder:
         run = Path(folder) / "run"
-        best = session.evolve(experiment, run, board_settings=BoardSettings(target, "emulated"), operator=meter).best
+        best = evolution.run_experiment(
+            experiment, run, board_settings=BoardSettings(target, "emulated"), operator=meter
+        ).best
         image = build(generate(best, load_target(target)), Path(folder), emulated=True)
     population = experiment.optimiser["population"]
     each = (meter.marks[-1] - meter.marks[0]) / (len(meter.marks) - 1)

@@ -8,7 +8,6 @@ import pytest
 from distributed import LocalCluster
 
 from host.camera.track import Track
-from host.evolution import session
 from host.experiments.experiment import load_experiment
 from host.network.arithmetic import ONE
 from host.network.kernel import Batch
@@ -20,6 +19,7 @@ from host.robots.model.walking import Outcome, Walk, plan, run_walk, states_of
 from host.runs.controllers import load_controller
 from host.simulation.population import Conditions
 from host.support.errors import BadInput
+from host.workflows import evolution
 from tests.evolution.kills import outcome
 from tests.robots.model.dog import quadruped
 from tests.support import gapwalk_in_process as gapwalk
@@ -125,9 +125,9 @@ def test_a_run_with_other_joints_is_no_start(tmp_path):
     first, second = (
         load_experiment("quadruped", schedule="1sim", robot={"held": [joint]}) for joint in (HIP, "rear_left_hip")
     )
-    session.evolve(first.changed(robot={"sim_ticks": 50}, optimiser={"population": 4}), tmp_path / "first")
+    evolution.run_experiment(first.changed(robot={"sim_ticks": 50}, optimiser={"population": 4}), tmp_path / "first")
     with pytest.raises(BadInput, match="other parts"):
-        session.evolve(second, tmp_path / "second", start_from=tmp_path / "first")
+        evolution.run_experiment(second, tmp_path / "second", start_from=tmp_path / "first")
 
 
 def test_a_fall_and_a_trunk_on_the_floor_are_seen():
@@ -184,8 +184,8 @@ def test_the_plant_and_the_cameras_score_agree_with_the_world(quadruped_run, goa
 def test_cores_and_a_cluster_give_the_same_run(tmp_path):
     experiment = load_experiment("quadruped", schedule="2sim", robot={"sim_ticks": 50}, optimiser={"population": 6})
     for workers in (1, 2):
-        session.evolve(experiment, tmp_path / str(workers), workers=workers)
+        evolution.run_experiment(experiment, tmp_path / str(workers), workers=workers)
     with LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
-        session.evolve(experiment, tmp_path / "cluster", scheduler=cluster.scheduler_address)
+        evolution.run_experiment(experiment, tmp_path / "cluster", scheduler=cluster.scheduler_address)
         assert any("run_walk" in name for name in cluster.scheduler.task_prefixes)
     assert outcome(tmp_path / "1") == outcome(tmp_path / "2") == outcome(tmp_path / "cluster")

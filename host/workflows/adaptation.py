@@ -1,5 +1,6 @@
-"""Adapting a finished run's controller. All that can be checked is checked before the repertoire is built."""
+"""Adapting a run to its robot. Everything that can be checked is checked before the repertoire is built."""
 
+import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -7,33 +8,34 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-import numpy as np
-
 from host.adaptation import records
+from host.adaptation.candidates import controller_of, repertoire_of, unscored_controller
 from host.adaptation.records import ADAPTATIONS, REPERTOIRE, Adaptation
-from host.adaptation.repertoire import Repertoire, build_repertoire, require_variation
+from host.adaptation.repertoire import require_variation
 from host.adaptation.trials import Adapter, Bench
 from host.body.controller import Controller, Origin
-from host.evolution.session import all_cores, computing_for, reopen_robot
+from host.evolution.preparation import all_cores, computing_for, prepare_robot, reopen_robot
+from host.evolution.result import describe
 from host.experiments.digests import robot_digest
-from host.experiments.experiment import Experiment
-from host.experiments.seeding import Purpose, generator
+from host.experiments.experiment import Experiment, load_experiment
 from host.operator.base import Operator
-from host.robots.calls import decode
+from host.operator.events import Notice
+from host.robots.catalog import presets
 from host.robots.robot import Robot
 from host.runs import changes
-from host.runs.connection import BoardSettings, Hookup
+from host.runs.board import RunBoard, real_board_settings
 from host.runs.controllers import load_best
 from host.runs.earlier_results import holds_real_result
 from host.runs.history import History
 from host.runs.store import Store, open_store
-from host.simulation.population import Conditions
 from host.simulation.scales import make_scale, measure_of
 from host.support.errors import BadInput, GapwalkError
 from host.support.names import ADAPTED, BEST, REHEARSED
 from host.support.usercode import anchor, require_numbers
+from host.trials.board_settings import BoardSettings
 from host.trials.runner import PendingTrials
 from host.trials.scoring import Measurement
+from host.workflows.evolution import dated_folder, resumable, run_experiment
 
 MAX_TRIALS = 200
 _NO_BOARD, _NO_OPERATOR = BoardSettings(), Operator()
@@ -42,9 +44,13 @@ Score = Callable[[Controller], float]
 
 
 class Adapted(NamedTuple):
+    """What `adapt` returns."""
+
+    run: Path
     controller: Controller
-    path: Path
+    path: Path  # of the controller's file
     record: Adaptation
+    remarks: list[str]  # what stands behind its score, and what to do next
 
 
 def adapt(
@@ -60,17 +66,30 @@ def adapt(
     scheduler: str | None = None,
     operator: Operator = _NO_OPERATOR,
 ) -> Adapted:
-    """Find the controller that suits the robot now, by trials on its board or through `score`, and save it."""
-    check_request(trials, out)
-    with open_store(folder) as store:
-        hookup = Hookup.of_run(store, board_settings)
-        rehearsal = hookup.rehearsal and score is None
+    """Find the controller that suits the robot now, by trials on its board or through `score`, and save it.
+
+    A preset or an experiment file in place of the run's folder is evolved first.
+    """
+    _check_request(trials, out)
+    if not folder.is_dir() and (folder.suffix.lower() == ".toml" or str(folder).lower() in presets()):
+        experiment, folder = load_experiment(folder).with_measure(measure), dated_folder(folder)
+        require_variation(robot := prepare_robot(experiment))
+        if score is None:
+            _require_sight(experiment, robot)
+            with RunBoard(board_settings).connect(experiment, robot, operator, folder):
+                operator.tell(Notice(f"The board is ready. Evolving into {folder} first."))
+        run_experiment(
+            experiment, folder, workers=workers, board_settings=board_settings, scheduler=scheduler, operator=operator
+        )
+    with resumable(folder, operator, "adapt"), open_store(folder) as store:
+        board = RunBoard(board_settings, store)
+        rehearsal = board.rehearsal and score is None
         if not (measure or restart) and (unfinished := records.unfinished_adaptation(folder, rehearsal)):
             measure = anchor(unfinished[1].measure, folder)
         best, experiment = load_best(folder), changes.read_settings(store).with_measure(measure)
         robot = reopen_robot(store, experiment)
         require_variation(robot)
-        with _open_bench(store, experiment, robot, score, hookup, operator) as bench:
+        with _open_bench(store, experiment, robot, score, board, operator) as bench:
             out = _destination(folder, out, bench.emulated)
             with computing_for(robot, scheduler, operator):
                 repertoire = repertoire_of(store, experiment, robot, best, workers or all_cores(), operator)
@@ -78,14 +97,29 @@ def adapt(
             chosen = adapter.run(robot, trials)
         if chosen is None:
             raise GapwalkError("Every trial was skipped, so there is nothing to choose. Run it again with --restart.")
-        controller = controller_of(experiment, robot, repertoire.genomes[chosen])
-        controller = controller.model_copy(update={"origin": _origin(store, robot, adapter.record, chosen)})
+        origin = _origin(store, robot, adapter.record, chosen)
+        controller = controller_of(experiment, robot, repertoire.genomes[chosen]).model_copy(update={"origin": origin})
         controller.save(out)
         is_newest = not bench.emulated or out == folder / ADAPTED
         if is_newest and not holds_real_result(folder / REHEARSED):
             (folder / REHEARSED).unlink(missing_ok=True)  # or emulated boards would go on getting it
         adapter.finish(chosen)
-    return Adapted(controller, out, adapter.record)
+        remarks = [*describe(origin), _next_step(store, out, bench.emulated)]
+    return Adapted(folder, controller, out, adapter.record, remarks)
+
+
+def _next_step(history: History, adapted: Path, emulated: bool) -> str:
+    run, board = shlex.quote(history.folder.as_posix()), real_board_settings(history)
+    options = board.as_options()
+    if emulated:
+        return (
+            f"That was a rehearsal. For your real robot: gapwalk adapt {run} {options}\n"
+            f"Then, to leave it on the robot: gapwalk flash {run} {options}"
+        )
+    if adapted.resolve() == (history.folder / ADAPTED).resolve():
+        return f"To leave it on the robot: gapwalk flash {run} {options}"
+    calibration = f" --calibration {shlex.quote(str(board.calibration))}" if board.calibration else ""
+    return f"To leave it on the robot: gapwalk flash {shlex.quote(adapted.as_posix())} {options}{calibration}"
 
 
 def _destination(run: Path, out: Path | None, emulated: bool) -> Path:
@@ -97,7 +131,7 @@ def _destination(run: Path, out: Path | None, emulated: bool) -> Path:
     return out
 
 
-def check_request(trials: int, out: Path | None) -> None:
+def _check_request(trials: int, out: Path | None) -> None:
     if not (isinstance(trials, int) and 1 <= trials <= MAX_TRIALS):
         raise BadInput(f"The number of trials is {trials!r}. Give one from 1 to {MAX_TRIALS}.")
     if out is None:
@@ -109,43 +143,12 @@ def check_request(trials: int, out: Path | None) -> None:
         raise BadInput(f"There is no folder {out.parent}. Check the path.")
 
 
-def require_sight(experiment: Experiment, robot: Robot) -> None:
+def _require_sight(experiment: Experiment, robot: Robot) -> None:
     if experiment.trials.measure is None and not robot.counters_see_motion:
         raise BadInput(
             "This robot's counters cannot see motion, so trials scored by them would teach nothing. "
             "Use --measure camera or --measure typed."
         )
-
-
-def repertoire_of(
-    history: History, experiment: Experiment, robot: Robot, best: Controller, workers: int, operator: Operator
-) -> Repertoire:
-    """Return the run's repertoire. It is built if there is none for this best controller and this robot."""
-    made_for = make_scale("", best.genome, robot_digest(experiment, robot))
-    if (stored := records.read_repertoire(history.folder)) and stored.made_for == made_for:
-        return stored
-    checkpoint, conditions = (
-        history.checkpoint(),
-        Conditions(generator(experiment.seed, Purpose.REPERTOIRE), workers=workers),
-    )
-    if checkpoint is None or len(best.genome) != robot.genes.count:
-        raise BadInput(f"{history.folder / BEST} is not this run's. `gapwalk resume` writes it again.")
-    with operator.progress("Building the repertoire, once for this run") as report:
-        start = np.concatenate([[best.genome], checkpoint.population])
-        repertoire = build_repertoire(experiment.robot, start, made_for, conditions, report)
-    records.save(repertoire, history.folder / REPERTOIRE)
-    return repertoire
-
-
-def controller_of(experiment: Experiment, robot: Robot, genome: tuple[float, ...]) -> Controller:
-    parameters = tuple(decode(robot, np.array([genome]))[0].tolist())
-    return _unscored(experiment, robot, parameters).model_copy(update={"genome": genome})
-
-
-def _unscored(experiment: Experiment, robot: Robot, parameters: tuple[int, ...]) -> Controller:
-    return Controller(
-        name=experiment.name, robot=experiment.robot, parameters=parameters, network=robot.network, body=robot.body
-    )
 
 
 @contextmanager
@@ -154,7 +157,7 @@ def _open_bench(
     experiment: Experiment,
     robot: Robot,
     score: Score | None,
-    hookup: Hookup,
+    board: RunBoard,
     operator: Operator,
 ) -> Iterator[Bench]:
     if score is not None:
@@ -162,13 +165,13 @@ def _open_bench(
         scale = make_scale(f"{name}()", _source_of(score), robot_digest(experiment, robot))
         yield Bench(partial(_call, score, experiment, robot), scale, emulated=False, measure=None)
         return
-    require_sight(experiment, robot)
-    with hookup.connect(store, experiment, robot, operator) as link:
+    _require_sight(experiment, robot)
+    with board.reconnect(store, experiment, robot, operator) as link:
         yield Bench(link.runner.run, link.scale, link.runner.emulated, experiment.trials.measure)
 
 
 def _source_of(score: Score) -> object:
-    """Return what tells one function from another, or from its earlier version. What it refers to is not seen."""
+    """Return the parts of a function's code that tell it from another. The code that it calls is not included."""
     code = getattr(score, "__code__", None)
     return code and (
         code.co_code,
@@ -179,7 +182,7 @@ def _source_of(score: Score) -> object:
 
 def _call(score: Score, experiment: Experiment, robot: Robot, pending: PendingTrials) -> None:
     for number, parameters in list(pending.sets.items()):
-        value = require_numbers(score(_unscored(experiment, robot, parameters)), (), "The score function")
+        value = require_numbers(score(unscored_controller(experiment, robot, parameters)), (), "The score function")
         pending.finish(number, Measurement(float(value)), {})
 
 

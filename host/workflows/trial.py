@@ -22,13 +22,13 @@ from host.robots.calls import fitness_of, trial_plant
 from host.robots.catalog import load_robot
 from host.robots.robot import Robot
 from host.runs.calibrations import ChosenCalibration, calibration_for
-from host.runs.connection import BoardSettings
 from host.runs.controllers import load_controller
 from host.runs.evaluation import with_flaws_of_run
 from host.runs.remembered import is_rehearsal
 from host.simulation.scales import CAMERA, COUNTERS
 from host.support.errors import BadInput
 from host.support.usercode import is_reference, split
+from host.trials.board_settings import BoardSettings
 from host.trials.measures import checked_measure, open_scorer
 from host.trials.recorder import Recorder, require_recording
 from host.trials.scoring import Measurement, Scorer
@@ -38,6 +38,8 @@ _USUAL_TICKS = 200
 
 
 class TrialResult(NamedTuple):
+    """What `run_trial` returns."""
+
     board: str  # its title
     emulated: bool
     counters: dict[str, int]
@@ -45,6 +47,7 @@ class TrialResult(NamedTuple):
     fitness: float | None  # None: it is from the counters, and the robot's Python is missing
     scenarios: dict[str, float]
     warnings: list[str]
+    track: list[tuple[float, ...]]  # as in the event TrialScored
 
 
 def run_trial(
@@ -57,7 +60,7 @@ def run_trial(
     measure: str | None = None,
     record: Path | None = None,
 ) -> TrialResult:
-    """Run a controller, or that of a file or a run, flashing it if need be. With none, run the board's own."""
+    """Run a controller, a controller file or a run, and flash it if need be. With none, run what the board has."""
     source, rehearsal = controller if isinstance(controller, Path) else None, is_rehearsal(settings.port)
     given = load_controller(controller, rehearsal=rehearsal) if isinstance(controller, Path) else controller
     if given and source and is_emulated(settings.port):
@@ -73,7 +76,7 @@ def run_trial(
     robot = _robot_if_available(given)
     if given and robot and _lacks_script(given, robot, measure):
         given = given.model_copy(update={"body": robot.body})
-    choose = partial(calibration_for, source, settings.calibration, target=target, rehearsal=rehearsal)
+    choose = partial(calibration_for, source, settings, target=target, operator=operator)
     chosen = choose(given.body) if given else ChosenCalibration(None)
 
     def emulated() -> EmulatedRobot:
@@ -139,7 +142,9 @@ def _result(
         warnings.append("These counters cannot see motion, and would be the same with no servos. Use --measure camera.")
     fitness = None if math.isnan(measured.score) else measured.score
     warnings += measured.recording.warnings if measured.recording else []
-    return TrialResult(board.title, board.emulated, counters, measure, fitness, measured.scenarios, warnings)
+    return TrialResult(
+        board.title, board.emulated, counters, measure, fitness, measured.scenarios, warnings, measured.poses
+    )
 
 
 def _lacks_script(controller: Controller, robot: Robot, measure: str | None) -> bool:

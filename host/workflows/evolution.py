@@ -1,10 +1,9 @@
-"""Starting and resuming runs. All that can be checked is checked before a run is created or changed."""
+"""Starting and resuming runs. Everything that can be checked is checked before a run is created or changed."""
 
-import os
 import platform
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
@@ -12,30 +11,29 @@ from pathlib import Path
 from host.body.controller import Controller
 from host.evolution.epochs import adopt_unfinished_trials, begin_epoch
 from host.evolution.loop import Loop, new_optimiser
-from host.evolution.result import best_controller
+from host.evolution.preparation import TRAITS, all_cores, computing_for, prepare_robot, reopen_robot
+from host.evolution.result import best_controller, describe
 from host.evolution.search import Search, search_length
 from host.evolution.start import starting_genomes
 from host.evolution.winner import SEARCH_LENGTH
 from host.experiments.digests import fingerprint
-from host.experiments.experiment import Experiment
+from host.experiments.experiment import Experiment, load_experiment
 from host.operator.base import Operator
 from host.operator.events import Notice
-from host.robots.catalog import load_robot
 from host.robots.robot import Robot, Traits
-from host.robots.worlds import dry_run, world_of
+from host.robots.worlds import world_of
 from host.runs import changes
-from host.runs.connection import BoardSettings, Hookup, RobotLink, connect_robot
+from host.runs.board import RunBoard
 from host.runs.earlier_results import move_results_aside, require_no_real_result
-from host.runs.history import History
-from host.runs.remembered import Remembered, as_facts, is_rehearsal, with_settings
+from host.runs.history import History, is_run
+from host.runs.remembered import Remembered, as_facts, with_settings
 from host.runs.store import Store, create_store, open_store, require_unused
 from host.simulation.world import ROBOT, SIM
-from host.support.errors import BadInput, import_extra
 from host.support.names import BEST
-from host.support.parallel import on_cluster
+from host.trials.board_settings import BoardSettings
+from host.trials.connection import RobotLink
 from host.trials.world import RobotWorld
 
-TRAITS = "traits"  # a run's fact
 _EXTENSION = "extension"  # a run's fact: the schedule last added, and the generations that this made in all
 _NO_BOARD, _NO_OPERATOR = BoardSettings(), Operator()
 
@@ -44,14 +42,47 @@ _NO_BOARD, _NO_OPERATOR = BoardSettings(), Operator()
 class RunSummary:
     """What `evolve` and `resume` return: the best controller, and what the run cost."""
 
+    folder: Path
     best: Controller
     generations: int  # of the whole run
     robot_steps: int  # in this call, without the trials that shortlist for the robot and choose the best
     seconds: float
     loop_seconds: float  # without starting up and choosing the best
 
+    @property
+    def remarks(self) -> list[str]:
+        """Sentences that say what stands behind the best controller's score."""
+        return list(describe(self.best.origin)) if self.best.origin else []
+
 
 def evolve(
+    source: str | Path,
+    out: Path | None = None,
+    *,
+    seed: int | None = None,
+    generations: int | None = None,
+    schedule: str | None = None,
+    measure: str | None = None,
+    workers: int | None = None,
+    board_settings: BoardSettings = _NO_BOARD,
+    start_from: Path | None = None,
+    scheduler: str | None = None,
+    operator: Operator = _NO_OPERATOR,
+) -> RunSummary:
+    """Run a preset or an experiment file, with these changes to it."""
+    experiment = load_experiment(source, seed=seed, schedule=schedule).with_generations(generations)
+    return run_experiment(
+        experiment.with_measure(measure),
+        out or dated_folder(Path(source)),
+        workers=workers,
+        board_settings=board_settings,
+        start_from=start_from,
+        scheduler=scheduler,
+        operator=operator,
+    )
+
+
+def run_experiment(
     experiment: Experiment,
     folder: Path,
     *,
@@ -64,29 +95,30 @@ def evolve(
     """Create a run in `folder`, run its whole schedule, and choose the best controller."""
     began = time.perf_counter()
     require_unused(folder)
-    board_settings, workers = board_settings.checked(), workers or all_cores()
+    board, workers = RunBoard(board_settings), workers or all_cores()
     robot = prepare_robot(experiment)
     start = starting_genomes(start_from, robot) if start_from else None
     new_optimiser(experiment, robot, start, experiment.seed).rehearse()
-    rehearsal = is_rehearsal(board_settings.port)
+    remembered = with_settings(Remembered({}, {}, board.rehearsal), board.settings.to_store(), board.rehearsal)
     facts = {
         "experiment": experiment.model_dump(mode="json"),
-        **as_facts(with_settings(Remembered({}, {}, rehearsal), board_settings.to_store(), rehearsal)),
+        **as_facts(remembered),
         "versions": versions(),
         "fingerprint": fingerprint(robot),
-        # Genomes from an earlier run are past the need for shaping.
+        # Genomes from an earlier run need no shaping.
         "shaping_generations": 0 if start_from else experiment.plan.simulated(len(experiment.plan)),
         SEARCH_LENGTH: search_length(experiment, robot),
     }
     needs_robot = any(epoch.world == ROBOT for epoch in experiment.plan.epochs)
     # Connect first, so that a wrong port does not show only after a long simulated epoch.
-    connection = connect_robot(board_settings, experiment, robot, operator, start_from, folder)
+    connection = board.connect(experiment, robot, operator, start_from, folder)
     with (
+        resumable(folder, operator),
         computing_for(robot, scheduler, operator),
         connection if needs_robot else nullcontext() as link,
         create_store(folder, facts, start) as store,
     ):
-        Hookup(board_settings, rehearsal).save(store, link)
+        board.save(store)
         changes.write_settings(folder, experiment)
         return _finish(store, robot, None, link, operator, workers, began)
 
@@ -110,7 +142,7 @@ def resume(
     """
     began = time.perf_counter()
     workers = workers or all_cores()
-    with open_store(folder) as store, ExitStack() as stack:
+    with resumable(folder, operator), open_store(folder) as store, ExitStack() as stack:
         experiment = changes.read_settings(store).changed(schedule=schedule, seed=seed).with_generations(generations)
         experiment = experiment.with_measure(measure)
         extension = _extension(store, experiment, extend)
@@ -125,15 +157,15 @@ def resume(
                 Notice("The run has finished its schedule. To add generations, use --extend, as in --extend 100sim.")
             )
         robot = reopen_robot(store, experiment)
-        hookup = Hookup.of_run(store, board_settings)
+        board = RunBoard(board_settings, store)
         stack.enter_context(computing_for(robot, scheduler, operator))
         loop = Loop(experiment, robot, store, workers)
-        connection = hookup.connect(store, experiment, robot, operator)
+        connection = board.reconnect(store, experiment, robot, operator)
         with connection if _needs_robot(store, experiment) else nullcontext() as link:
             if link is None:
-                hookup.save(store, None)
+                board.save(store)
             elif link.runner.emulated:
-                require_no_real_result(store, hookup.settings.target)
+                require_no_real_result(store, board.settings.target)
             store.upgrade()
             if extension:
                 store.set_facts({_EXTENSION: [extension, len(experiment.plan)]})
@@ -147,6 +179,23 @@ def resume(
             return _finish(store, robot, loop, link, operator, workers, began)
 
 
+def dated_folder(experiment: Path) -> Path:
+    """Return the default folder for a new run of this experiment."""
+    return Path("runs", f"{experiment.stem}-{time.strftime('%Y%m%d-%H%M%S')}")
+
+
+@contextmanager
+def resumable(run: Path, operator: Operator, command: str = "resume") -> Iterator[None]:
+    """On Ctrl-C, tell the operator how to go on."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        if is_run(run):
+            with suppress(OSError):  # the terminal may be gone
+                operator.tell(Notice(f'Interrupted. To go on: gapwalk {command} "{run}"'))
+        raise
+
+
 def _extension(history: History, experiment: Experiment, extend: str | None) -> str | None:
     """Return the schedule to add, in its usual spelling. None if an unfinished run was last extended by just that."""
     if extend is None:
@@ -154,44 +203,6 @@ def _extension(history: History, experiment: Experiment, extend: str | None) -> 
     added = str(experiment.changed(schedule=extend).plan)
     is_finished = history.completed == len(experiment.plan) and (history.folder / BEST).exists()
     return None if not is_finished and history.fact(_EXTENSION) == [added, len(experiment.plan)] else added
-
-
-def prepare_robot(experiment: Experiment) -> Robot:
-    """Load the experiment's robot, check its worlds, and give it a dry run."""
-    robot = load_robot(experiment.robot)
-    experiment.check_worlds(robot)
-    dry_run(robot)
-    return robot
-
-
-def reopen_robot(store: History, experiment: Experiment) -> Robot:
-    """As `prepare_robot`, once it is checked that the run can go on with these settings and this robot."""
-    changes.check_changes(store, experiment)
-    robot = prepare_robot(experiment)
-    if fingerprint(robot) != store.fact("fingerprint"):
-        raise BadInput(
-            f"The network, genes or counters of {experiment.robot['kind']} have changed since {store.folder} began. "
-            "Undo that, or begin a new run with --start-from."
-        )
-    return robot
-
-
-@contextmanager
-def computing_for(robot: Robot, scheduler: str | None, operator: Operator) -> Iterator[None]:
-    """Set up where the robot's simulation runs: on this computer's cores, or on a Dask cluster."""
-    if scheduler and not robot.runs_jobs:
-        raise BadInput("Only a model robot's trials can be shared out over a cluster. Leave --scheduler out.")
-    with ExitStack() as stack:
-        if robot.runs_jobs:  # after each of the optimiser's sums, NumPy's idle threads would spin on the jobs' cores
-            stack.enter_context(import_extra("threadpoolctl", "physics").threadpool_limits(1, "blas"))
-        if scheduler:
-            stack.enter_context(on_cluster(scheduler, lambda text: operator.tell(Notice(text))))
-        yield
-
-
-def all_cores() -> int:
-    """Count the cores that this process may use, which in a container are fewer than the computer has."""
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def versions() -> dict[str, str]:
@@ -237,4 +248,5 @@ def _finish(
     with nullcontext() if on_robot else operator.progress("Choosing the best"):  # a bar would hide its trials' lines
         best = best_controller(store, robot, on_robot, workers)
     best.save(store.folder / BEST)
-    return RunSummary(best, store.completed, steps + loop.robot_steps, time.perf_counter() - began, loop_seconds)
+    seconds = time.perf_counter() - began
+    return RunSummary(store.folder, best, store.completed, steps + loop.robot_steps, seconds, loop_seconds)

@@ -1,14 +1,16 @@
 """Checking that this computer can build for a target, flash it, emulate it and reach it."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from host.boards import ports
 from host.boards.base import Link
 from host.boards.catalog import flasher_of, link_of, toolchain_of
 from host.boards.emulation.launch import usable_emulator
-from host.hardware.target import Target
+from host.camera.settings import CameraSettings
+from host.hardware.target import Target, load_target, target_names
 from host.link import serial_port
 from host.support.errors import BadInput, GapwalkError
 
@@ -20,6 +22,12 @@ class Check(NamedTuple):
     check: str
     state: Literal["ok", "note", "problem"]
     text: str = ""  # the cause and the remedy
+
+
+def diagnose(target: str | None, camera: str | None, picture: Path) -> list[Check]:
+    """Check this computer, and the given target and camera. With neither, check every target."""
+    findings = [*examine_computer(), *(finding for each in _targets(target, camera) for finding in examine(each))]
+    return [*findings, _examine_camera(camera, picture)] if camera or not target else findings
 
 
 def examine(target: Target) -> Iterator[Check]:
@@ -59,15 +67,30 @@ def examine_computer() -> Iterator[Check]:
         yield Check("computer", "brltty", "ok", "not running")
 
 
-def udev_rules(targets: Iterable[Target]) -> str:
-    """Return the text of a udev file that lets an ordinary user open these targets' boards."""
-    usb_ids = sorted({usb_id.lower() for target in targets for usb_id in target.usb_ids})
+def udev_rules(target: str | None) -> str:
+    """Return the text of a udev file that lets an ordinary user open this target's boards, or every target's."""
+    usb_ids = sorted({usb_id.lower() for each in _targets(target) for usb_id in each.usb_ids})
     rule = (
         'SUBSYSTEMS=="usb", ATTRS{{idVendor}}=="{}", ATTRS{{idProduct}}=="{}", GROUP="dialout", MODE="0660", '
         'TAG+="uaccess", ENV{{ID_MM_DEVICE_IGNORE}}="1"'
     )
     header = "# Save as /etc/udev/rules.d/70-gapwalk.rules, run `sudo udevadm control --reload`, and plug in again."
     return "\n".join([header, *(rule.format(*usb_id.split(":")) for usb_id in usb_ids)])
+
+
+def _targets(name: str | None, camera: str | None = None) -> list[Target]:
+    return [load_target(each) for each in ([name] if name else [] if camera else target_names())]
+
+
+def _examine_camera(source: str | None, picture: Path) -> Check:
+    if source is None:  # a camera is never switched on unasked
+        return Check("camera", "view", "note", "`gapwalk doctor --camera 0` saves a picture of what a webcam sees.")
+    try:
+        from host.camera.check import check_camera  # needs OpenCV
+
+        return Check("camera", "view", "ok", check_camera(CameraSettings(source), picture))
+    except GapwalkError as error:
+        return Check("camera", "view", "problem", str(error))
 
 
 def _examine_emulator(target: Target) -> Check:
