@@ -57,7 +57,11 @@ def test_a_board_is_flashed_once_and_verified_against_its_own_controller_only(ru
         assert api.verify(run, steps=7, **board)[1:] == (True, 7, 2)
         with pytest.raises(GapwalkError, match="another controller"):
             api.verify(other, **board)
-        assert api.flash(run, autostart=True, **board).flashed
+        assert api.flash(run, force=True, **board).flashed
+
+
+def test_autostart_reaches_the_firmware(run):
+    assert api.flash(run, target="uno", port="emulated", autostart=True).autostart
 
 
 def test_a_calibrated_run_is_flashed_with_its_calibration(run):
@@ -101,7 +105,8 @@ def test_a_script_scores_repeats_and_skips_trials(run):
 def test_a_filmed_trial_comes_with_its_track(run):
     api.resume(run, extend="1robot", measure="camera", operator=(script := Script()), **BRICK)
     tracks = [each.track for each in script.told(api.TrialScored)]
-    assert [track[-1][0] - track[0][0] for track in tracks] == pytest.approx([0.5, 0.5])
+    seconds = 5 * api.load_controller(run).network.tick_ms / 1000
+    assert [track[-1][0] - track[0][0] for track in tracks] == pytest.approx([seconds] * 2)
     assert {len(pose) for track in tracks for pose in track} == {4}
 
 
