@@ -33,6 +33,7 @@ def public_signatures():
             yield signature(name, thing)
         if name in ("Robot", "Plant", "Run", "Controller", "NetworkBuilder", "Batch", "BodyBatch"):
             methods = [key for key, value in vars(thing).items() if inspect.isfunction(value) and key[0] != "_"]
+            methods = methods[: methods.index("plant") + 1] if name == "Robot" else methods  # the rest are not public
         else:
             methods = getattr(thing, "__abstractmethods__", ())
         yield from (signature(f"{name}.{method}", getattr(thing, method)) for method in methods)

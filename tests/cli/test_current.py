@@ -56,9 +56,9 @@ def generated(monkeypatch):
     """The controller and the calibration of each firmware that a command generates."""
     calls = []
 
-    def noted(controller, target, calibration):
+    def noted(controller, target, calibration, **options):
         calls.append((controller, calibration))
-        return generate(controller, target, calibration)
+        return generate(controller, target, calibration, **options)
 
     for module in ("firmware", "one_trial", "board_settings"):
         monkeypatch.setattr(f"host.evolution.{module}.generate", noted)

@@ -10,6 +10,7 @@ import sys
 import termios
 import tomllib
 from importlib.metadata import packages_distributions, version
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -76,7 +77,8 @@ def test_a_closed_terminal_stops_the_robot_and_leaves_no_temporary_folder(tmp_pa
         for _ in range(2):  # the terminal's, and the shell's
             process.send_signal(signal.SIGHUP)
         sent = [bytes.fromhex(line.partition("sent")[2]) for line in process.stderr if " sent " in line]
-    assert protocol.unseal(serial_framing.Decoder(255).feed(sent[-1])[0])[1] == protocol.Command.STOP
+    commands = [protocol.unseal(frame)[1] for frame in serial_framing.Decoder(255).feed(b"".join(sent))]
+    assert [command for command, _ in groupby(commands)][-2:] == [protocol.Command.STOP, protocol.OptionalCommand.LEAVE]
     assert (process.returncode, list(tmp_path.iterdir())) == (130, [])
 
 

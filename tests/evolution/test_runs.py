@@ -106,9 +106,9 @@ def test_a_run_and_a_controller_of_format_1_open_whole(tmp_path):
 
 def test_a_newer_format_is_refused_by_name(tmp_path):
     run = shutil.copytree(STORED / "run-1", tmp_path / "run")
-    (run / "best.json").write_text(json.dumps(json.loads((run / "best.json").read_text()) | {"format": 3}))
-    assert "format 3" in gapwalk_in_process("evaluate", run, expect=2).stderr
+    (run / "best.json").write_text(json.dumps(json.loads((run / "best.json").read_text()) | {"format": 99}))
+    assert "format 99" in gapwalk_in_process("evaluate", run, expect=2).stderr
     with sqlite3.connect(run / "run.sqlite") as database:
-        database.execute("PRAGMA user_version = 3")
-    with pytest.raises(GapwalkError, match="format 3"):
+        database.execute("PRAGMA user_version = 99")
+    with pytest.raises(GapwalkError, match="format 99"):
         session.resume(run)

@@ -80,7 +80,7 @@ def test_logs_and_libraries_are_no_data_so_the_digest_is_that_of_the_code():
     measure = 'LOG = "tracker.csv"\nSTART = Path(LOG).read_text()\ndef measure(trial): return START + open(LOG).read()'
     write_robot('Path("out.log").write_text("x") + len(Path(np.__file__).read_text())', top=measure)
     experiment = load_experiment("e.toml")
-    body = prepare_robot(experiment).body.model_dump_json()
+    body = prepare_robot(experiment).body.model_dump_json(exclude_none=True)
     assert digest() == make_scale("", body, code_of(experiment.robot["kind"]))
 
 
