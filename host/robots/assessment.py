@@ -42,12 +42,12 @@ def beats(score: float, control: float) -> bool:
 
 
 def weak_scenarios(scenarios: Mapping[str, float], least: float | None, where: str) -> Iterator[str]:
-    """Name the scenarios that score under `least`. One under a third of it is as good as missing."""
+    """Name the scenarios that score under `least`. One that scores under a third of that is called out."""
     if least is None:
         return
     if weak := {name: score for name, score in scenarios.items() if score < least}:
         missing = [name for name, score in weak.items() if score < least / 3]
-        lacks = f" It all but lacks {', '.join(missing)}." if missing else ""
+        lacks = f" It barely manages {', '.join(missing)}." if missing else ""
         yield f"{where} it is weak: {listed(weak)}, where a good controller scores {least:g} or more.{lacks}"
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from host.body.controller import Controller
 from host.recordings.recording import Recording
+from host.simulation.tick import record_trial
 from host.robots.drawing import Film, Sketch, placed, scenery_of
 
 _TICKS = 1200
@@ -16,8 +17,6 @@ _ARROW_SHARE = 1 / 25  # of the scene's size
 
 def film_plant(controller: Controller, plant: Any, caption: str, ticks: int = _TICKS) -> Film | None:
     """Let the robot roam, as it does with no host. A plant that has only a `pose` is drawn as an arrow."""
-    from host.simulation.tick import record_trial
-
     sketches: list[Sketch] = []
     can_sketch = hasattr(plant, "sketch")
     if not (can_sketch or hasattr(plant, "pose")):

@@ -61,7 +61,7 @@ class Fleet(ABC, Generic[F]):
 
 
 def past_dead_band(powers: Floats, dead_band: Floats) -> Floats:
-    """Return the power that is left once friction has had its share."""
+    """Return the power that is left after overcoming friction."""
     left: Floats = np.sign(powers) * np.maximum(np.abs(powers) - dead_band, 0) / (1 - dead_band)
     return left
 

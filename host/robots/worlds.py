@@ -115,7 +115,7 @@ class ClosedLoopWorld(SimulatedWorld):
         self._plant(0)  # a robot with no plant is refused before a run starts
 
     def simulate(self, parameters: Parameters, conditions: Conditions) -> Scores:
-        seed = int(conditions.rng.integers(2**31))  # one for all, so that the luck of the start ranks nobody
+        seed = int(conditions.rng.integers(2**31))  # one for all, so that no individual has a luckier start
         controllers = Controllers(self._robot.network, self._robot.body, parameters)
         controllers.drive(Plants([self._plant(seed) for _ in parameters]), self.ticks)
         with running(self._robot):

@@ -75,7 +75,7 @@ def test_the_seed_whose_first_try_fails_ends_well(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("turn", "words"), [(0.3, []), (0.2, ["weak: turn 0.2"]), (-6e-6, ["weak: turn 0,", "all but lacks turn"])]
+    ("turn", "words"), [(0.3, []), (0.2, ["weak: turn 0.2"]), (-6e-6, ["weak: turn 0,", "barely manages turn"])]
 )
 def test_a_weak_scenario_is_named(turn, words):
     said = "".join(weak_scenarios({"walk": 0.4, "turn": turn}, 0.3, "Here"))

@@ -83,5 +83,5 @@ class Balancers(Fleet[Flaws]):
         self._rate = (self._rate + tipping_faster * seconds) * is_up
         self.place += self._speed * seconds
         self.tilt += self._rate * seconds
-        # An accelerometer takes speeding up for leaning back.
+        # To an accelerometer, speeding up looks like leaning back.
         self._tilt_error += (-acceleration * is_up / _GRAVITY - self._tilt_error) * seconds / _FILTER_S

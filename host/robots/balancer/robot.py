@@ -55,7 +55,7 @@ BODY = Body(
     ),
     actuators=(Actuator(name="left", kind="h_bridge"), Actuator(name="right", kind="h_bridge")),
     before=(
-        # Fallen, it switches its motors off until it is stood up again.
+        # Once it has fallen, it switches its motors off until it is stood up again.
         Variable(name="fallen", rule=f"abs(tilt) > ({_UPRIGHT} if fallen else {_FALLEN})", low=0, high=1),
         _while_up("lean", "tilt"),
         _while_up("tipping", "tilt_rate"),

@@ -19,7 +19,7 @@ class CannotStand(BadInput):
 
 
 def check_design(design: Design) -> None:
-    """Raise BadInput unless the robot stands at rest, and its simulation bears being moved."""
+    """Raise BadInput unless the robot stands at rest, and its simulation stays stable while the joints move."""
     rig, file = build_rig(design, Flaws()), design.settings.file
     standing, shape = stand(rig), (_TICKS, len(design.joints))
     shaking = np.random.default_rng(0).integers(2, size=shape)[np.arange(_TICKS) // 10]

@@ -12,7 +12,7 @@ from host.network.description import Network
 from host.simulation.population import Genes, Genomes, Parameters
 
 TICK_MS = 20
-# No joint can change direction more than twice a cycle, so this top keeps every gait from shivering.
+# No joint can change direction more than twice a cycle, so this upper limit rules out gaits that only vibrate.
 LOWEST_HZ, HIGHEST_HZ = 0.5, 2.0
 _HERTZ = np.geomspace(LOWEST_HZ, HIGHEST_HZ, 50)
 _RATES = _HERTZ * (0.128 + 0.0068 * _HERTZ)  # of the clock's neurons, which give those frequencies; fitted by counting
@@ -51,7 +51,7 @@ def build_network(joints: Sequence[str], inputs: Sequence[str] = ()) -> Network:
 
 
 def genes_of(network: Network) -> Genes:
-    """The frequency, and then for each joint how much it follows each phase, its middle, and each input's weight."""
+    """Return the genes: the frequency, and for each joint two weights from the clock, an offset, and input weights."""
     return Genes(1 + (3 + len(network.inputs)) * len(network.outputs), -1, 1)
 
 

@@ -15,7 +15,7 @@ _RUN_UP_M = 2.0  # from the start to the middle of the camera's view
 
 
 class ModelPlant:
-    """It starts at the left of the floor, and its goal lies to the right."""
+    """The plant of a model robot. It starts at the left of the floor, and its goal lies to the right."""
 
     def __init__(self, rig: Rig, goal: tuple[int, int], sensors: Sequence[Sensor] = ()) -> None:
         self._sensors = sensors
@@ -36,7 +36,7 @@ class ModelPlant:
         self._owed_ms = 0.0
 
     def move(self, actuators: Sequence[float | None], seconds: float) -> None:
-        """The operator holds the robot until all its servos are on, and again once they are off."""
+        """Let time pass. Until all its servos have a signal, the robot is held still, as by an operator."""
         if None in actuators:
             return
         aims = self._rig.aims(np.array(actuators))

@@ -45,7 +45,7 @@ def feet_under_hips(design: Design, limbs: list[list[str]]) -> dict[str, float]:
 
 
 def directions(design: Design) -> dict[str, str]:
-    """Say for each joint which way a rising angle moves its limb's foot, as the robot itself would name it."""
+    """Say for each joint which way a rising angle moves its limb's foot, in the robot's own frame."""
     (model, data), ways = _standing(design), {}
     for name in design.joints:
         limb = next((limb for limb in design.limbs if name in limb), None) or _limb_beyond(model, design, name)
@@ -56,7 +56,7 @@ def directions(design: Design) -> dict[str, str]:
 
 
 def _limb_beyond(model: Any, design: Design, joint: str) -> list[str]:
-    """Return a limb that a spine's joint carries. The model lists a body's parts right after it."""
+    """Return a limb that a spine's joint carries. The model lists a link's children right after it."""
     return next((limb for limb in design.limbs if model.joint(limb[0]).id > model.joint(joint).id), [joint])
 
 

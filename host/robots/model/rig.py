@@ -1,4 +1,4 @@
-"""One body on a floor, ready to simulate: the design, with hobby servos and that body's flaws."""
+"""One variant of a robot on a floor, ready to simulate: the design, with hobby servos and that variant's flaws."""
 
 import math
 from collections.abc import Iterable
@@ -28,7 +28,7 @@ Floats = NDArray[np.float64]
 
 
 class Rig(NamedTuple):
-    """Plain data, so that it can be sent to another computer."""
+    """A variant's MJCF and its servos' settings, as plain data that can be sent to another computer."""
 
     mjcf: str
     rest: Floats  # where each servo aims when its output is in the middle
@@ -46,7 +46,7 @@ class Stand(NamedTuple):
 
     model: Any
     state: Floats
-    upright: Floats  # the trunk's turn in the file, as a quaternion
+    upright: Floats  # the trunk's orientation in the file, as a quaternion
     trunk: Points  # the outline of all that is fixed to the root, from there and along the file's axes
 
 
@@ -97,7 +97,7 @@ def _stand(mjcf: str, rest: tuple[float, ...]) -> Stand:
 
 
 def _add_floor(mjcf: Element, friction: float) -> None:
-    """Set the robot free on a floor."""
+    """Add a floor, and a free joint that lets the robot move on it."""
     SubElement(mjcf, "option", timestep=str(STEP_MS / 1000), integrator="implicitfast")
     SubElement(mjcf, "size", memory="4M")
     [world] = mjcf.findall("worldbody")

@@ -110,7 +110,7 @@ class ModelRobot(Robot):
         return 0.0
 
     def score_track(self, track: Track, ticks: int) -> dict[str, float]:
-        """Score the speed towards the goal, as that lay at the start. So veering costs, as in simulation."""
+        """Score the speed towards the goal, as seen from the starting pose. So veering lowers it, as in simulation."""
         way = complex(track.x_m[-1] - track.x_m[0], track.y_m[-1] - track.y_m[0])
         towards = complex(*GOALS[self.settings.goal]) * np.exp(1j * track.heading[0])
         return {self.settings.goal: 100 * (way / towards).real / track.duration}

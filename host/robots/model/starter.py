@@ -1,4 +1,4 @@
-"""The experiment file that `gapwalk init` prints for a model file."""
+"""The experiment file that `gapwalk init` writes for a model file."""
 
 import math
 from collections.abc import Callable

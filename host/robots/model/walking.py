@@ -35,7 +35,7 @@ class Walk(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """What came of walks. Each field has a value for each gait."""
+    """The results of walks. Each field has a value for each gait."""
 
     x_m: Floats
     y_m: Floats
@@ -110,7 +110,7 @@ class _Walkers:
 
 def run_walk(walk: Walk) -> Outcome:
     standing, states = stand(walk.rig), states_of(walk)
-    # MuJoCo answers a blow-up by starting again or by standing still, and either shows in the time.
+    # When a simulation becomes unstable, MuJoCo resets it or stops it. Either shows in its clock.
     blew_up = ~np.isclose(states[:, -1, 0], states.shape[1] * TICK_MS / 1000) | ~np.isfinite(states).all(axis=(1, 2))
     states = np.where(blew_up[:, None, None], standing.state, states)
     up = up_of(standing, states)

@@ -58,16 +58,16 @@ class ModelWorld(SimulatedWorld):
         }
 
     def _speed(self, outcome: Outcome, ticks: int) -> Scores:
-        """A fall earns nothing, however far it carried the robot."""
+        """Return the speed towards the goal. A trial with a fall earns nothing, however far the robot got."""
         x, y = GOALS[self._design.settings.goal]
         speed = 100 * (x * outcome.x_m + y * outcome.y_m) / (ticks * TICK_MS / 1000)
         return np.where(outcome.fell, np.minimum(speed, 0), speed)
 
     def _fitness(self, outcome: Outcome, ticks: int) -> Scores:
-        """Dragging the trunk for a sixth of the time halves what the speed earns, and so does heavy rocking."""
+        """Return the speed, less penalties. Dragging the trunk a sixth of the time halves it, as does heavy rocking."""
         speed = self._speed(outcome, ticks)
-        grace = (1 - outcome.dragging) ** 4 / (1 + (outcome.rocking / _HEAVY_ROCKING) ** 4)
-        return np.minimum(speed, speed * grace)
+        share = (1 - outcome.dragging) ** 4 / (1 + (outcome.rocking / _HEAVY_ROCKING) ** 4)
+        return np.minimum(speed, speed * share)
 
     def _mean(
         self,

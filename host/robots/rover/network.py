@@ -1,4 +1,4 @@
-"""Goosen's network: units that are each fed by all. The genes are the weights and then the biases."""
+"""Goosen's network: fully connected units. The genes are the weights and then the biases."""
 
 from host.network.builder import NetworkBuilder
 from host.network.description import Network

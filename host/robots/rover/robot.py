@@ -84,7 +84,7 @@ class Rover(Robot):
         return float(_usual_fitness(counters))
 
     def control_parameters(self, parameters: Parameters) -> dict[str, Parameters]:
-        """The same controller with an input gain of 0, so that it sees white everywhere."""
+        """Return the same controller with an input gain of 0, so that it sees white everywhere."""
         blindfolded = parameters.copy()
         blindfolded[:, -1] = 0
         return {"blindfolded": blindfolded}

@@ -62,7 +62,7 @@ def _lower_of(block: Block, row: int, other: int) -> Lanes:
 def _sag(block: Block, outputs: NDArray[np.int64]) -> Lanes:
     """Return how far the body may drop or tip.
 
-    It goes by the commands, not the positions: a quick servo would follow a brief gap in support that lag hides.
+    It uses the commands, not the positions: a quick servo would follow a brief gap in support that lag hides.
     """
     held, right = fill(_SAFE_LOW), len(outputs) // 2  # a leg's lift is its second output
     for end, inner_leg in ((1, 3), (right - 1, right - 3)):

@@ -40,7 +40,9 @@ _FOUR_LEGS = (
 class Walker(Robot):
     """Jakobi's octopod, with any even number of legs. The keywords are those of its [robot] table."""
 
-    fitness_note = "With stride shaping, what evolution is told falls as its early reward for long strides fades."
+    fitness_note = (
+        "With stride shaping, the fitness that evolution sees falls as its early reward for long strides fades."
+    )
     counters_see_motion = False
     forecast_measures = (COUNTERS, CAMERA)
     weak_below = {SIM: 0.3, PHYSICS: 0.2, CAMERA: 0.2}  # 0.2 is 4 cm or 15 degrees a second
@@ -71,7 +73,7 @@ class Walker(Robot):
         return progress / ideal - self.settings.bump_penalty * counters["bumps"]
 
     def control_parameters(self, parameters: Parameters) -> dict[str, Parameters]:
-        """None is needed: standing still scores 0, and the ideal gait 1."""
+        """Return no control, since standing still scores 0, and the ideal gait 1."""
         return {}
 
     def score_track(self, track: Track, ticks: int) -> dict[str, float]:
