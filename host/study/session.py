@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from host.evolution.optimisers import build_optimiser
-from host.evolution.session import all_cores, prepare_robot
+from host.evolution.preparation import all_cores, prepare_robot
 from host.experiments.experiment import Experiment
 from host.experiments.optimiser_settings import chosen_settings
 from host.hardware.target import load_target
