@@ -17,7 +17,7 @@ class AdaptationTrial(Model):
     controller: int  # its number in the repertoire
     genome: tuple[float, ...]
     expected: float | None  # in the measure's units, which the first trial does not know yet
-    simulated: float  # its mean over the repertoire's bodies
+    simulated: float  # its mean over the repertoire's variants
     score: float | None  # None: the operator skipped it
     counters: dict[str, int] = {}
     scenarios: dict[str, float] = {}
@@ -27,7 +27,7 @@ class Adaptation(Model):
     """The trials of one `gapwalk adapt`, however often it was interrupted."""
 
     format: Literal[1] = 1
-    made_for: str  # as the repertoire's
+    made_for: str  # the same hash as the repertoire has
     scale: str
     emulated: bool
     measure: str | None = None  # as [trials] has it

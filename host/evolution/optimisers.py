@@ -32,7 +32,7 @@ class Optimiser(ABC):
         """
 
     def rehearse(self) -> None:
-        """Let a mistake show before a run is created. The optimiser is not used afterwards."""
+        """Do a dry run, so that a mistake shows before a run is created. The optimiser is not used afterwards."""
         self.ask()
 
     def state(self) -> dict[str, Any]:

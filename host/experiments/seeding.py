@@ -14,12 +14,12 @@ class Purpose(IntEnum):
     EVALUATION = 4  # evaluating a finished controller
     SEARCH = 5  # judging whether a try was good enough
     REPERTOIRE = 6
-    BODY = 7  # of a study's robot
-    ADAPTATION = 8  # a study's trials on that body
+    BODY = 7  # sampling the variant of a study's robot
+    ADAPTATION = 8  # a study's trials on that variant
 
 
 def seed_of_try(seed: int, number: int) -> int:
-    """Return the seed of a search's try. Try 0 has the experiment's, and no other has one that a user can give."""
+    """Return the seed of a search's try. Try 0 has the experiment's, and the others are beyond what a user can give."""
     return seed + (number << 63)
 
 

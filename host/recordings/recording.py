@@ -72,7 +72,7 @@ def read_rows(path: Path) -> Iterator[dict[str, Cell]]:
 
 
 def own_column(name: str, signals: Sequence[str]) -> str:
-    """Return the name of one of gapwalk's own columns. It gives way to a signal of the same name."""
+    """Return the name of one of gapwalk's own columns. It begins with _ if a signal has that name."""
     return f"_{name}" if name in signals else name
 
 

@@ -46,7 +46,7 @@ class Row(NamedTuple):
 
 
 class TickTable:
-    """Columns are found by name, in any order and letter case. Empty rows and comments are passed over."""
+    """Columns are found by name, in any order and letter case. Empty rows and comments are skipped."""
 
     def __init__(self, path: Path, needed: Sequence[str]) -> None:
         self._path, lines = path, read_text(path).split("\n")

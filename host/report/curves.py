@@ -21,7 +21,7 @@ _MOST_PANELS, _MOST_POINTS, _MOST_EPOCHS_MARKED, _FEW_POINTS = 6, 400, 30, 25
 
 
 class WorldCurve:
-    """The epochs of one world, laid end to end. A generation's place is how many in this world came before it."""
+    """The epochs of one world, laid end to end. A generation's place counts only those in this world."""
 
     def __init__(self, segments: Curve) -> None:
         self._firsts = np.array([segment.first for segment in segments])

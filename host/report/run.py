@@ -1,5 +1,6 @@
 """What a report says about a run."""
 
+import json
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from statistics import fmean
@@ -36,6 +37,7 @@ from host.support.names import ADAPTED, BEST
 from host.support.usercode import is_reference
 
 _TRUE_SCORES, _TRUE_SCORES_IN_PHYSICS = 50, 12
+_PHYSICAL = "Physical parameters"
 
 
 class RunReport:
@@ -68,6 +70,7 @@ class RunReport:
         if shown and robot:
             charts = robot.report_charts(shown.parameters)
             yield from _unless_it_fails("Gait", lambda: (Section(title, text, figure=it) for title, text, it in charts))
+        yield from _unless_it_fails(_PHYSICAL, self._physical_parameters)
         yield Section("Settings", listing=as_toml(self._experiment))
         yield versions_section(history.versions)
 
@@ -131,6 +134,18 @@ class RunReport:
         figure = curves.run_figure(curve, true_scores, trials)
         yield Section("Fitness by generation", " ".join(filter(None, sentences)), figure=figure)
 
+    def _physical_parameters(self) -> Iterator[Section]:
+        # The flaws may have been edited between evolving and adapting.
+        robot = robot_of(self._adapted) if self._robot and self._adapted else self._robot
+        if robot is None or (flaws := robot.emulated_flaws) is None:
+            return
+        text = (
+            f"The values are those of the emulated robot, which `[robot.{robot.flaws_table}]` sets. The ranges are "
+            "those of its randomised variants, from which `gapwalk adapt` builds a repertoire."
+        )
+        damage = [f"It also has `{name} = {json.dumps(value)}`." for name, value in flaws.damage().items()]
+        yield Section(_PHYSICAL, text, damage, tables=[[["parameter", "value", "range", "meaning"], *flaws.table()]])
+
     def _true_scores(self) -> dict[int, float]:
         """Score some generations' best as a finished controller is scored, with no shaping."""
         history, robot = self._history, self._robot
@@ -155,7 +170,7 @@ class RunReport:
                 return
 
     def _recordings(self) -> Iterator[tuple[str, Path, Controller | None]]:
-        """Yield the recordings that there may be, with what they are and their controllers, the most wanted first."""
+        """Yield each possible recording with its description and its controller, in order of preference."""
         if self._given_recording:
             yield self._given_recording.name, self._given_recording, self._adapted or self._best
         if found := self._its_adaptation():

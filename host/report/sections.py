@@ -27,7 +27,7 @@ class Section:
 
 
 def number(value: float | None, beside: float = 0) -> str:
-    """Write a score with about three figures. One that is nothing `beside` another is 0."""
+    """Write a score with about three figures. One that is negligible next to `beside` is written as 0."""
     if value is None:
         return "-"
     if abs(value) <= abs(beside) / 1000:

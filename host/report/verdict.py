@@ -22,7 +22,7 @@ _TRANSFERS = 0.5  # the share of its simulated score that a robot should keep, i
 
 
 class Findings(NamedTuple):
-    """All that the opening is made from."""
+    """The facts that the report's opening is written from."""
 
     origin: Origin  # of the best controller, or of the one adapted from it
     simulated: Origin  # of the best controller

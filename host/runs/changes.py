@@ -35,7 +35,7 @@ def read_settings(history: History) -> Experiment:
     known = (stored.robot.get("kind"), stored.optimiser.get("kind"), stored.trials.measure)
 
     def found(value: Any) -> Any:
-        """Follow a reference from where the run was, if that is what the run has stored."""
+        """If the run has moved and this reference is unedited, return where its file is now."""
         before = followed(relative(value, history.folder), history.folder, written_in)
         return before if before in known else value
 

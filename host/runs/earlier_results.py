@@ -40,10 +40,12 @@ def require_no_real_result(history: History, target: str | None) -> None:
 
 
 def move_results_aside(run: Path, operator: Operator) -> None:
-    """Rename the results of a run that goes on, so that they do not pass for its new ones."""
+    """Rename the results of a run that goes on, so that they are not mistaken for its new ones."""
     for path in [run / name for name in (REHEARSED, ADAPTED, BEST) if (run / name).exists()]:
         previous = path.with_name(PREVIOUS + path.name)
-        if (origin := _origin(previous)) and origin.world == ROBOT:  # trials on a robot cannot be had again
+        if (
+            origin := _origin(previous)
+        ) and origin.world == ROBOT:  # trials on a robot are costly, so keep every such result
             names = (previous.with_stem(f"{previous.stem}-{number}") for number in count(1))
             previous.replace(next(name for name in names if not name.exists()))
         path.replace(previous)

@@ -67,7 +67,7 @@ def _on_robot(history: History, number: int) -> Iterator[Evaluation]:
 
 
 def _scale_names(history: History) -> dict[object, str]:
-    """Name the scales of the robot's trials, unless all that are known are the same counters, which need no column."""
+    """Name the scales of the robot's trials. If there is only that of the counters, no column is needed."""
     scales = list(dict.fromkeys(trial.scale for trial in history.trials()))
     if [measure_of(scale) for scale in scales if scale != UNKNOWN] in ([], [COUNTERS]):
         return {}

@@ -72,7 +72,7 @@ class History:
             first = rows[-1][0] + 1
 
     def generations_in(self, span: range, every: int = 1) -> Iterator[Generation]:
-        """Yield the span's first generation, every so many after it, and its last."""
+        """Yield every `every`-th generation of the span, and its last."""
         numbers = sorted({*span[::every], span[-1]})
         for page in (numbers[first : first + _PAGE] for first in range(0, len(numbers), _PAGE)):
             query = f"SELECT * FROM generations WHERE number IN ({', '.join('?' * len(page))}) ORDER BY number"
@@ -110,7 +110,7 @@ class History:
         )
 
     def champions(self) -> list[Champion]:
-        """Return the best genome of every so many generations."""
+        """Return the best genomes of evenly spaced generations."""
         rows = self._rows("SELECT * FROM champions ORDER BY generation")
         return [Champion(generation, individual, _floats(genome)) for generation, individual, genome in rows]
 
@@ -130,12 +130,12 @@ class History:
         return None
 
     def last_start(self) -> StartRecord | None:
-        """The last START that was sent to a board, or about to be."""
+        """Return the last START command that was sent to a board, or was about to be."""
         stored = self.fact("order")
         return StartRecord(*stored) if stored else None
 
     def start(self) -> Genomes | None:
-        """The genomes that the run began from, if it was given any."""
+        """Return the genomes that the run began from, if it was given any."""
         for size, genomes in self._rows("SELECT * FROM start"):
             return _floats(genomes).reshape(size, -1)
         return None

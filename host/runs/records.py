@@ -14,7 +14,7 @@ class Generation(NamedTuple):
     emulated: bool
     fitness: Scores  # NaN where an individual had no trial
     told: Scores  # what the optimiser was told: the fitness, or ranks if some had no trial
-    digest: int | None  # a checksum of the genomes, for optimisers that resume by replay
+    digest: int | None  # a checksum of the genomes, for optimisers that resume by replaying the run
     scale: str = UNKNOWN
     genome_ids: tuple[int, ...] = ()  # a checksum of each genome, in a world that stands in for the robot
 

@@ -1,4 +1,4 @@
-"""Adapting within a study, where the robot is its stand-in and may have another body for each seed."""
+"""Adapting within a study, where a simulated world stands in for the robot."""
 
 import numpy as np
 
@@ -17,8 +17,8 @@ from host.simulation.world import SIM, best_first
 from host.study.design import Adapting
 
 
-def with_varied_body(experiment: Experiment) -> Experiment:
-    """Draw the stand-in's flaws from the seed, on a stream that no repertoire draws from."""
+def with_variant(experiment: Experiment) -> Experiment:
+    """Sample a variant of the robot from the seed, with random numbers that no repertoire uses."""
     flaws = variant_of(load_robot(experiment.robot), generator(experiment.seed, Purpose.BODY)) or {}
     return experiment.model_copy(update={"robot": {**experiment.robot, **flaws}})
 

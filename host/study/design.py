@@ -22,7 +22,7 @@ Label = Annotated[str, Field(min_length=1, max_length=100)]
 
 
 class Measure(Model):
-    """One number for each run: a value of its best controller, whether limits hold, or its last fitnesses."""
+    """A metric, which is one number a run: a figure of the best controller, a test of limits, or a final fitness."""
 
     world: str = "sim"
     value: str = WORST
@@ -53,7 +53,7 @@ class Adapting(Model):
     """A condition's `adapt` table: trials on the robot's stand-in, once the run has ended."""
 
     trials: int = Field(default=10, ge=0, le=MAX_TRIALS)
-    method: Literal["repertoire", "shortlist"] = "repertoire"  # or the best in simulation, tried in turn
+    method: Literal["repertoire", "shortlist"] = "repertoire"  # a shortlist is the best in simulation
 
 
 class StudyFile(Model):
@@ -62,7 +62,7 @@ class StudyFile(Model):
     experiment: str
     target: str | None = None  # for robot generations, which a study always emulates
     seeds: tuple[Annotated[StrictInt, Field(ge=0, le=MAX_SEED)], ...] = Field(min_length=1, max_length=MAX_SEEDS)
-    varied_bodies: bool = False  # each seed's stand-in has flaws of its own
+    varied_bodies: bool = False  # each seed gets its own randomised variant of the robot
     conditions: dict[Label, dict[str, Any]] = Field(min_length=1, max_length=100)
     measures: dict[Label, Measure] = Field(default={"sim score": Measure()}, min_length=1, max_length=100)
     compare: tuple[tuple[str, str], ...] = ()

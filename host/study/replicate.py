@@ -1,4 +1,4 @@
-"""One run of a study. A job carries all that it needs and a result all that is kept, so workers share no disk."""
+"""One run of a study. Jobs and results are self-contained, so workers need no shared disk."""
 
 import tempfile
 from pathlib import Path
@@ -16,7 +16,7 @@ from host.robots.worlds import data_hashes, world_of
 from host.runs.history import History, open_history
 from host.simulation.population import Conditions, Parameters
 from host.simulation.simulation import SimulatedWorld
-from host.study.adapting import adapted, with_varied_body
+from host.study.adapting import adapted, with_variant
 from host.study.curve import CurveSegment, fitness_curve, top_mean
 from host.study.design import WORST, Adapting, Measure
 from host.support.errors import BadInput, GapwalkError
@@ -43,10 +43,10 @@ class Job(NamedTuple):
 
 
 class Result(Model):
-    """What is kept of one run: each measure's value, the fitness curve and the software's versions."""
+    """What is kept of one run: each metric's value, the fitness curve and the software's versions."""
 
     format: Format2 = 2
-    values: dict[str, float | None]  # None: the measure does not apply to this run
+    values: dict[str, float | None]  # None: the metric does not apply to this run
     curve: tuple[CurveSegment, ...]
     versions: dict[str, str]
 
@@ -93,7 +93,7 @@ def read_values(world: SimulatedWorld, parameters: Parameters, seed: int, names:
 
 
 def needs_by_world(measures: dict[str, Measure]) -> dict[str, set[str]]:
-    """Return the names of the scores and figures that the measures read in each world."""
+    """Return the names of the scores and figures that the metrics read in each world."""
     needs: dict[str, set[str]] = {}
     for measure in measures.values():
         if measure.needs:
@@ -103,7 +103,7 @@ def needs_by_world(measures: dict[str, Measure]) -> dict[str, set[str]]:
 
 def _run(job: Job, scratch: Path) -> Success:
     experiment, run = _unpack(job, scratch), scratch / "run"
-    experiment = with_varied_body(experiment) if job.varied_body else experiment
+    experiment = with_variant(experiment) if job.varied_body else experiment
     # A calibration that happens to be in the working folder is no part of the study.
     board = BoardSettings(job.target, "emulated", DEFAULTS) if job.target else BoardSettings()
     best = evolution.run_experiment(experiment, run, workers=1, board_settings=board, operator=Silent()).best

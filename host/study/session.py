@@ -90,7 +90,7 @@ def _plan(
     """Check every condition with a dry run. Return the study's plan, and the hashes of each robot's data files."""
     if study.target:
         load_target(study.target)
-    conditions, data, budgets, emulated, rehearsed = {}, {}, {}, {ROBOT}, set()
+    conditions, data, budgets, emulated, checked = {}, {}, {}, {ROBOT}, set()
     for name, experiment in experiments.items():
         try:
             robot = prepare_robot(experiment)
@@ -98,12 +98,12 @@ def _plan(
             if (study.varied_bodies or study.adapting(name)) and robot.flaws_table is None:
                 raise BadInput("varied_bodies and adapt need a built-in robot, whose stand-in evolution never sees.")
             genomes = build_optimiser(experiment.optimiser, robot.genes, np.random.default_rng(0)).ask()
-            if experiment.robot["kind"] not in rehearsed:
+            if experiment.robot["kind"] not in checked:
                 for world, needs in needs_by_world(study.measures).items():
                     read_values(world_of(robot, world), decode(robot, genomes[:1]), 0, needs)
         except BadInput as error:
             raise BadInput(f"Condition {name!r}: {error}") from error
-        rehearsed.add(experiment.robot["kind"])
+        checked.add(experiment.robot["kind"])
         emulated.update(each.world for each in study.measures.values() if _stands_in(robot, each.world))
         adapting, data[name] = study.adapting(name), tuple(data_hashes(robot))
         budgets[name] = _robot_trials(experiment, robot, len(genomes)) + (adapting.trials if adapting else 0)

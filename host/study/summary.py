@@ -22,7 +22,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Finding:
-    """What a study found for one measure: each run's value, each condition's mean, and the comparisons."""
+    """What a study found for one metric: each run's value, each condition's mean, and the comparisons."""
 
     name: str
     world: str

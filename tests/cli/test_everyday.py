@@ -81,7 +81,14 @@ def test_a_controller_that_changed_its_depth_is_not_misled_by_a_file_of_the_same
     (copy / "hill.py").write_text(HILL + "# edited")
     assert "not the nearer" in gapwalk("evaluate", copy / "runs" / "keep.json").stderr
     shutil.rmtree(project)
+    assert f"is missing. Using {copy / 'hill.py'}" in gapwalk("evaluate", copy / "runs" / "keep.json").stderr
     assert ran("evaluate", copy / "runs" / "keep.json") == {str(copy / "hill.py")}
+
+
+def test_a_run_that_is_moved_into_another_project_says_whose_python_it_uses(project, tmp_path):
+    run = shutil.copytree(project / "runs" / "a", tmp_path / "other" / "runs" / "a")
+    (tmp_path / "other" / "hill.py").write_text(HILL + "# another")
+    assert f"in place of {project / 'hill.py'}" in gapwalk("evaluate", run).stderr
 
 
 def test_correcting_the_runs_experiment_is_enough_for_every_command(project):

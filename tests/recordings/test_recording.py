@@ -2,6 +2,7 @@
 
 import csv
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -102,9 +103,14 @@ def test_the_command_records_the_cameras_pose_and_replay_takes_the_file(octopod_
         recorded = [[int(row[name]) for name in best.network.output_names] for row in rows_of(path)]
         assert json.loads(replayed.stdout)["outputs"] == recorded
         assert f"all {len(recorded)} ticks" in replayed.stderr
+        assert {(row["controller"], row["tick_ms"]) for row in rows_of(path)} == {(best.label(), "100")}
     other = tmp_path / "other.json"
     random_controller(preset_robot("octopod"), "walker").save(other)
-    assert "At tick 0" in gapwalk("replay", other, "--inputs", file).stderr
+    said = gapwalk("replay", other, "--inputs", file).stderr
+    assert "At tick 0" in said
+    assert f"of the controller {best.label()!r}" in said
+    file.write_text(file.read_text().replace(",2\n", ",99\n"))
+    assert "format 99" in gapwalk("replay", octopod_run, "--inputs", file, expect=2).stderr
 
 
 def test_a_trial_that_is_stopped_leaves_what_had_arrived(rover_run, tmp_path, monkeypatch):
@@ -136,9 +142,11 @@ def test_the_queue_gives_way_to_a_network_that_needs_its_memory(tmp_path):
 def test_a_recording_survives_a_spreadsheet_and_rows_taken_out_count_as_lost(tmp_path):
     names = ("tick", "lost")  # a user's signals may have the names of gapwalk's own columns
     recording = Recording(names, [(1, -2), None, (3, 4), (5, 6)], False, [(0.5, -1.25, 0), (1, 1, 0), None, (0, 0, 0)])
+    recording = replace(recording, controller="dog-0123abcd", tick_ms=50)
     recording.save(tmp_path / "r.csv")
     header, *rows = (tmp_path / "r.csv").read_text().splitlines()
-    assert (header, rows[1]) == ("_tick,tick,lost,x_m,y_m,heading_deg,_lost,emulated", "1,,,1,1,0.0,1,0")
+    assert header == "_tick,tick,lost,x_m,y_m,heading_deg,_lost,emulated,controller,tick_ms,format"
+    assert rows[1] == "1,,,1,1,0.0,1,0,dog-0123abcd,50,2"
     saved = "\r\n".join(["My trial", header.upper(), *rows]).replace(",", ";").replace(".", ",")
     (tmp_path / "r.csv").write_text(saved, "utf-8-sig")
     assert read_recording(tmp_path / "r.csv", names) == recording

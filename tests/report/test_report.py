@@ -182,6 +182,12 @@ def test_a_recording_is_shown_with_the_controller_that_made_it(tmp_path):
         assert "gives the recorded outputs" in points[0]
 
 
+def test_the_physical_parameters_are_the_emulated_robots():
+    [table] = sections(STORED / "release-994df2d" / "adapting")["Physical parameters"].tables
+    assert ["motor_lag_s", "0.2", "0 to 0.3"] in [row[:3] for row in table]
+    assert "Physical parameters" not in sections(STORED / "release-994df2d" / "looped")
+
+
 def test_the_gap_has_its_line_its_correlation_and_its_noise():
     pairs = [(1, 2), (2, 1), (3, 4), (4, 3), (5, 6), (5, 8)]  # the last genome was tried twice
     trials = [

@@ -107,6 +107,13 @@ def test_a_study_takes_another_seed_and_repeats_no_run(stored):
     assert [path.parent.name for path in new] == ["seed-3"] * 2
 
 
+def test_a_controller_whose_rules_lack_the_cameras_script_is_told_how_to_get_it(stored):
+    trial = ("trial", stored / "walker", "--target", "mega2560", "--port", "emulated", "--measure", "camera")
+    assert "gapwalk resume" in gapwalk(*trial, expect=2).stderr
+    gapwalk("resume", stored / "walker")
+    assert "fitness" in gapwalk(*trial).stdout
+
+
 def test_a_study_has_a_report(stored):
     gapwalk("report", stored / "study")
     assert 'alt="Fitness by generation"' in (stored / "study/report.html").read_text()
