@@ -79,7 +79,9 @@ def write_text(path: Path, text: str) -> None:
 
 
 def check_format(found: object, newest: int, source: object) -> None:
-    """Refuse a file whose format is newer than this gapwalk reads."""
+    """Refuse a file whose format is no number, or is newer than this gapwalk reads."""
+    if isinstance(found, str):
+        raise BadInput(f"{source} has format = {found!r:.20}. Write it as a whole number, with no quotes.")
     if isinstance(found, int) and found > newest:
         raise BadInput(f"{source} has format {found}, and this gapwalk reads up to format {newest}. Upgrade gapwalk.")
 

@@ -68,6 +68,12 @@ def test_a_kind_may_have_any_letter_case(tmp_path):
     assert load_experiment(tmp_path / "typed.toml") == load_experiment(tmp_path / "clean.toml")
 
 
+def test_a_format_in_quotes_is_not_told_to_become_another(tmp_path):
+    (tmp_path / "c.toml").write_text('format = "1"')
+    with pytest.raises(BadInput, match="no quotes"):
+        load_calibration(tmp_path / "c.toml")
+
+
 def test_an_empty_calibration_file_is_not_taken_for_the_defaults(tmp_path):
     (tmp_path / "c.toml").touch()
     with pytest.raises(BadInput, match="empty"):

@@ -119,11 +119,12 @@ def test_stored_work_goes_on_after_the_settings_gain_optional_fields(tmp_path, m
     commands = [("resume", "calibrated"), ("study", "study.toml", "--out", "study", "--workers", "1")]
     program = f"import sys; sys.path.insert(0, {str(later)!r})\n{LATER_COMMANDS}"
     subprocess.run([sys.executable, "-c", program, later, json.dumps(commands)], cwd=folder, check=True, timeout=300)
-    assert [row["fitness"] for row in open_run(folder / "calibrated").trials()] == [5, 6, 7, 8]
+    with open_history(folder / "calibrated") as history:
+        assert [trial.fitness for trial in history.trials()] == [5, 6, 7, 8]
     assert set(folder.glob("study/*/*/result.json")) == results
 
 
 def test_a_recording_of_format_2_replays():
     folder = STORED / "format-3"
-    said = gapwalk("replay", folder / "looped", "--inputs", folder / "simulated.csv").stderr
+    said = gapwalk("replay", folder / "looped/best.json", "--inputs", folder / "simulated.csv").stderr
     assert said.splitlines() == ["The reference gives the recorded outputs at all 100 ticks compared."]
