@@ -1,8 +1,8 @@
-"""What trials so far say about every controller of a repertoire.
+"""Predicting the score of every controller in a repertoire from the trials so far.
 
-The repertoire's scores on many bodies give the prior: the real robot scores somewhat like one of those bodies, with a
-Gaussian difference that has the table's covariance. So controllers that fail on the same bodies will fail together.
-The robot's measure may have any unit and zero. So a hypothesis is a body, a unit and a doubt about the zero.
+The repertoire's scores on many variants of the robot give the prior. The real robot scores like one of them, plus a
+Gaussian difference with the table's covariance, so controllers that fail on the same variants will fail together.
+The measure may have any unit and any zero, so each hypothesis is a variant, a unit and a variance of the zero.
 """
 
 import math
@@ -15,11 +15,11 @@ from host.adaptation.repertoire import Repertoire
 
 Floats = NDArray[np.float64]
 
-_BETWEEN_BODIES = 0.7  # the share of the table's covariance that the hypotheses keep; the rest is within each
+_BETWEEN_VARIANTS = 0.7  # the share of the table's covariance that lies between hypotheses, not within each
 _OWN_VARIANCE = 0.05  # what no other controller can tell about one, as a share of the usual variance
 _MEASURE_NOISE = 0.005  # likewise
 _UNITS = np.logspace(-2.5, 1.5, 64)  # of the measure, relative to a first guess
-_ZERO_DOUBTS = {0: 0.9, 100: 0.1}  # the variance of its zero, in squared scores, and the chance of that
+_ZERO_VARIANCES = {0: 0.9, 100: 0.1}  # the variance of its zero, in squared scores, and the chance of that
 _OPTIMISM = 2.0  # standard deviations
 _LEAST_GAIN, _FEWEST_TRIALS = 0.002, 4  # for an early end: the expected gain, as a share of the best score
 
@@ -38,12 +38,12 @@ class Belief:
             self._learn(table, np.array(repertoire.noise)[self._tried], scores)
 
     def next_trial(self) -> int | None:
-        """Return the controller that may beat the best by most, or None if no trial is likely to change the choice."""
+        """Return the most promising controller, or None if no trial is likely to change the choice."""
         best, covariance = self.best(), self._covariance
         others = np.setdiff1d(self._allowed, [best]) if self._tried else self._allowed
         if not len(others):
             return None
-        # Only leads matter. How good all of them are together stays unknown while the measure's unit does.
+        # Only differences between controllers matter. Their common level is unknown, like the measure's unit.
         lead = self.mean[others] - self.mean[best]
         sd = np.sqrt((np.diag(covariance) - 2 * covariance[best] + covariance[best, best])[others].clip(0))
         if not self._tried:
@@ -59,13 +59,13 @@ class Belief:
 
     def _learn(self, table: Floats, noise: Floats, scores: Floats) -> None:
         tried, usual = self._tried, float(np.diag(self._covariance).mean()) or 1.0
-        centres = self.mean + math.sqrt(_BETWEEN_BODIES) * (table.T - self.mean)  # by body and controller
-        within = (1 - _BETWEEN_BODIES) * self._covariance + _OWN_VARIANCE * usual * np.eye(len(table))
+        centres = self.mean + math.sqrt(_BETWEEN_VARIANTS) * (table.T - self.mean)  # by variant and controller
+        within = (1 - _BETWEEN_VARIANTS) * self._covariance + _OWN_VARIANCE * usual * np.eye(len(table))
         links, size = within[tried], usual + float(np.mean(self.mean**2))
         units = _UNITS[:, None, None] * (np.abs(scores).max() or 1.0) / math.sqrt(size)
-        surprises = scores / units - centres[:, tried]  # by unit, body and trial
+        surprises = scores / units - centres[:, tried]  # by unit, variant and trial
         evidence, means, covariances, measured = [], [], [], []
-        for doubt, chance in _ZERO_DOUBTS.items():
+        for doubt, chance in _ZERO_VARIANCES.items():
             among_tried = links[:, tried] + doubt * size + np.diag(noise + _MEASURE_NOISE * usual)
             inverse = np.linalg.inv(among_tried)
             weights = surprises @ inverse
@@ -82,7 +82,7 @@ class Belief:
 
 
 def _expected_gain(lead: Floats, sd: Floats) -> Floats:
-    """Return the mean of a normally distributed lead, with a loss counted as 0."""
+    """Return the mean of a normally distributed gain, with a loss counted as 0."""
     z = lead / sd
     chance = np.array([math.erfc(-each / math.sqrt(2)) / 2 for each in z])
     gain: Floats = lead * chance + sd * np.exp(-(z**2) / 2) / math.sqrt(math.tau)

@@ -1,4 +1,4 @@
-"""A repertoire: controllers that suit different bodies, and how each of them scores on many more."""
+"""A repertoire: controllers that suit different variants of the robot, and their scores on many more variants."""
 
 from collections.abc import Callable, Iterator, Mapping
 from itertools import count
@@ -22,7 +22,7 @@ FORMAT = 1
 _PARENTS = 5
 _STEP_SIZES = np.geomspace(0.02, 0.25, 20)  # as shares of the genes' range
 _LINE_STEP = 0.4  # along the line between two parents
-_NOISE_BODIES, _NOISE_TRIALS = 3, 3
+_NOISE_VARIANTS, _NOISE_TRIALS = 3, 3
 
 
 class Repertoire(Model):
@@ -31,8 +31,8 @@ class Repertoire(Model):
     format: Literal[1] = 1
     made_for: str  # a hash of that controller and of the robot
     genomes: tuple[tuple[float, ...], ...] = Field(min_length=1)
-    scores: tuple[tuple[float, ...], ...]  # by controller and body
-    noise: tuple[float, ...]  # the variance of each controller's score from trial to trial, on one body
+    scores: tuple[tuple[float, ...], ...]  # by controller and variant
+    noise: tuple[float, ...]  # the variance of each controller's score from trial to trial, on one variant
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -55,12 +55,12 @@ def build_repertoire(
     conditions: Conditions,
     report: Callable[[int, int], None] = lambda done, total: None,
 ) -> Repertoire:
-    """Evolve briefly on each of several varied bodies, from the best so far, and keep a few from each.
+    """Evolve briefly on each of several variants, from the best so far, and keep a few from each.
 
     `table` is the experiment's [robot] table. `start` holds the run's best genome, and then any others to breed from.
     """
     robot = load_robot(table)
-    effort, bodies, done = robot.repertoire_effort, _varied_worlds(table, robot, conditions.rng), count(1)
+    effort, variants, done = robot.repertoire_effort, _varied_worlds(table, robot, conditions.rng), count(1)
     total = effort.variants * effort.generations + effort.test_variants
 
     def mean_score(world: SimulatedWorld, genomes: Genomes) -> Scores:
@@ -69,7 +69,7 @@ def build_repertoire(
         return mean
 
     kept = start[:1]
-    for _, world in zip(range(effort.variants), bodies, strict=False):
+    for _, world in zip(range(effort.variants), variants, strict=False):
         population = np.concatenate([kept, start[1 : effort.population]])
         for generation in range(1, effort.generations + 1):
             population = population[best_first(mean_score(world, population))]
@@ -79,10 +79,10 @@ def build_repertoire(
         kept = _distinct(np.concatenate([kept, population[: effort.keep]]))
 
     parameters, columns, noise = decode(robot, kept), [], []
-    for number, world in zip(range(effort.test_variants), bodies, strict=False):
+    for number, world in zip(range(effort.test_variants), variants, strict=False):
         forecast = world.forecast(parameters, conditions)
         columns.append(mean_score(world, kept) if forecast is None else forecast)
-        if number < _NOISE_BODIES:
+        if number < _NOISE_VARIANTS:
             noise.append(np.var([world.simulate(parameters, conditions) for _ in range(_NOISE_TRIALS)], 0, ddof=1))
         report(next(done), total)
     own = np.mean(noise, axis=0)
@@ -93,7 +93,7 @@ def build_repertoire(
 
 
 def _varied_worlds(table: Mapping[str, Any], robot: Robot, rng: np.random.Generator) -> Iterator[SimulatedWorld]:
-    """Yield bodies without end. A built-in robot draws its whole table of flaws, so the experiment's are never seen."""
+    """Yield variants without end. A built-in robot samples all its flaws anew, and ignores the experiment's."""
     while True:
         variant = load_robot({**table, **(variant_of(robot, rng) or {})})
         if variant.network != robot.network:

@@ -87,14 +87,14 @@ class Adapter:
                 measured.recording.save(records.recording_file(self._path, len(self.record.trials) + 1))
             self._update(trials=(*self.record.trials, trial))
 
-        hope = f"{simulated:.4g} in simulation" if expected is None else f"expecting {expected:.4g}"
+        forecast = f"{simulated:.4g} in simulation" if expected is None else f"expecting {expected:.4g}"
         pending = PendingTrials(
             generation=len(self.record.trials),
             sets={number: tuple(decode(robot, np.array([genome]))[0].tolist())},
             record=record,
             remember=lambda start: self._update(last_start=start),
             last_start=self.record.last_start,
-            title=f"{title} (controller {number}, {hope})",
+            title=f"{title} (controller {number}, {forecast})",
             command="adapt",
         )
         self._bench.run(pending)

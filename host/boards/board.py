@@ -80,16 +80,16 @@ class Board:
         return any_controller or without_flags(greeting.controller_id) == without_flags(firmware.controller_id)
 
     def is_flashed_with(self, firmware: Firmware) -> bool:
-        """As `holds`, and the owner's choice of --autostart must be the same too."""
+        """Whether the board holds this firmware, with the same choice of --autostart."""
         return self.holds(firmware) and self.runner().greeting.controller_id == firmware.controller_id
 
     def flash(self, firmware: Firmware, *, install_firmware: bool = False, calibrating: bool = False) -> Image:
-        """Build, check the fit, flash, and check that the new program answers. The image's file is not kept."""
+        """Build the firmware, flash it, and check that the new program answers. The image's file is not kept."""
         flasher = flasher_of(self.target).for_emulator() if self.emulated else flasher_of(self.target)
         flasher.check_tools()
         if firmware.lacks_calibration and not (self._was_silent or install_firmware):
             greeting = None
-            with suppress(GapwalkError):  # flashing is the cure for a board that cannot be understood
+            with suppress(GapwalkError):  # a board whose reply is not understood must still be flashed
                 greeting = self._probe(firmware)
             if greeting:
                 self._protect_calibration(greeting, firmware)

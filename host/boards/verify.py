@@ -19,7 +19,7 @@ def most_inputs(board: Board) -> int:
 
 
 def verify(board: Board, controller: Controller, steps: int) -> None:
-    """Step the board's baked-in controller beside the reference, with no motion. Raise at the first difference."""
+    """Step the flashed controller beside the reference, with no motion. Raise at the first difference."""
     runner, network = board.runner(), controller.network
     if len(network.inputs) > most_inputs(board):
         raise BadInput(

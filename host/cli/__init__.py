@@ -1,4 +1,4 @@
-"""The `gapwalk` command. Command modules import heavy libraries inside their functions only."""
+"""The `gapwalk` command. Each command imports its workflow inside its function, so that --help stays quick."""
 
 import sys
 from collections.abc import Callable

@@ -29,7 +29,7 @@ def collect_garbage_less() -> None:
 
 
 def drop_output() -> None:
-    """Forget what standard output could not take, or Python would try again as it ends, and complain."""
+    """Discard output that could not be written. Python would otherwise try again at exit, and print an error."""
     try:
         sys.stdout.flush()
     except OSError:
@@ -38,7 +38,7 @@ def drop_output() -> None:
 
 @contextmanager
 def ending_as_at_ctrl_c() -> Iterator[None]:
-    """Let any request to end unwind the program, which stops the motors and removes temporary folders."""
+    """Treat any signal to end like Ctrl-C, so that the motors are stopped and temporary folders are removed."""
 
     def interrupt(*_: object) -> None:
         for number in before:  # a closed terminal signals twice, which must not cut the stopping short

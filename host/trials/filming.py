@@ -61,7 +61,7 @@ class CameraScorer(Scorer):
         self._start_sent, self._first_tick = self._camera.now(), math.inf
 
     def note_progress(self, counters: Mapping[str, int]) -> None:
-        # Servos take a second to start, so START is too early. Each reply is somewhat late, so trust the earliest.
+        # Servos take a second to start, so START is too early. Replies come late, so keep the earliest estimate.
         if ticks := counters.get("ticks"):
             self._first_tick = min(self._first_tick, self._camera.now() - (ticks - 1) * self._tick_seconds)
 

@@ -42,7 +42,7 @@ def open_scorer(
     board: Board,
     baked_in: Controller | None = None,
 ) -> Iterator[Scorer]:
-    """Yield the scorer for trials of this many ticks on this board. `baked_in` is its own controller, if known."""
+    """Yield the scorer for trials of this many ticks on this board. `baked_in` is the flashed controller."""
     if measure != CAMERA:
         yield Scorer(measure, board.operator)
         return

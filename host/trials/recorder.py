@@ -49,7 +49,7 @@ class Recorder(Scorer):
         while self._collect():
             pass
         outcome = self._scorer(trial)
-        if self._words is None or not isinstance(outcome, Measurement):  # an earlier host took the trial's beginning
+        if self._words is None or not isinstance(outcome, Measurement):  # an earlier command got the first ticks
             return outcome
         ticks, tick_seconds = trial.counters["ticks"], self._runner.greeting.tick_ms / 1000
         poses = _poses(outcome.track, ticks, tick_seconds) if outcome.track else []
@@ -71,7 +71,7 @@ class Recorder(Scorer):
         return bool(words)
 
     def _rows(self, ticks: int) -> list[Signals | None]:
-        """Lay the stream out by tick, for at least this many."""
+        """Split the received words into a row for each tick, and return at least `ticks` rows."""
         words, width = self._words or [], 1 + len(self._names)
         found = {words[at]: tuple(words[at + 1 : at + width]) for at in range(0, len(words) - width + 1, width)}
         return [found.get(tick) for tick in range(max(ticks, max(found, default=-1) + 1))]
@@ -87,7 +87,7 @@ def require_recording(target: Target) -> None:
 
 
 def _poses(track: Track, ticks: int, tick_seconds: float) -> list[Pose | None]:
-    """Return the pose at each tick. The track's first and last poses are no frames, but the trial's start and end."""
+    """Return the pose at each tick. The track's first and last poses mark the trial's ends, and are not frames."""
     moments = track.seconds[0] + tick_seconds * np.arange(ticks)
     frames, poses = track.seconds[1:-1], track.at(moments)
     before, after = (np.searchsorted(frames, moments + side * _SEEN_WITHIN_SECONDS) for side in (-1, 1))

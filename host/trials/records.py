@@ -1,4 +1,4 @@
-"""What robot trials leave behind, and where they leave it."""
+"""The records of trials on the robot, and the interface for storing them."""
 
 from collections.abc import Iterator
 from typing import NamedTuple, Protocol

@@ -1,4 +1,4 @@
-"""One trial of the controller that a board has baked in."""
+"""Running one trial of the controller that is flashed on a board."""
 
 import time
 from collections.abc import Callable, Mapping, Sequence

@@ -1,4 +1,4 @@
-"""The robot as a world: simulation picks who is tried, and the robot ranks them."""
+"""The robot as a world: simulation picks the individuals to try, and trials on the robot rank them."""
 
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
@@ -16,7 +16,7 @@ from host.trials.scoring import Measurement
 
 
 class RobotWorld(World):
-    """Tries the `best` individuals in `simulation`, or all. Those that the log holds on this scale are not retried."""
+    """Tries the individuals that are `best` in simulation, or all. A trial that is already stored is not run again."""
 
     name = ROBOT
     simulated = False
@@ -61,7 +61,7 @@ class RobotWorld(World):
         return nullcontext(lambda done, total: None)
 
     def _forecast(self, population: Population, conditions: Conditions, worst: Scores | None = None) -> Scores:
-        """What simulation expects of these trials. If it cannot say, that is the `worst` of its own scores."""
+        """Return the scores that simulation predicts for these trials, or else its own `worst` scores."""
         if (forecast := self._simulation.forecast(population.parameters, conditions)) is not None:
             return forecast
         return self._simulation.worst_scores(population.parameters, conditions) if worst is None else worst
@@ -93,7 +93,7 @@ class RobotWorld(World):
         return trials
 
     def _stored_trials(self, population: Population) -> list[RobotTrial]:
-        """The trials on this scale that this generation had before it was interrupted."""
+        """Return the trials on this scale that this generation had before it was interrupted."""
         trials = list(self._log.trials(range(population.generation, population.generation + 1)))
         for trial in trials:
             if not np.array_equal(population.genomes[trial.individual : trial.individual + 1], [trial.genome]):

@@ -99,7 +99,7 @@ def _examine_emulator(target: Target) -> Check:
     except BadInput:
         raise
     except GapwalkError as error:
-        return Check(target.name, "emulate", "note", str(error))  # no fault of this computer's, and no remedy
+        return Check(target.name, "emulate", "note", str(error))  # only a note, since the user cannot fix it
     return _try(target, "emulate", emulator.check_tools)
 
 
