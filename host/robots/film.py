@@ -7,8 +7,8 @@ import numpy as np
 
 from host.body.controller import Controller
 from host.recordings.recording import Recording
-from host.simulation.tick import record_trial
 from host.robots.drawing import Film, Sketch, placed, scenery_of
+from host.simulation.tick import record_trial
 
 _TICKS = 1200
 _ARROW = ((1, 0), (-0.7, 0.6), (-0.3, 0), (-0.7, -0.6))
