@@ -1,70 +1,72 @@
 """Compiling with Numba, with a cache that may be damaged, stale or impossible to write."""
 
 import logging
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial, wraps
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numba
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+from numba.core import event
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_NEWEST_TRIED = (0, 68)  # of Numba's versions, with the short cut in `load_overload`
+_OPTIONS = {"error_model": "numpy"}
 _log = logging.getLogger(__name__)
+_ours: set[Callable[..., Any]] = set()
 
 
 def compiled(function: F) -> F:
     """Compile a function that Python calls. Other threads can run meanwhile, and the code is cached on disk."""
-    dispatcher = numba.njit(nogil=True, **_OPTIONS)(function)
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        nonlocal code
+        try:
+            return code(*arguments)
+        except Exception:  # such as a cache file that a power cut left empty, or a full disk
+            with suppress(Exception):
+                jit(cache=True).recompile()  # which empties the function's cache
+                return code(*arguments)
+            code = jit()
+        return code(*arguments)
+
+    # Numba notices an edit of the function's own file, but not of the files whose functions and constants it uses.
+    # It names its cache files after the function, so a name that changes with those files keeps stale code out.
+    function.__qualname__ += f"_{_checksum(Path(function.__code__.co_filename).parent):08x}"
+    _ours.add(function)
+    jit = partial(numba.njit, function, nogil=True, **_OPTIONS)
     try:
-        dispatcher._cache = _Cache(function)
+        code = jit(cache=True)
     except RuntimeError:  # Numba found no folder that it can write
         _log.info("Compiled code cannot be cached, so each start is slow. Set NUMBA_CACHE_DIR to a writable folder.")
-    as_function: F = dispatcher
-    return as_function
+        code = jit()
+    return cast(F, call)
 
 
 def inner(function: F) -> F:
-    """Compile a function that only compiled code calls, and that makes no array.
-
-    It so needs no wrapper, which takes long to compile, and counts no references, which costs more than its work.
-    """
-    dispatcher: F = numba.njit(_nrt=False, no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function)
-    return dispatcher
-
-
-class _Cache(FunctionCache):
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        try:
-            if numba.version_info.short > _NEWEST_TRIED:
-                found = super().load_overload(signature, context)
-            else:
-                # Numba would first import all that it needs to compile, which takes a third of gapwalk's start.
-                rtsys.initialize(context)
-                found = self._load_overload(signature, context)
-        except Exception:  # such as a file that a power cut left empty
-            found = None
-            with suppress(OSError):
-                self.flush()
-        if found is None:
-            _log.info("Compiling the simulation for this computer. That takes a few seconds, and is done once.")
-        return found
-
-    def save_overload(self, signature: Any, result: Any) -> None:
-        with suppress(Exception):  # a full disk, or a damaged index that cannot be replaced
-            super().save_overload(signature, result)
-
-    def _index_key(self, signature: Any, codegen: Any) -> Any:
-        """Numba notices an edit of the function's own file, but not of those whose functions and constants it uses."""
-        folders = (Path(__file__).parent, Path(self._py_func.__code__.co_filename).parent)
-        return super()._index_key(signature, codegen), tuple(map(_last_edit, folders))
+    """Compile a function that only compiled code calls. It is inlined into its callers."""
+    return cast(F, numba.njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, **_OPTIONS))
 
 
 @cache
-def _last_edit(folder: Path) -> float:
-    return max(path.stat().st_mtime for path in folder.glob("*.py"))
+def _checksum(folder: Path) -> int:
+    """Return a checksum of the Python files in this folder and in host/network."""
+    paths = sorted(folder.glob("*.py")) + sorted(Path(__file__).parent.glob("*.py"))
+    return zlib.crc32(b"".join(path.read_bytes() for path in paths))
+
+
+class _Announcer(event.Listener):
+    """Tells the user why a first run is slow."""
+
+    def on_start(self, started: event.Event) -> None:
+        if started.data["dispatcher"].py_func in _ours:
+            _log.info("Compiling the simulation for this computer. That takes a few seconds, and is done once.")
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _Announcer())

@@ -7,7 +7,6 @@ import sys
 
 import numba
 import pytest
-from numba.core import caching
 
 from host.network import compiling
 
@@ -31,7 +30,7 @@ def start(tmp_path, monkeypatch, caplog):
 
     def start():
         caplog.clear()
-        compiling._last_edit.cache_clear()
+        compiling._checksum.cache_clear()
         for name in ("scaling", "factor"):
             sys.modules.pop(name, None)
         return importlib.import_module("scaling").scaled(21), "Compiling" in caplog.text
@@ -50,7 +49,6 @@ def test_a_cache_that_was_cut_short_is_made_again(start, tmp_path, files, length
 def test_an_edit_of_a_neighbouring_file_is_compiled(start, tmp_path):
     start()
     (tmp_path / "factor.py").write_text("FACTOR = 3")
-    os.utime(tmp_path / "factor.py", (2e9, 2e9))
     assert start() == (63, True)
 
 
@@ -58,6 +56,14 @@ def test_with_no_folder_that_can_be_written_it_works_and_names_the_remedy(start,
     def refuse(*_, **__):
         raise PermissionError
 
-    monkeypatch.setattr(caching.os, "makedirs", refuse)
+    monkeypatch.setattr(os, "makedirs", refuse)
     assert start()[0] == 42
     assert "NUMBA_CACHE_DIR" in caplog.text
+
+
+def test_it_works_on_a_full_disk(start, monkeypatch):
+    def refuse(*_):
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(os, "replace", refuse)
+    assert start() == (42, True)
