@@ -1,16 +1,15 @@
 """Reading a URDF or MJCF file as people publish them."""
 
 import re
+from io import BytesIO
 from pathlib import Path, PurePosixPath
 from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
-import numpy as np
-
 from host.robots.model.engine import compiling, mujoco
 from host.robots.model.extract import NEGLIGIBLE, extract_robot
-from host.support.errors import BadInput
+from host.support.errors import BadInput, import_extra
 from host.support.files import read_text
 
 MAX_PARTS = 500  # links or bodies
@@ -90,10 +89,10 @@ def _mesh_bytes(file: Path) -> bytes:
     data = file.read_bytes()
     if file.suffix.lower() != ".stl":
         return data
-    if corners := re.findall(rb"vertex\s+(\S+)\s+(\S+)\s+(\S+)", data if b"endfacet" in data else b""):
-        faces = np.zeros(len(corners) // 3, [("normal", "<f4", 3), ("corners", "<f4", 9), ("unused", "<u2")])
-        faces["corners"] = np.array(corners, float).reshape(-1, 9)
-        data = bytes(80) + len(faces).to_bytes(4, "little") + faces.tobytes()
+    if b"endfacet" in data:
+        # Published files name their solid in any encoding, and some never end it.
+        stl = BytesIO(data.decode("ascii", "ignore").encode() + (b"" if b"endsolid" in data else b"\nendsolid"))
+        data = import_extra("trimesh", "physics").load(stl, "stl", force="mesh", process=False).export(file_type="stl")
     if len(data) > 84 + 50 * MAX_FACES:
         raise BadInput(f"The mesh {file} has more than {MAX_FACES:,} faces, which is the limit. Simplify it.")
     return data
