@@ -1,19 +1,23 @@
 """Compiling with Numba, with a cache that may be damaged, stale or impossible to write."""
 
 import logging
+import sys
+import threading
 import zlib
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache, partial, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.extending import register_jitable
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 _OPTIONS = {"error_model": "numpy"}
+_BLAS = "scipy.linalg.cython_blas"
 _log = logging.getLogger(__name__)
 _ours: set[Callable[..., Any]] = set()
 
@@ -25,7 +29,10 @@ def compiled(function: F) -> F:
     def call(*arguments: Any) -> Any:
         nonlocal code
         try:
-            return code(*arguments)
+            if code.signatures:
+                return code(*arguments)
+            with _without_scipy():
+                return code(*arguments)
         except Exception:  # such as a cache file that a power cut left empty, or a full disk
             with suppress(Exception):
                 jit(cache=True).recompile()  # which empties the function's cache
@@ -48,7 +55,23 @@ def compiled(function: F) -> F:
 
 def inner(function: F) -> F:
     """Compile a function that only compiled code calls. It is inlined into its callers."""
-    return cast(F, numba.njit(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, forceinline=True, **_OPTIONS))
+    return cast(F, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+@contextmanager
+def _without_scipy() -> Iterator[None]:
+    """Keep Numba from importing SciPy's linear algebra as it starts: that would add a fifth to gapwalk's start-up.
+
+    Numba only checks whether it is installed, and imports it later if a function needs it.
+    """
+    if "scipy.linalg" in sys.modules or threading.current_thread() is not threading.main_thread():
+        yield  # as on a cluster, where another job's thread may be importing it
+        return
+    sys.modules[_BLAS] = None  # type: ignore[assignment]
+    try:
+        yield
+    finally:
+        del sys.modules[_BLAS]
 
 
 @cache

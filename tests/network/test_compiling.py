@@ -3,12 +3,14 @@
 import importlib.util
 import logging
 import os
+import subprocess
 import sys
 
 import numba
 import pytest
 
 from host.network import compiling
+from tests.support import ROOT
 
 SOURCE = """
 from host.network.compiling import compiled
@@ -67,3 +69,14 @@ def test_it_works_on_a_full_disk(start, monkeypatch):
 
     monkeypatch.setattr(os, "replace", refuse)
     assert start() == (42, True)
+
+
+def test_starting_numba_does_not_import_scipys_linear_algebra_or_block_it():
+    script = """
+import sys
+from host.network.lanes import check_lanes
+check_lanes()
+assert "scipy.linalg" not in sys.modules
+import scipy.linalg.cython_blas
+"""
+    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT).returncode == 0
