@@ -4,17 +4,14 @@ import random
 from collections.abc import Iterable
 
 from host.body.controller import Controller
-from host.body.description import Body
-from host.devices import pulsed
 from host.devices.base import Drive, Levels
-from host.hardware.calibration import Calibration
+from host.devices.pulsed import BEAT_MS
 from host.hardware.target import Target
 from host.link.protocol import pack_int16
 from host.network.arithmetic import INT16_MAX, ONE
 from host.network.description import Network
 from host.network.reference import Reference
 
-BEAT_MS, MOTOR_STILL_US, MOTOR_RANGE_US = pulsed.BEAT_MS, pulsed.BRICK_STILL_US, pulsed.BRICK_RANGE_US
 SELF_TEST_STEPS = 48
 _RESULT_BYTES = 8
 
@@ -75,18 +72,9 @@ def parameter_ranges(network: Network) -> tuple[list[tuple[int, int]], list[int]
     return list(numbers), [numbers[span] for span in ends]
 
 
-def drives(body: Body, calibration: Calibration, target: Target) -> list[Drive]:
-    """Return each actuator's calibration, as the runner applies it."""
-    return [actuator.drive for actuator in calibration.devices(body, target).actuators]
-
-
 def steps_a_tick(drives: Iterable[Drive], tick_ms: int) -> list[int]:
     """Return the most that each pulse may change from tick to tick. One with no speed limit may go anywhere."""
     return [min(max(each.step_us * tick_ms // BEAT_MS, 1), INT16_MAX) if each.step_us else INT16_MAX for each in drives]
-
-
-def sensor_levels(body: Body, calibration: Calibration) -> list[Levels]:
-    return [sensor.device(sensor.name, calibration.sensors[sensor.name], {}).levels for sensor in body.sensors]
 
 
 def sensor_gains(levels: Iterable[Levels]) -> list[tuple[int, int]]:

@@ -2,6 +2,7 @@
 
 import importlib
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -15,10 +16,12 @@ from host.codegen.device_code import DeviceCode
 from host.codegen.filters import FILTERS
 from host.codegen.numbers import CalibrationNumbers
 from host.codegen.output import MANIFEST, write_sources
+from host.devices import pulsed
 from host.devices.base import FULL_READING
 from host.hardware.calibration import Calibration, Devices
 from host.hardware.target import Target
 from host.link import protocol
+from host.migrations.targets import migrate_template
 from host.network import arithmetic
 from host.support.errors import BadInput
 from host.support.files import DATA_FOLDER
@@ -103,17 +106,26 @@ def _calibration_words(controller: Controller, target: Target, calibration: Cali
     return numbers.words if numbers.in_ram else []
 
 
+class _Loader(jinja2.FileSystemLoader):
+    """Reads templates, and brings a user's copies of gapwalk's up to date."""
+
+    def get_source(self, environment: jinja2.Environment, template: str) -> tuple[str, str, Callable[[], bool]]:
+        source, file, is_current = super().get_source(environment, template)
+        return source if Path(file).is_relative_to(TEMPLATES) else migrate_template(source), file, is_current
+
+
 @cache
 def _environment(folders: tuple[Path, ...]) -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([*folders, TEMPLATES], encoding="utf-8-sig"),
+        loader=_Loader([*folders, TEMPLATES], encoding="utf-8-sig"),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
     environment.filters.update(FILTERS)
-    environment.globals.update(protocol=protocol, arithmetic=arithmetic, helpers=_helpers, FULL_READING=FULL_READING)
+    environment.globals.update(protocol=protocol, arithmetic=arithmetic, pulsed=pulsed)
+    environment.globals.update(helpers=_helpers, FULL_READING=FULL_READING)
     return environment
 
 
@@ -163,6 +175,7 @@ def _render_files(target: Target, templates: dict[str, str], context: dict[str, 
         except jinja2.TemplateError as error:
             line = f", line {error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else ""
             raise BadInput(
-                f"Template {template} of target {target.name}{line}: {type(error).__name__}: {error}. Correct it."
+                f"Template {template} of target {target.name}{line}: {type(error).__name__}: {error}. Correct it. "
+                f"If it began as a copy of one of gapwalk's templates, copy that again from {DATA_FOLDER}."
             ) from error
     return {name: text for name, text in files.items() if text or name in target.files}

@@ -38,7 +38,7 @@ class Wiring:
         self.values = validate(BoardValues, target.values, f"Target {target.name}", within="values")
         self.parts: list[Device[Any]] = [*devices.actuators, *devices.sensors]
         self._actuators = devices.actuators
-        channels = {part.name: driver_channel(part.pin, target) for part in devices.actuators if part.is_pulsed}
+        channels = {part.name: driver_channel(part.pin) for part in devices.actuators if part.is_pulsed}
         self.channels = {name: channel for name, channel in channels.items() if channel is not None}
         self.pin_servos = [part for part in devices.actuators if part.is_pulsed and part.name not in self.channels]
 

@@ -30,11 +30,8 @@ class _Need(NamedTuple):
     named: str  # the pin that the calibration gives, if any
 
 
-def driver_channel(pin: str, target: Target) -> int | None:
+def driver_channel(pin: str) -> int | None:
     """Return the number of a PCA9685's channel, counted on through further chips. None for a pin of the board."""
-    values = target.values
-    if "pca9685_address" in values and pin not in values.get("ports", {}) and pin in values.get("channels", {}):
-        return int(values["channels"][pin])
     return _CHANNELS.index(pin) if pin in _CHANNELS else None
 
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import ConfigDict, Field
 
+from host.migrations.targets import migrate_target
 from host.support.errors import BadInput
 from host.support.files import DATA_FOLDER, Model, check_format, read_text, read_toml, validate
 from host.support.usercode import anchor
@@ -127,7 +128,7 @@ def load_target(name: str | Path) -> Target:
             f"There is no target {str(name)!r}. Choose one of {', '.join(target_names())}, "
             "or give a folder that has a target.toml."
         )
-    target = validate(Target, {**_read(folder), "name": folder.name}, path)
+    target = validate(Target, {**migrate_target(_read(folder), path), "name": folder.name}, path)
     if folder.parent != TARGETS:
         _check_values(target)
     return target
@@ -161,6 +162,8 @@ def _read(folder: Path) -> dict[str, Any]:
     if parent not in target_names():
         raise BadInput(f"{path} extends {parent!r}. Choose one of {', '.join(target_names())}.")
     base = _read(TARGETS / parent)
+    if isinstance(data.get("pins"), dict) and "actuator" in data["pins"]:
+        data["pins"].setdefault("pca9685s", 0)  # or the parent's PCA9685s would take the place of this list
     tables = {
         key: {**base[key], **value}
         for key, value in data.items()

@@ -6,7 +6,6 @@ from typing import Annotated, NamedTuple, TypeVar
 from pydantic import Field
 
 from host.codegen.wiring import BoardValues, Wiring
-from host.hardware.calibration import Calibration
 from host.hardware.target import Target
 from host.link import serial_framing as framing
 from host.support.errors import BadInput
@@ -30,13 +29,13 @@ class AvrBoard(BoardValues):
     mcu: str = Field(pattern=r"^\w+$")
     clock_hz: int = Field(gt=0)
     ports: dict[str, Annotated[str, Field(pattern=r"^P[A-L][0-7]$")]]  # digital pin to the chip's name for it
-    channels: dict[str, Annotated[int, Field(ge=0, le=15)]]  # analogue pin, or servo driver output, to its number
+    channels: dict[str, Annotated[int, Field(ge=0, le=15)]]  # analogue pin to its ADC channel
     timers: dict[str, Annotated[str, Field(pattern=r"^[0345][ABC]$")]] = {}  # PWM pin to its timer and unit
     interrupts: dict[str, Annotated[int, Field(ge=0, le=7)]] = {}  # pin to the n of its INTn
 
     def port_bit(self, pin: str | None) -> PortBit:
-        _, port, bit = tuple(_look_up(pin, self.ports, "ports"))
-        return PortBit(port, int(bit))
+        name = _look_up(pin, self.ports, "ports")
+        return PortBit(name[1], int(name[2]))
 
     def channel(self, pin: str | None) -> int:
         return _look_up(pin, self.channels, "channels")
@@ -46,9 +45,6 @@ class AvrBoard(BoardValues):
 
     def interrupt(self, pin: str) -> int:
         return _look_up(pin, self.interrupts, "interrupts")
-
-    def measures_battery(self, calibration: Calibration) -> bool:
-        return calibration.measures_battery(self.battery_pin)
 
 
 def board_of(target: Target) -> AvrBoard:
