@@ -79,7 +79,7 @@ class Role:
 
     @property
     def options(self) -> dict[str, Any]:
-        """The keys of its table beside `module`."""
+        """The keys of its table other than `module`."""
         return self.target.options(self.table)
 
     def checked_options(self, model: type[M]) -> M:
@@ -151,7 +151,7 @@ class Emulator(Role, ABC):
 
     @abstractmethod
     def start(self, robot: EmulatedRobot) -> AbstractContextManager[EmulatedBoard]:
-        """Run a board with no program, built into this robot, until the context ends."""
+        """Run a blank board that is wired to this robot, until the context ends."""
 
 
 @dataclass(frozen=True)

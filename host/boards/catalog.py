@@ -53,6 +53,6 @@ def _users_role(target: Target, base: type[Role], reference: str) -> Any:
 
 
 def _families() -> Iterator[Family]:
-    """Each family in turn, so that one that is not reached is not imported."""
+    """Import and yield the families one at a time, so that a search imports no more than it needs."""
     for path in sorted(Path(__file__).parent.glob("*/roles.py")):
         yield importlib.import_module(f"host.boards.{path.parent.name}.roles").FAMILY

@@ -1,4 +1,4 @@
-"""Finding and running other people's programs."""
+"""Finding and running external programs."""
 
 import os
 import re

@@ -11,12 +11,8 @@ from host.camera.settings import without_password
 from host.support.errors import BadInput, GapwalkError
 
 _WEBCAM_SIZE = (1280, 720)
-_STREAM_PATIENCE_MS = 5000
+_STREAM_TIMEOUT_MS = 5000
 _FFMPEG_DEFAULT_FPS = 25  # which it reports for any file that gives no rate
-
-
-class NoFrameTimes(BadInput):
-    """A video file does not say when its frames were taken."""
 
 
 @contextmanager
@@ -29,7 +25,7 @@ def opened(source: str) -> Iterator[Any]:
     try:
         if not connect(capture, source):
             if Path(source).is_file():
-                raise BadInput(f"{source} is no video that OpenCV can read. Save it as MP4 or AVI.")
+                raise BadInput(f"{source} is not a video that OpenCV can read. Save it as MP4 or AVI.")
             raise GapwalkError(
                 f"The camera {without_password(source)} does not open. Check that it is on and that no other program "
                 "uses it, or name it with --camera: a webcam's number, from 0, or a stream's address with any password."
@@ -43,8 +39,8 @@ def connect(capture: Any, source: str) -> bool:
     """Open the source, or open it again, and return whether that worked."""
     if "://" in source:
         options = [
-            *(cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, _STREAM_PATIENCE_MS),
-            *(cv2.CAP_PROP_READ_TIMEOUT_MSEC, _STREAM_PATIENCE_MS),
+            *(cv2.CAP_PROP_OPEN_TIMEOUT_MSEC, _STREAM_TIMEOUT_MS),
+            *(cv2.CAP_PROP_READ_TIMEOUT_MSEC, _STREAM_TIMEOUT_MS),
             *(cv2.CAP_PROP_N_THREADS, 1),  # each further thread of the decoder holds one frame back
         ]
         return bool(capture.open(source, cv2.CAP_FFMPEG, options))
@@ -68,17 +64,18 @@ def is_key_frame(capture: Any) -> bool:
     return capture.get(cv2.CAP_PROP_FRAME_TYPE) not in (ord("P"), ord("B"))
 
 
-def timed_frames(capture: Any, path: Path, fps: float | None = None) -> Iterator[tuple[Frame, float]]:
+def timed_frames(capture: Any, path: Path, advice: str, fps: float | None = None) -> Iterator[tuple[Frame, float]]:
     """Return a file's frames, each with its seconds since the first.
 
-    Without `fps` the times are the file's own, since a phone's frames are uneven. Raise NoFrameTimes if it has none.
+    Without `fps` the times are the file's own, since a phone's frame rate varies. If it has none, raise BadInput with
+    this `advice`.
     """
     if fps is not None:
         return zip(_frames(capture), (number / fps for number in count()), strict=False)
     # A bare sequence of pictures, such as .h264 or .mjpeg, has no length, and FFmpeg makes up its rate.
     if capture.get(cv2.CAP_PROP_FRAME_COUNT) <= 0 and capture.get(cv2.CAP_PROP_FPS) == _FFMPEG_DEFAULT_FPS:
-        raise NoFrameTimes(f"{path} does not say when its frames were taken.")
-    return _with_own_times(capture, path)
+        raise BadInput(f"{path} does not say when its frames were taken. {advice}")
+    return _with_own_times(capture, path, advice)
 
 
 def _frames(capture: Any) -> Iterator[Frame]:
@@ -86,16 +83,16 @@ def _frames(capture: Any) -> Iterator[Frame]:
         yield frame
 
 
-def _with_own_times(capture: Any, path: Path) -> Iterator[tuple[Frame, float]]:
+def _with_own_times(capture: Any, path: Path, advice: str) -> Iterator[tuple[Frame, float]]:
     with path.open("rb") as file:
         is_avi = file.read(12).endswith(b"AVI ")
     stamps: list[float] = []
     for frame in _frames(capture):
         stamp = capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-        if stamps and stamp == 0 and is_avi:  # the decoder loses the last stamps, but an AVI's rate is fixed
+        if stamps and stamp == 0 and is_avi:  # the decoder loses the last timestamps, but an AVI's rate is fixed
             stamp = stamps[-1] + 1 / capture.get(cv2.CAP_PROP_FPS)
         if not stamps or stamp > stamps[-1]:
             yield frame, stamp - (stamps or [stamp])[0]
-        elif stamp < stamps[-1] or stamps[-2:] == [stamp, stamp]:  # a lone frame that shares a time is just left out
-            raise NoFrameTimes(f"{path} does not say when all its frames were taken.")
+        elif stamp < stamps[-1] or stamps[-2:] == [stamp, stamp]:  # a single repeated timestamp only skips that frame
+            raise BadInput(f"{path} does not say when all its frames were taken. {advice}")
         stamps.append(stamp)

@@ -15,7 +15,7 @@ _DELAY_SECONDS = 0.1
 
 
 class EmulatedCamera(Camera):
-    """Stands between an emulator and its plant, as a plant itself, and draws a frame whenever one is due.
+    """Wraps an emulator's plant, and draws a frame whenever one is due.
 
     Its clock runs while the robot is driven and while the host waits for frames. They arrive late, as a webcam's do.
     """

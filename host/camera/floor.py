@@ -18,11 +18,11 @@ Squares = NDArray[np.complex128]  # a row of four corners for each
 ENOUGH_FLOOR_MARKERS = 3
 _SQUARE = np.array([1 + 1j, 1 - 1j, -1 - 1j, -1 + 1j]) / 2  # with a side of 1 and its front to +x
 _MOST_SQUARES = 60
-_DOUBT = 0.005  # how strongly the fit holds to a view from straight above where the markers say little
+_REGULARISATION = 0.005  # pulls the fit towards a view from straight above where the markers say little
 
 
 def to_track(sightings: Sequence[Sighting], marker_mm: float) -> Track:
-    """Return the robot's pose in each frame that shows it, of which there must be one. The picture's middle is 0, 0."""
+    """Return the robot's pose in each frame that shows it; at least one must. The origin is the picture's centre."""
     seen = [each for each in sightings if each.robot is not None]
     robot = _points([each.robot for each in seen if each.robot is not None], seen[0].size)
     floor = floor_markers(sightings)
@@ -35,7 +35,7 @@ def to_track(sightings: Sequence[Sighting], marker_mm: float) -> Track:
 
 
 def floor_markers(sightings: Sequence[Sighting]) -> list[Corners]:
-    """Return the usual place of each floor marker that was seen."""
+    """Return the median position of each floor marker that was seen."""
     views = [[each.floor[marker_id] for each in sightings if marker_id in each.floor] for marker_id in FLOOR_IDS]
     return [np.median(view, axis=0) for view in views if view]
 
@@ -47,7 +47,7 @@ def _points(markers: Sequence[Corners], size: tuple[int, int]) -> Squares:
 
 
 def _from_above(points: Squares, slant: Floats) -> Squares:
-    """Undo a slant. Its four numbers are what a homography has beside a shift, a turn and a scale."""
+    """Undo a slant, whose four numbers are those of a homography without its translation, rotation and scale."""
     far_x, far_y, stretch, shear = slant
     flat = points / (1 + far_x * points.real + far_y * points.imag)
     upright: Squares = flat + complex(stretch, shear) * flat.conj()
@@ -68,7 +68,7 @@ def _fit_slant(markers: Squares) -> Floats:
         sides = _sides(squares)
         ideal = np.outer(sides / np.abs(sides), _SQUARE)
         misses = (squares - squares.mean(axis=1, keepdims=True)) / np.abs(sides).mean() - ideal
-        return np.concatenate([misses.view(np.float64).ravel() / len(markers) ** 0.5, _DOUBT * slant])
+        return np.concatenate([misses.view(np.float64).ravel() / len(markers) ** 0.5, _REGULARISATION * slant])
 
     slant: Floats = import_extra("scipy.optimize", "camera").least_squares(errors, np.zeros(4)).x
     return slant

@@ -1,7 +1,7 @@
 """Telling a frozen picture from a robot that stands still.
 
 A sensor's noise makes each picture differ from all before it. Video compression hides that noise, so a still scene may
-give the same picture for seconds. But a key frame is coded afresh, and two of those match only if the picture froze.
+give the same picture for seconds. But a key frame is encoded anew, and two of those match only if the picture froze.
 Every frame of a webcam or a JPEG stream is a key frame.
 """
 
@@ -15,8 +15,8 @@ from host.support.errors import GapwalkError
 
 Span = tuple[float, float]  # from and until, in seconds
 
-_STILL_SIDES = 0.04  # a marker that has shifted by less of its side has not moved
-_LEAP_SIDES, _AFTER_LEAP_SECONDS = 0.5, 0.25
+_STILL_SIDES = 0.04  # a marker that has shifted by less than this fraction of its side has not moved
+_JUMP_SIDES, _AFTER_JUMP_SECONDS = 0.5, 0.25
 
 
 class FrozenPicture(GapwalkError):
@@ -38,7 +38,7 @@ class Liveness(NamedTuple):
 
 
 def liveness(sightings: Sequence[Sighting]) -> Liveness:
-    """Find when the camera worked. A marker that moves shows that, and so does a key frame that is new."""
+    """Find when the picture was live. A moving marker proves that, and so does a key frame that is new."""
     fresh, freezes, known = list[Sighting](), list[Span](), set[int]()
     live_at = last_key = -math.inf
     places: Sequence[Corners] = ()
@@ -56,8 +56,8 @@ def liveness(sightings: Sequence[Sighting]) -> Liveness:
     return Liveness(fresh, freezes, live_at)
 
 
-def stills_before_leaps(sightings: Sequence[Sighting]) -> Iterator[Span]:
-    """Yield each time that the robot seemed to stand, and was somewhere else in the very next frame.
+def pauses_before_jumps(sightings: Sequence[Sighting]) -> Iterator[Span]:
+    """Yield each interval in which the robot seemed to stand still, and then was somewhere else one frame later.
 
     That is how a freeze ends, even one in which an encoder made every frame look new.
     """
@@ -67,9 +67,9 @@ def stills_before_leaps(sightings: Sequence[Sighting]) -> Iterator[Span]:
             continue
         if place is None or sides_apart(before.robot, place) > _STILL_SIDES:
             since, place = before.seconds, before.robot
-        if after.robot is not None and (step := sides_apart(before.robot, after.robot)) > _LEAP_SIDES:
+        if after.robot is not None and (step := sides_apart(before.robot, after.robot)) > _JUMP_SIDES:
             # A robot that really sets off so fast keeps going.
-            soon = after.seconds + max(_AFTER_LEAP_SECONDS, after.seconds - before.seconds)
+            soon = after.seconds + max(_AFTER_JUMP_SECONDS, after.seconds - before.seconds)
             later = (each.robot for each in sightings[number:] if each.seconds >= soon and each.robot is not None)
             if sides_apart(after.robot, next(later, after.robot)) < step / 2:
                 yield since, after.seconds

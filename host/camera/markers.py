@@ -29,7 +29,7 @@ class Sighting(NamedTuple):
 
     seconds: float
     size: tuple[int, int]  # of the frame: width and height
-    prints: list[Corners]  # of the robot's marker. There may be spares beside the one on the robot
+    prints: list[Corners]  # each printed copy of the robot's marker: the one on the robot, and any spares
     floor: dict[int, Corners]  # by id; they are looked for in only some frames
     fingerprint: int  # the same for frames that show the very same picture
     is_key: bool  # the frame was coded on its own, and not as a change to others
@@ -108,6 +108,6 @@ class Finder:
 
 
 def _fingerprint(frame: Frame, prints: Sequence[Corners]) -> int:
-    """Hash the picture and where its markers are. The top and the foot are left out, since a clock may run there."""
+    """Hash the picture and where its markers are. The top and the bottom are left out, since a clock may run there."""
     edge = len(frame) // 5
     return zlib.crc32(frame[edge : len(frame) - edge : 4].tobytes() + np.array(prints).tobytes())

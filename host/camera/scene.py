@@ -1,4 +1,4 @@
-"""Drawing what a camera would see of a marker on the floor. It is as noisy, blurred and askew as a cheap webcam."""
+"""Drawing what a camera would see of a marker on the floor. It is as noisy, blurred and tilted as a cheap webcam."""
 
 import math
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ _OVERSAMPLING = 3
 
 
 class Scene:
-    """A floor under a camera that looks at `centre`, and takes in about `view_m` from the picture's top to its foot."""
+    """A floor under a camera that looks at `centre`, and shows about `view_m` from the picture's top to bottom."""
 
     def __init__(
         self,

@@ -14,7 +14,7 @@ MAX_DELAY_SECONDS = 10.0
 class CameraSettings:
     source: str = "0"  # a webcam's number, a stream's address or a video file
     marker_mm: float = MARKER_MM  # the side of the marker's black square
-    delay_seconds: float = 0.1  # from the moment that a frame shows until it arrives
+    delay_seconds: float = 0.1  # the latency: from when a frame is taken until it arrives
 
     def __post_init__(self) -> None:
         smallest, largest = MARKER_MM_LIMITS

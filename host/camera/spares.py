@@ -32,7 +32,7 @@ def find_spares(sightings: Sequence[Sighting]) -> list[Corners]:
 
 
 def _places_left(places: Sequence[Corners], frames: Sequence[Sequence[Corners]]) -> set[int]:
-    """Return the numbers of the places that a print moves away from, in frames that begin with a print at each."""
+    """Return the indices of the places that a print moves away from. The first frame has a print at each place."""
     left: set[int] = set()
     last: Corners | None = None
     for prints in frames:

@@ -10,7 +10,7 @@ Floats = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class Track:
-    """Poses at rising times, seen from above. The heading is in radians, grows anticlockwise, and never wraps."""
+    """Poses in time order, seen from above. The heading is in radians, grows anticlockwise, and never wraps."""
 
     seconds: Floats
     x_m: Floats

@@ -10,13 +10,18 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from host.camera.base import LONGEST_KEY_INTERVAL_SECONDS, Camera
-from host.camera.capture import NoFrameTimes, connect, is_key_frame, opened, read_frame, timed_frames
+from host.camera.capture import connect, is_key_frame, opened, read_frame, timed_frames
 from host.camera.markers import Finder, Frame, Sighting
 from host.camera.settings import CameraSettings
 from host.camera.spares import find_spares
 from host.support.errors import BadInput
 
 _REOPEN_SECONDS = 0.5
+_GIVE_FPS = "Give the frame rate at which it was filmed, as in --fps 30."
+_SAVE_WITH_TIMES = (
+    "To use it as --camera, save it with its frame rate, as in `ffmpeg -r 30 -i FILM film.mp4`. "
+    "`gapwalk track FILM --fps 30` reads it as it is."
+)
 
 
 def read_video(path: Path, fps: float | None = None) -> list[Sighting]:
@@ -24,18 +29,17 @@ def read_video(path: Path, fps: float | None = None) -> list[Sighting]:
     if not path.is_file():
         raise BadInput(f"There is no video file {path}. Check the path.")
     if fps is not None and not 0 < fps < math.inf:
-        raise BadInput(f"--fps is {fps:g}. Give the frames a second at which the film was taken, such as 30.")
+        raise BadInput(f"--fps is {fps:g}. Give the frame rate at which the film was taken, such as 30.")
     finder = Finder()
-    try:
-        with opened(str(path)) as capture:
-            sightings = [finder.look(frame, seconds) for frame, seconds in timed_frames(capture, path, fps)]
-    except NoFrameTimes as error:
-        raise BadInput(f"{error} Give the frames a second at which it was filmed, as in --fps 30.") from error
+    with opened(str(path)) as capture:
+        sightings = [finder.look(frame, seconds) for frame, seconds in timed_frames(capture, path, _GIVE_FPS, fps)]
     spares = find_spares(sightings)
     return [each.without(spares) for each in sightings]
 
 
 class Arrival(NamedTuple):
+    """A frame, and when it arrived."""
+
     frame: Frame
     seconds: float
     is_key: bool
@@ -44,8 +48,8 @@ class Arrival(NamedTuple):
 class LiveCamera(Camera):
     """A real camera. `watching` runs it.
 
-    A driver keeps the frames that nobody reads, and hands them over seconds late. So one thread does nothing but read
-    and time them, and another looks for markers in the newest.
+    A driver buffers unread frames, and delivers them seconds late. So one thread only reads and timestamps frames, and
+    another looks for markers in the newest.
     """
 
     def __init__(self, settings: CameraSettings) -> None:
@@ -54,7 +58,7 @@ class LiveCamera(Camera):
         self.closing = threading.Event()
         self._newest_key: Arrival | None = None
         self._arrived = threading.Event()
-        self._bad_film: NoFrameTimes | None = None
+        self._bad_film: BadInput | None = None
 
     def now(self) -> float:
         return time.monotonic()
@@ -62,7 +66,7 @@ class LiveCamera(Camera):
     def wait_until(self, moment: float) -> None:
         time.sleep(max(moment - self.now(), 0))
         if self._bad_film:
-            raise _unplayable(self._bad_film)
+            raise self._bad_film
 
     def read_frames(self, capture: Any) -> None:
         """Read a webcam or a stream until the camera is closed, and open it again whenever it fails."""
@@ -73,14 +77,14 @@ class LiveCamera(Camera):
                 connect(capture, self.settings.source)
 
     def play_film(self, capture: Any, frames: Iterator[tuple[Frame, float]]) -> None:
-        """Play a file once, at its own pace."""
+        """Play a file once, in real time."""
         began = self.now()
         try:
             for frame, seconds in frames:
                 if self.closing.wait(began + seconds - self.now()):
                     break
                 self._hand_over(frame, is_key_frame(capture))
-        except NoFrameTimes as error:
+        except BadInput as error:
             self._bad_film = error
         self.film_has_ended = True
 
@@ -105,18 +109,14 @@ class LiveCamera(Camera):
 
 @contextmanager
 def watching(settings: CameraSettings) -> Iterator[LiveCamera]:
+    """Open the camera, and read from it until the context ends."""
     camera, path = LiveCamera(settings), Path(settings.source)
     with opened(settings.source) as capture:
-        try:
-            read = (
-                partial(camera.play_film, frames=timed_frames(capture, path)) if path.is_file() else camera.read_frames
-            )
-        except NoFrameTimes as error:
-            raise _unplayable(error) from error
-        threads = [
-            threading.Thread(target=read, args=(capture,), daemon=True),
-            threading.Thread(target=camera.find_markers, daemon=True),
-        ]
+        if path.is_file():
+            read = partial(camera.play_film, capture, timed_frames(capture, path, _SAVE_WITH_TIMES))
+        else:
+            read = partial(camera.read_frames, capture)
+        threads = [threading.Thread(target=work, daemon=True) for work in (read, camera.find_markers)]
         for thread in threads:
             thread.start()
         try:
@@ -125,10 +125,3 @@ def watching(settings: CameraSettings) -> Iterator[LiveCamera]:
             camera.closing.set()
             for thread in threads:
                 thread.join()
-
-
-def _unplayable(error: NoFrameTimes) -> BadInput:
-    return BadInput(
-        f"{error} To use it as --camera, save it with its frames a second, as in `ffmpeg -r 30 -i FILM film.mp4`. "
-        "`gapwalk track FILM --fps 30` reads it as it is."
-    )

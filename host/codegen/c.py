@@ -73,7 +73,7 @@ def parameter_ranges(network: Network) -> tuple[list[tuple[int, int]], list[int]
 
 
 def steps_a_tick(drives: Iterable[Drive], tick_ms: int) -> list[int]:
-    """Return the most that each pulse may change from tick to tick. One with no speed limit may go anywhere."""
+    """Return the most that each pulse may change in one tick. With no speed limit, that is INT16_MAX."""
     return [min(max(each.step_us * tick_ms // BEAT_MS, 1), INT16_MAX) if each.step_us else INT16_MAX for each in drives]
 
 

@@ -15,7 +15,7 @@ from host.support.errors import BadInput
 
 
 class DeviceCode:
-    """Templates know it as `device_code`. Further arguments go to the macro, after the part."""
+    """Calls a part's macros. Templates use it as `device_code`. Extra arguments go to the macro, after the part."""
 
     def __init__(self, environment: jinja2.Environment, target_name: str) -> None:
         self._environment, self._target_name = environment, target_name
@@ -35,7 +35,7 @@ class DeviceCode:
         return str(found(part, *arguments)).strip() if found else ""
 
     def lines(self, parts: Iterable[Device[Any]], macro: str, *arguments: object, margin: int = 0) -> str:
-        """The macro's text for each part that has it, as whole lines. What parts share is given once."""
+        """The macro's text for each part that has it, as whole lines. Identical texts appear only once."""
         texts = dict.fromkeys(filter(None, (self.optional(part, macro, *arguments) for part in parts)))
         return indent("".join(f"{text}\n" for text in texts), " " * margin)
 

@@ -17,7 +17,7 @@ from host.network.description import Network
 _CALLS = ("min", "max", "abs", "isqrt")
 _LOGIC = {"and": "&&", "or": "||"}
 _ARITHMETIC = ("+", "-", "*")
-# For each operator, the operators of a left and of a right operand that need no brackets, and draw no warning without.
+# For each operator, the operators of a left and of a right operand that need no brackets, even to avoid a warning.
 _BARE_OPERANDS: dict[str, tuple[Collection[str], Collection[str]]] = {
     **dict.fromkeys(("+", "-"), (_ARITHMETIC, ["*"])),
     **dict.fromkeys(("*", ">>"), (["*"], [])),
@@ -47,7 +47,7 @@ def fits_16_bits(span: Span) -> bool:
 
 
 def quote(variable: Variable) -> str:
-    """The variable's rule on one line, for a comment. Without its own comments, a rule has nothing that ends ours."""
+    """The variable's rule on one line, for a comment. Its own comments are removed, so nothing in it ends ours."""
     words = re.sub(r"#.*|[^ -~]|\\", " ", variable.rule).split()
     return f"{variable.name} = {' '.join(words)}"
 
@@ -65,19 +65,19 @@ class Printer:
         return self._dialect.name.format(name)
 
     def value(self, variable: Variable) -> str:
-        """The variable's next value: its rule, held at whichever of its ends the rule can pass."""
-        return _bare(self.number(self.held(variable)))
+        """Return the variable's next value: its rule, clamped at each limit that the rule can exceed."""
+        return _bare(self.number(self.clamped(variable)))
 
     @property
     def calls(self) -> list[tuple[str, int]]:
         """Which of min, max, abs and isqrt the printed rules call, and on how many bits."""
-        parts = _operations(map(self.held, self._variables))
+        parts = _operations(map(self.clamped, self._variables))
         return sorted({(part.operator, self._bits(part)) for part in parts if part.operator in _CALLS})
 
     @property
     def functions(self) -> set[str]:
         """The names of the functions that the template must define."""
-        compares = any(map(self._needs_compare, _operations(map(self.held, self._variables))))
+        compares = any(map(self._needs_compare, _operations(map(self.clamped, self._variables))))
         return {name for name, _ in self.calls} | ({"compare"} if compares else set())
 
     def number(self, expression: Expression) -> str:
@@ -132,7 +132,7 @@ class Printer:
         left, right = map(self._span, operation.operands)
         return max(left[1] - right[0], right[1] - left[0]) > INT32_MAX
 
-    def held(self, variable: Variable) -> Expression:
+    def clamped(self, variable: Variable) -> Expression:
         """The variable's rule, inside the min and max that keep it between its low and its high."""
         expression = variable.expression
         low, high = self._reach(expression)
@@ -175,5 +175,5 @@ def _operands(operation: Operation, *texts: str) -> list[str]:
 
 
 def _bare(text: str) -> str:
-    """Without its outer brackets. Of all that `number` prints, only a wholly bracketed text starts with one."""
+    """Remove the outer brackets. A text from `number` starts with a bracket only if that encloses all of it."""
     return text[1:-1] if text.startswith("(") else text

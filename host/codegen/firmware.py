@@ -40,7 +40,7 @@ class Firmware:
     files: dict[str, str]
     build_id: int  # a hash of all but the baked-in controller: equal ids can run the same parameter sets
     controller_id: int  # a hash of the baked-in parameters
-    autostart: bool  # the robot sets off after a reset
+    autostart: bool  # the robot starts moving after a reset
     lacks_calibration: bool  # none was given, so its pulses and levels are the defaults
     manifest: str = MANIFEST  # the name of the list of its files
 
@@ -55,7 +55,7 @@ class Firmware:
 
     @property
     def how_to_start(self) -> str:
-        """Tell the owner how to set the flashed robot off."""
+        """Tell the owner how to start the flashed robot."""
         if self.autostart:
             return "It sets off 3 seconds after each reset or power-on, unless its button is pressed or a host speaks."
         button = self.target.button or f"the button on pin {self.target.values.get('button_pin')}, a switch to ground"
@@ -63,7 +63,7 @@ class Firmware:
         return f"To start the robot, press {button}. The next press stops it.{other_way}"
 
     def with_limits(self, **limits: int) -> "Firmware":
-        """Return the same build with fewer `slots` or `recording_bytes`. The host learns those from the runner."""
+        """Return the same build with fewer `slots` or `recording_bytes`. The runner reports those to the host."""
         assert self.target.runner is not None
         target = self.target.model_copy(update={"runner": self.target.runner.model_copy(update=limits)})
         files = _render(self.controller, target, self.calibration, self.build_id, self.controller_id, self.autostart)

@@ -12,7 +12,7 @@ from host.network.description import Network
 
 COUNTER = "i"
 MOST_TERMS_UNROLLED = 6
-_FEWEST_TURNS_UNROLLED = 8
+_FEWEST_ITERATIONS_UNROLLED = 8
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ Namer = Callable[[Statement, str], str]
 class Loop:
     """One loop over gates or neurons, its members, that are wired alike.
 
-    Each lookup table is named after what it gives the first member.
+    Each lookup table is named after its entry for the first member.
     """
 
     def __init__(self, members: dict[str, list[Statement]], name_of: Namer) -> None:
@@ -61,8 +61,8 @@ class Loop:
         ]
 
     def unrolls(self, statement: Statement) -> bool:
-        """Whether writing each term out is worth its flash."""
-        return len(self.members) >= _FEWEST_TURNS_UNROLLED and statement.count <= MOST_TERMS_UNROLLED
+        """Whether unrolling the statement's terms is worth the flash memory."""
+        return len(self.members) >= _FEWEST_ITERATIONS_UNROLLED and statement.count <= MOST_TERMS_UNROLLED
 
     def _index(self, role: str, alike: Sequence[Statement]) -> Index:
         values = [statement.indices[role] for statement in alike]

@@ -18,7 +18,10 @@ class RamTable(NamedTuple):
 
 
 class CalibrationNumbers:
-    """Templates know it as `numbers`. They are constants in flash, or words `in_ram` that the host can change."""
+    """A calibration's tables, as constants in flash or as words `in_ram` that the host can change.
+
+    Templates use it as `numbers`.
+    """
 
     def __init__(self, devices: Devices, in_ram: bool) -> None:
         self.in_ram = in_ram

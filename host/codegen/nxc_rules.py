@@ -31,7 +31,7 @@ class Rules:
         self.named_numbers: dict[str, int] = {}
         self.starts = {self.name(variable.name): self._operand(variable.start) for variable in body.variables}
         self._statements = {
-            variable.name: self._assign(self.name(variable.name), _fold(self._printer.held(variable)), 0)
+            variable.name: self._assign(self.name(variable.name), _fold(self._printer.clamped(variable)), 0)
             for variable in body.variables
         }
 

@@ -16,7 +16,9 @@ MANIFEST = ".gapwalk-files.json"
 
 class Manifest(Model):
     format: Literal[1] = 1
-    files: dict[str, tuple[str, ...]] = {}  # each one's checksums: the newest, and the one before in case of a kill
+    files: dict[
+        str, tuple[str, ...]
+    ] = {}  # each one's checksums: the newest, and the last, in case writing was cut short
 
 
 def write_sources(
@@ -53,7 +55,7 @@ def write_sources(
 
 
 def _read_manifest(path: Path) -> Manifest:
-    """With a list that is missing or cannot be read, no file is known to be gapwalk's."""
+    """Read a list of checksums. One that is missing or damaged counts as empty."""
     try:
         return validate(Manifest, read_json(path), path)
     except BadInput:

@@ -14,6 +14,8 @@ ON_DRIVER = 0x80
 
 
 class WiredPin(NamedTuple):
+    """One pin of the board, and what is connected to it."""
+
     name: str  # in C, such as "echo_of_front"
     pin: str
     job: str  # a list of the target's [pins]
@@ -34,6 +36,8 @@ class BoardValues(Model):
 
 
 class Wiring:
+    """Which pin or PCA9685 channel each part is on."""
+
     def __init__(self, devices: Devices, target: Target) -> None:
         self.values = validate(BoardValues, target.values, f"Target {target.name}", within="values")
         self.parts: list[Device[Any]] = [*devices.actuators, *devices.sensors]

@@ -61,6 +61,6 @@ class AnalogSensor(SensorDevice[AnalogSetup]):
                 dialogue.tell(str(error))
 
     def emulate(self, level: float, pins: Pins) -> None:
-        """Give the calibration's levels. The whole scale is no measurement, so then give the usual ones."""
+        """Set a reading between the calibrated levels, or between the board's usual ones if it is uncalibrated."""
         zero, full = self.usual_levels if self.levels == _WHOLE_SCALE else self.levels
         pins.set_reading(self.pin, zero + level * (full - zero))

@@ -12,7 +12,7 @@ from host.devices.dialogue import Dialogue
 from host.network.arithmetic import INT16_MAX, ONE
 from host.support.files import Model
 
-FULL_READING = 1023  # of a 10-bit converter, which every board has or pretends to have
+FULL_READING = 1023  # of a 10-bit converter, to whose range every board scales its readings
 
 
 class Setup(Model):
@@ -51,7 +51,7 @@ class ChipPins(Pins, Protocol):
 
 
 def chip_pins(pins: Pins) -> ChipPins:
-    """Return the same pins. A brick refuses the parts that need this, long before it would be emulated."""
+    """Narrow the type to an Arduino's pins. Parts that need those are refused for a brick before it is emulated."""
     return cast(ChipPins, pins)
 
 
@@ -63,12 +63,12 @@ class Levels(NamedTuple):
 
 
 class Drive(NamedTuple):
-    """How the runner turns a network output into an actuator's command, which it reckons in microseconds."""
+    """How the runner turns a network output into an actuator's command, which is a pulse width in microseconds."""
 
     centre_us: int
     reach_us: int  # from the centre at the top of the output's range; negative if reversed
-    step_us: int  # the most that it changes in one beat; 0 is no limit
-    min_us: int = 0  # no command passes these, even if its reach does
+    step_us: int  # the most that it changes in one 20 ms servo period; 0 is no limit
+    min_us: int = 0  # hard limits, which also cut the reach
     max_us: int = INT16_MAX
 
     @property
@@ -99,7 +99,7 @@ class Device(ABC, Generic[S]):
     # Each key of its setup that names a pin, with the list in the target's [pins] that the pin comes from.
     pin_lists: ClassVar[Mapping[str, str]]
     uses_i2c: ClassVar[bool] = False
-    emulation_step_ms: ClassVar[int] = 20  # the longest that an emulator may let pass between two looks at it
+    emulation_step_ms: ClassVar[int] = 20  # the longest that an emulator may wait between two updates of it
 
     def __init__(self, name: str, setup: S, board_values: Mapping[str, Any]) -> None:
         self.name, self.setup = name, setup
@@ -116,7 +116,7 @@ class Device(ABC, Generic[S]):
 
     @property
     def adjustments(self) -> dict[str, int]:
-        """Numbers of its calibration that its template reads, as KEY_of_NAME. They may change with no new build."""
+        """Numbers of its calibration that its template reads, as KEY_of_NAME. They can change without a rebuild."""
         return {}
 
     @property
@@ -142,11 +142,11 @@ class Device(ABC, Generic[S]):
 
 
 class SensorDevice(Device[S]):
-    """A sensor. Its template gives raw readings, which the runner scales by `levels` and holds within `span`."""
+    """A sensor. Its template gives raw readings, which the runner scales by `levels` and clamps to `span`."""
 
-    span: ClassVar[tuple[int, int]] = (0, ONE)  # what rules see; one with a sign has (-ONE, ONE)
+    span: ClassVar[tuple[int, int]] = (0, ONE)  # the range that rules see; a signed sensor has (-ONE, ONE)
     top_drift: ClassVar[float] = 1.0  # the highest level that it drifts to on an emulated board with no plant
-    is_watched: ClassVar[bool] = False  # its events are shorter than a tick, so the runner also looks in between
+    is_watched: ClassVar[bool] = False  # its events are shorter than a tick, so the runner also polls it between ticks
 
     @property
     @abstractmethod
@@ -154,7 +154,7 @@ class SensorDevice(Device[S]):
 
     @abstractmethod
     def emulate(self, level: float, pins: Pins) -> None:
-        """Put a plant's level on an emulated board's pins. A level of 1 must come to read ONE."""
+        """Put a plant's level on an emulated board's pins. The firmware must read a level of 1 as ONE."""
 
     @classmethod
     def sensed(cls, readings: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -177,7 +177,7 @@ class ActuatorDevice(Device[S]):
 
     @property
     def shortfalls(self) -> list[str]:
-        """The ways in which its setup keeps it from moving as the controller asks. Each continues "NAME ..."."""
+        """The ways in which its setup keeps it from moving as the controller asks. Each is a clause of a warning."""
         return []
 
     @property
@@ -186,7 +186,7 @@ class ActuatorDevice(Device[S]):
 
     @abstractmethod
     def command(self, pins: Pins) -> float | None:
-        """What an emulated board's pins ask of it, from 0 to 1. None if it has no signal."""
+        """Return its command from an emulated board's pins, from 0 to 1. None if it has no signal."""
 
     def while_calibrating(self) -> S:
         """The setup that the board is flashed with during calibration: its own, unless that would be in the way."""

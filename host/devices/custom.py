@@ -1,4 +1,4 @@
-"""A sensor or an actuator that is a function in the user's own custom.h, where any Arduino library can serve it."""
+"""A sensor or an actuator that is a function in the user's own custom.h, where it can use any Arduino library."""
 
 from typing import ClassVar
 

@@ -45,7 +45,7 @@ class Encoder(SensorDevice[EncoderSetup]):
             return f"{sum(readings)} counts"
 
         while True:
-            dialogue.reading()  # forgets the turning before
+            dialogue.reading()  # discards the counts so far
             readings.clear()
             if not dialogue.show("one_turn", "turn its wheel forward by exactly one turn", so_far):
                 return self.setup

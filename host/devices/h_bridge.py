@@ -5,7 +5,7 @@ from pydantic import Field
 from host.devices.base import ActuatorDevice, Drive, Pins, Setup, chip_pins
 from host.devices.dialogue import Dialogue
 
-STILL_US, FULL_POWER_US = 1500, 500  # the runner reckons every command as a pulse
+STILL_US, FULL_POWER_US = 1500, 500  # the runner expresses every command as a pulse width
 _MOST_DEAD_PERCENT = 70
 _TEST_US = FULL_POWER_US * _MOST_DEAD_PERCENT // 100  # enough to turn any wheel
 

@@ -50,6 +50,8 @@ class MpuSetup(Setup):
 
 
 class MpuSensor(SensorDevice[MpuSetup]):
+    """A rate of turn about one of the robot's axes."""
+
     setup_type = MpuSetup
     shared_template = "mpu6050"
     pin_lists: ClassVar[dict[str, str]] = {}
@@ -78,7 +80,7 @@ class MpuSensor(SensorDevice[MpuSetup]):
                 )
 
     def calibrate(self, dialogue: Dialogue) -> MpuSetup:
-        """A gyro's zero is measured at each start-up, so there is only its direction to see."""
+        """A gyro's zero is measured at each start-up, so only its direction needs checking."""
         task = f"see that it rises while you turn the robot {_WAYS[self.turns_about]}"
         dialogue.show("check", task, lambda raw: f"{raw * FULL_RATE_DEG_S / ONE:.0f} degrees a second", measures=False)
         return self.setup
@@ -99,7 +101,7 @@ class MpuSensor(SensorDevice[MpuSetup]):
 
 
 class MpuTilt(MpuSensor):
-    """The firmware follows the gyro, and drifts towards what the accelerometer says."""
+    """A tilt angle, which the firmware estimates from the gyro and the accelerometer with a complementary filter."""
 
     is_tilt = True
     _last_level: float | None = None
@@ -126,7 +128,7 @@ class MpuTilt(MpuSensor):
         return self.setup
 
     def emulate(self, level: float, pins: Pins) -> None:
-        """Gravity alone pulls on the emulated accelerometer."""
+        """Set the emulated gyro, and the accelerometer, which senses only gravity."""
         axis, angle = self.adjustments["accel_axis"], level + self.setup.offset / ONE
         _write_output(pins, _ACCEL_OUT, _ACCEL_CONFIG, abs(axis), math.copysign(16_384, axis) * math.sin(angle))
         change = 0 if self._last_level is None else level - self._last_level

@@ -8,7 +8,7 @@ from host.devices.base import ActuatorDevice, Drive, Pins, Setup
 
 SHORTEST_PULSE_US, LONGEST_PULSE_US = 500, 2500
 BRICK_STILL_US, BRICK_RANGE_US = 1500, 500  # no power, and from there to full power
-BEAT_MS = 20  # a runner serves its actuators and time-outs at 50 Hz
+BEAT_MS = 20  # the servo period: a runner updates its actuators and checks its time-outs at 50 Hz
 USUAL_RANGE_US, USUAL_US_PER_S = 300, 3000
 
 
@@ -65,7 +65,7 @@ class PulsedActuator(ActuatorDevice[P]):
         return self.setup.model_dump(include={"pin", "reversed"} if self.on_brick else None, exclude_none=True)
 
     def while_calibrating(self) -> P:
-        """Firmware never leaves its calibrated range, so calibrating takes a wide one."""
+        """Firmware never leaves its calibrated range, so calibrating needs the widest one."""
         wide = {"range_us": widest_range(self.setup.centre_us)}
         return self.setup if self.on_brick else self.setup.model_copy(update=wide)
 

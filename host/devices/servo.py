@@ -29,7 +29,7 @@ _REMEDY = "Calibrate it again, or remove that key."
 
 class ServoSetup(PulseSetup):
     us_per_deg: float | None = Field(default=None, ge=LEAST_US_PER_DEG, le=MOST_US_PER_DEG)
-    min_us: int | None = Field(default=None, ge=SHORTEST_PULSE_US)  # safe ends, which no command passes
+    min_us: int | None = Field(default=None, ge=SHORTEST_PULSE_US)  # hard limits, which no command exceeds
     max_us: int | None = Field(default=None, le=LONGEST_PULSE_US)
 
     @model_validator(mode="after")

@@ -56,7 +56,7 @@ class Calibration(Model):
         return Devices(self._bind("sensors", self.sensors, body.sensors, target), actuators)
 
     def warnings(self, body: Body, target: Target) -> list[str]:
-        """Say which servos it keeps from moving as the controller was evolved to, and why."""
+        """Return a warning for each way in which it makes servos move otherwise than in evolution."""
         names: dict[str, list[str]] = {}
         for actuator in self.devices(body, target).actuators:
             for shortfall in actuator.shortfalls:
@@ -93,7 +93,7 @@ class Calibration(Model):
     @field_validator("actuators", "sensors", mode="before")
     @classmethod
     def _check_tables(cls, tables: Any, info: ValidationInfo) -> Any:
-        """The file does not say what kind each part is, so take each table for the kind that knows most of its keys."""
+        """The file does not say what kind each part is, so check each table as the kind that has most of its keys."""
         if not isinstance(tables, dict):
             return tables
         kinds = (sensor_kinds() if info.field_name == "sensors" else actuator_kinds()).values()

@@ -8,13 +8,9 @@ class Fields:
     """Named little-endian numbers, each given as a `struct` letter. The host packs them, and a template lists them."""
 
     def __init__(self, **letters: str) -> None:
-        self._letters, layout = letters, struct.Struct("<" + "".join(letters.values()))
-        self.size, self.pack, self.unpack, self.unpack_from = (
-            layout.size,
-            layout.pack,
-            layout.unpack,
-            layout.unpack_from,
-        )
+        layout = struct.Struct("<" + "".join(letters.values()))
+        self._letters, self.size = letters, layout.size
+        self.pack, self.unpack, self.unpack_from = layout.pack, layout.unpack, layout.unpack_from
 
     def __iter__(self) -> Iterator[tuple[str, int]]:
         """Each field's name and its bits, in order."""

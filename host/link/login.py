@@ -44,7 +44,7 @@ def proof(key: bytes, challenge: bytes) -> bytes:
 def log_in(connect: Callable[[], Transport], read_key: Callable[[], bytes]) -> Transport:
     """Connect and log in, and return the open transport. The key is read only if the robot asks for it.
 
-    A robot with many callers hangs up on some. Its challenge stays valid, so we go on from there on a new connection.
+    A robot with many clients drops some connections. Its challenge stays valid, so the login resumes on a new one.
     """
     message, give_up = HELLO, time.monotonic() + _LOGIN_SECONDS
     while time.monotonic() < give_up:
@@ -62,7 +62,7 @@ def log_in(connect: Callable[[], Transport], read_key: Callable[[], bytes]) -> T
                     raise WrongKey
     raise LinkLost(
         "The connection opens, but no robot answers the login. Check that --port is the address that the board prints "
-        "on USB, and that nothing else keeps calling it."
+        "on USB, and that nothing else keeps connecting to it."
     )
 
 

@@ -3,7 +3,7 @@
     request: sequence, command, arguments..., CRC        reply: sequence, status, results..., CRC
 
 Numbers are little-endian. A runner ignores a frame with a wrong CRC and answers every other one at once. Every command
-is safe to repeat, so the host may always ask again. How frames are delimited is each link's business.
+is safe to repeat, so the host may always ask again. Each link delimits frames in its own way.
 """
 
 import binascii
@@ -21,7 +21,7 @@ FRAME_OVERHEAD = 4
 MAX_TICKS = arithmetic.MAX_TICKS
 # With --autostart, a board runs its baked-in controller when no frame has come this long after a reset.
 AUTOSTART_AFTER_MS = 3000
-# An untethered runner that holds no result leaves after this long at rest, so that its brick can switch itself off.
+# An untethered runner that holds no result exits after this long idle, so that its brick can switch itself off.
 IDLE_EXIT_MS = 600_000
 
 
@@ -35,8 +35,8 @@ class Command(IntEnum):
     # Fills a slot from another, or from BAKED_IN.
     COPY = 3
     # Runs the slots in turn, each from reset, `pause_seconds` apart or at a button press (PAUSE_FOR_BUTTON). The token
-    # is never 0, and with that of the last START it does nothing. With `watch_seconds` above 0, the board gives up
-    # after that long a silence.
+    # is never 0. A START that repeats the last one's token does nothing. With `watch_seconds` above 0, the board stops
+    # if the host is silent for that long.
     START = 4
     # Replies with a RESULT, and as many int32 counters as fit. A reset erases the token to 0. Slots outside the last
     # START are IDLE.

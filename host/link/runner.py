@@ -39,10 +39,8 @@ class Runner:
 
     def calibrate(self, words: Sequence[int], request_bytes: int) -> None:
         """Send the calibration's numbers. They are sent again before any motion, if a reset has erased them."""
-        checksum, most = (
-            protocol.checksum([words]),
-            (request_bytes - protocol.FRAME_OVERHEAD - protocol.CALIBRATE.size) // 2,
-        )
+        checksum = protocol.checksum([words])
+        most = (request_bytes - protocol.FRAME_OVERHEAD - protocol.CALIBRATE.size) // 2
         self._calibration = [
             protocol.CALIBRATE.pack(checksum, first) + protocol.pack_int16(words[first : first + most])
             for first in range(0, len(words), most)

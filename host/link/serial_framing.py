@@ -3,8 +3,8 @@
 FLAG = 0x7E  # before and after each frame
 ESCAPE = 0x7D  # the next byte has FLIP toggled
 FLIP = 0x20
-# After a reset it is the bootloader that hears the host. It can act on nothing that lacks these bytes: 0x1B starts an
-# STK500v2 command, a space ends an STK500v1 command, and "!!!" calls up the Mega's monitor.
+# After a reset, the bootloader receives the host's frames. Escaping these bytes keeps it from acting on them: 0x1B
+# starts an STK500v2 command, a space ends an STK500v1 command, and "!!!" opens the Mega's monitor.
 _BOOTLOADER_BYTES = b"\x1b !"
 _ESCAPED = frozenset((FLAG, ESCAPE, *_BOOTLOADER_BYTES))
 

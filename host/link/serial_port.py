@@ -1,4 +1,4 @@
-"""Opening, reading and writing a serial port, with each way of failing told apart."""
+"""Opening, reading and writing a serial port, with a specific error for each failure."""
 
 import contextlib
 import errno
@@ -86,7 +86,7 @@ def brltty_is_running() -> bool:
 def _open_url(url: str, baud: int, parity: str, read_seconds: float) -> serial.Serial:
     found = re.fullmatch(r"(?i)(socket|rfc2217)://[^/?]+:([0-9]{1,5})(\?.*)?", url)
     if not found or int(found[2]) > 0xFFFF:
-        raise BadInput(f"{url} is no port. Write socket://HOST:PORT or rfc2217://HOST:PORT.")
+        raise BadInput(f"{url} is not a valid port. Write socket://HOST:PORT or rfc2217://HOST:PORT.")
     try:
         return serial.serial_for_url(url, baud, parity=parity, timeout=read_seconds)
     except (OSError, ValueError) as error:
@@ -103,7 +103,7 @@ def _no_permission(port: str) -> GapwalkError:
 
 
 def _with_errno(error: Exception) -> OSError:
-    """Dig out the OSError behind a failed open.
+    """Find the OSError behind a failed open.
 
     A port that goes away while it is set up fails in termios, whose errors pyserial passes on or wraps.
     """

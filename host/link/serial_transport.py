@@ -69,7 +69,7 @@ class SerialTransport:
         with link_errors(self._port):
             data = self._serial.read(1)
         with suppress(OSError):  # keep what came before the port closed; the next read fails too
-            # A socket admits to one waiting byte at a time.
+            # A socket reports only one waiting byte at a time.
             while (waiting := self._serial.in_waiting) and len(data) < _LONGEST_READ:
                 data += self._serial.read(waiting)
         if data:

@@ -1,4 +1,4 @@
-"""Getting parameter sets into a board's slots with few bytes: a mutant travels as its difference from a relative."""
+"""Loading parameter sets into a board's slots with few bytes: each is sent as its difference from a similar one."""
 
 from collections.abc import Collection, Iterator, Sequence
 
@@ -29,7 +29,7 @@ def _changed_runs(old: ParameterSet | None, new: ParameterSet) -> Iterator[range
     run = range(0)
     for i, value in enumerate(new):
         if old is None or old[i] != value:
-            # One unchanged value is cheaper to send again than a new run is to begin.
+            # Resending one unchanged value costs less than starting a new run.
             if run and i - run.stop > 1:
                 yield run
                 run = range(0)
@@ -74,7 +74,7 @@ class Slots:
 
         source = min([*spare, *self._held], key=cost)
         old = self._held.get(source)
-        # An empty slot goes first, since a full one may yet serve as a relative.
+        # An empty slot goes first, since a full one may be useful later as a source to copy.
         slot = source if source in spare else min(spare, key=lambda slot: slot in self._held)
         self._held.pop(slot, None)
         if source != slot:

@@ -45,7 +45,7 @@ class Transport(Protocol):
 
     reply_seconds: float  # how long a reply can take
     boot_seconds: float  # how long after opening the runner can stay silent
-    poll_seconds: float  # how long to leave between questions to a busy robot
+    poll_seconds: float  # how long to wait between polls of a busy robot
     silence_advice: str  # what the user can do when nothing answers
 
     def send(self, frame: bytes) -> None: ...

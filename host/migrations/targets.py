@@ -13,6 +13,8 @@ _TEMPLATE_CHANGES = {
     "board.measures_battery(calibration)": "calibration.measures_battery(board.battery_pin)",
     "c.drives(body, calibration, target)": '(devices.actuators | map(attribute="drive") | list)',
     "c.sensor_levels(body, calibration)": '(devices.sensors | map(attribute="levels") | list)',
+    'from "java/macros.j2" import wiring': 'from "bricks.j2" import wiring',
+    "wiring(body, calibration) }}": "wiring(devices, device_code) }}",
     "c.BEAT_MS": "pulsed.BEAT_MS",
     'helpers("c").BEAT_MS': "pulsed.BEAT_MS",
     "c.MOTOR_RANGE_US": "pulsed.BRICK_RANGE_US",

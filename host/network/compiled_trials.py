@@ -39,7 +39,7 @@ def wire(kernel: Kernel) -> Wiring:
 
 
 def checked_parameters(wiring: Wiring, parameters: NDArray[Any]) -> NDArray[np.int16]:
-    """Return the parameters as compiled code takes them, which checks no bounds."""
+    """Check the parameters' shape, since compiled code checks no bounds, and return them as contiguous int16."""
     rows = np.ascontiguousarray(parameters, np.int16)
     if rows.ndim != 2 or not len(rows) or rows.shape[1] != wiring.inputs - 1:
         raise ValueError("the parameters are not those of this network")

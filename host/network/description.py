@@ -158,7 +158,7 @@ class Network(Model):
 
     def _parameter(self, index: int, kind: str) -> Parameter:
         if index >= len(self.parameters) or self.parameters[index].kind != kind:
-            raise ValueError(f"parameter {index} is used as a {kind} but is none")
+            raise ValueError(f"parameter {index} is used as a {kind} but is not one")
         return self.parameters[index]
 
 

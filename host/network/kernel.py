@@ -71,7 +71,7 @@ class Kernel:
             self._calls[name](address)
 
     def _check(self) -> None:
-        """Compare a few ticks with the reference, since the code rests on whichever LLVM is installed."""
+        """Compare a few ticks with the reference, since the code depends on whichever LLVM is installed."""
         rng, network = np.random.default_rng(0), self.network
         low, high = np.array([(parameter.low, parameter.high) for parameter in network.parameters]).T
         parameters = rng.integers(low, high + 1, (LANES, len(low))).astype(np.int16)

@@ -2,6 +2,7 @@
 
 Numba widens every int16 to 64 bits and vectorises only simple loops. These operations are plain LLVM vector
 instructions, which LLVM maps onto whatever the processor has. They wrap on overflow and exist only in compiled code.
+They serve hand-written simulations. A network's code is generated at run time by vector_code.py, without Numba.
 """
 
 import operator
@@ -141,7 +142,7 @@ def _exercise(rows: NDArray[np.int16], totals: NDArray[np.int32]) -> None:
 
 @cache
 def check_lanes() -> None:
-    """Compare each operation with NumPy's, once, since they rest on Numba's internals."""
+    """Compare each operation with NumPy's, once, since they depend on Numba's low-level extension API."""
     rows, totals = np.random.default_rng(0).integers(-32768, 32768, (2, LANES), np.int16), np.ones(LANES, np.int32)
     a, b = rows.astype(np.int64)
     expected = np.array([(a * b >> 16 << 1) - np.minimum(a, b), 7 - (np.maximum(a, 5) >> 3)]).astype(np.int16)

@@ -15,7 +15,7 @@ _POINTER = str(ir.PointerType(ir.VectorType(ir.IntType(16), LANES)))  # its spel
 
 
 class Function:
-    """The source of a function whose one argument is a block. No result is worked out twice."""
+    """The source of a function whose one argument is a block. Repeated instructions are emitted only once."""
 
     def __init__(self, name: str) -> None:
         self.name, self._lines = name, list[str]()

@@ -38,7 +38,7 @@ def on_cluster(address: str, say: Callable[[str], None]) -> Iterator[Any]:
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except ValueError as error:
-        raise BadInput(f"--scheduler {address} is no address: {error}. Write it like tcp://host:8786.") from error
+        raise BadInput(f"--scheduler {address} is not an address: {error}. Write it like tcp://host:8786.") from error
     except OSError as error:
         raise GapwalkError(
             f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, or leave --scheduler out."

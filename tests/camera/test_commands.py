@@ -9,7 +9,8 @@ import cv2
 import numpy as np
 import pytest
 
-from host.camera.capture import NoFrameTimes, timed_frames
+from host.camera.capture import timed_frames
+from host.support.errors import BadInput
 from tests.camera.films import FLOOR, FPS, small_picture, write_film, write_frames
 from tests.support import gapwalk_in_process as gapwalk
 
@@ -129,11 +130,11 @@ def test_a_frame_that_shares_its_time_is_left_out_and_times_that_stall_or_go_bac
         stamps = iter(stamps_ms)
         capture = mock.Mock(get=lambda what: next(stamps) if what == cv2.CAP_PROP_POS_MSEC else 30)
         capture.read.side_effect = [(True, "frame")] * len(stamps_ms) + [(False, None)]
-        return [seconds for _, seconds in timed_frames(capture, HERE / "walk.h264")]
+        return [seconds for _, seconds in timed_frames(capture, HERE / "walk.h264", "Give the rate.")]
 
     assert times(0, 40, 40, 100) == [0, 0.04, 0.1]
     for stamps_ms in [(0, 0, 0), (0, 200, 100), (0, 100, 0)]:
-        with pytest.raises(NoFrameTimes):
+        with pytest.raises(BadInput, match="Give the rate"):
             times(*stamps_ms)
 
 

@@ -114,7 +114,7 @@ def test_a_robot_that_stands_still_under_a_live_camera_scores_zero(coding):
 def test_key_frames_tell_a_still_robot_from_a_freeze_in_compressed_video(tmp_path):
     def mpeg4(pictures):
         with opened(str(film := write_frames(tmp_path / "film.mp4", pictures, codec="mp4v"))) as capture:
-            frames = [(frame, is_key_frame(capture)) for frame, _ in timed_frames(capture, film)]
+            frames = [(frame, is_key_frame(capture)) for frame, _ in timed_frames(capture, film, "")]
         assert 0 < sum(is_key for _, is_key in frames) < len(frames) / 5
         return frames
 

@@ -66,7 +66,7 @@ class Avrdude(Flasher):
 
 
 def bootloader_answers(port: str, baud: int) -> bool:
-    """Reset the board by opening its port, and ask its bootloader for a sign of life."""
+    """Reset the board by opening its port, and return whether its bootloader answers."""
     with open_serial(port, baud, read_seconds=_SYNC_SECONDS) as line, link_errors(port):
         time.sleep(_SYNC_SECONDS)  # Optiboot blinks first
         for _ in range(_SYNCS):

@@ -4,8 +4,12 @@ import io
 import os
 import tempfile
 import zipfile
+from abc import ABC, abstractmethod
 from pathlib import Path
 
+from typing_extensions import override
+
+from host.boards.base import Toolchain
 from host.boards.bricks.host_gcc import STAND_INS
 from host.boards.tools import Tool
 from host.codegen.firmware import Firmware
@@ -30,9 +34,22 @@ def find_lejos(variable: str, landmark: str, name: str, advice: str) -> Path:
     return home
 
 
-def check_jdk() -> None:
-    JAVAC.find()
-    JAVA.find()
+class LejosToolchain(Toolchain, ABC):
+    """Needs a JDK, and for a real brick also leJOS."""
+
+    @abstractmethod
+    def find_home(self) -> Path:
+        """Return leJOS's folder, or raise GapwalkError."""
+
+    @override
+    def check_tools(self) -> None:
+        self.check_emulator_tools()
+        self.find_home()
+
+    @override
+    def check_emulator_tools(self) -> None:
+        JAVAC.find()
+        JAVA.find()
 
 
 def sources(firmware: Firmware) -> list[str]:

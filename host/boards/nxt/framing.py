@@ -18,13 +18,13 @@ class Decoder:
         self._bytes = b""
 
     def feed(self, data: bytes) -> list[bytes]:
-        """Take more bytes, and return the messages that they complete. An empty message is leJOS's goodbye."""
+        """Take more bytes, and return the messages that they complete. leJOS closes with an empty message."""
         self._bytes += data
         messages = []
         while len(self._bytes) >= _LENGTH.size:
             end = _LENGTH.size + _LENGTH.unpack_from(self._bytes)[0]
             if end > _LENGTH.size + LONGEST:
-                self._bytes = b""  # out of step; the next message comes in a read of its own
+                self._bytes = b""  # out of sync; the next message comes in a read of its own
             elif end <= len(self._bytes):
                 messages.append(self._bytes[_LENGTH.size : end])
                 self._bytes = self._bytes[end:]

@@ -29,7 +29,9 @@ def upload(port: NxtPort, name: str, data: bytes, discard: Callable[[], object],
     try:
         _write(port, handle, data, on_progress)
         if _read(port, name) != data:
-            raise GapwalkError("The NXT gave back other bytes than it was sent. Check its batteries and flash again.")
+            raise GapwalkError(
+                "The NXT read back different bytes than it was sent. Check its batteries and flash again."
+            )
     except BaseException:
         # Half a program must not be there to be started.
         with contextlib.suppress(GapwalkError, ProtocolError):

@@ -55,7 +55,7 @@ class UsbPort:
         self._device, (self._to_brick, self._from_brick) = _open(port.lower())
 
     def write(self, data: bytes) -> None:
-        # A brick that takes no data is as silent as one that gives none.
+        # A write that times out is treated like a missing reply.
         with link_errors(self._port), contextlib.suppress(usb.core.USBTimeoutError):
             self._to_brick.write(data)
 
@@ -73,7 +73,7 @@ def _open(port: str) -> tuple[Any, Any]:
 
     A reset can make the brick come back as a new device, which is waited for.
     """
-    # Without a reset a brick in a virtual machine is deaf, and a leJOS program still serves the last host.
+    # Without a reset a brick in a virtual machine does not answer, and a leJOS program still serves the last host.
     # Windows is the exception: nxt-python reports that it loses the brick there.
     resets_left = 0 if os.name == "nt" else _MOST_RESETS
     deadline = 0.0

@@ -56,7 +56,7 @@ def read_firmware(path: Path) -> FirmwareImage:
             low = low.ljust(segment.address - FIRMWARE_START, b"\0") + segment.data
     if records.minimum_address != FIRMWARE_START or len(low + high) > _LARGEST_FIRMWARE:
         raise BadInput(
-            f"{path} is no RCX firmware, which starts at {FIRMWARE_START:#x} and has at most {_LARGEST_FIRMWARE:,} "
+            f"{path} is not an RCX firmware, which starts at {FIRMWARE_START:#x} and has at most {_LARGEST_FIRMWARE:,} "
             "bytes. Check that it is the right file."
         )
     return FirmwareImage(bytes(low + high), records.execution_start_address or FIRMWARE_START)
@@ -71,7 +71,7 @@ def require_firmware(
         found = end_runner(tower)
     if found == wanted:
         return
-    if not install or found in ("silent", "brickos", "lejos runner"):  # none of these hears the ROM's messages
+    if not install or found in ("silent", "brickos", "lejos runner"):  # none of these answers the ROM's messages
         raise wrong_firmware(found, wanted, tower.port)
     download_firmware(tower, read_firmware(srec()), on_progress)
 
@@ -84,7 +84,7 @@ def download_firmware(tower: Tower, image: FirmwareImage, on_progress: Progress)
         require_answer(tower.ask(begin, 1, attempts=BLOCK_ATTEMPTS))
         if send_blocks(tower, image.data, on_progress) and _unlock(tower):
             return
-    raise GapwalkError(f"The RCX broke the firmware download off {DOWNLOAD_ATTEMPTS} times. {OUT_OF_SIGHT}")
+    raise GapwalkError(f"The RCX aborted the firmware download {DOWNLOAD_ATTEMPTS} times. {OUT_OF_SIGHT}")
 
 
 def send_blocks(tower: Tower, data: bytes, on_progress: Progress) -> bool:

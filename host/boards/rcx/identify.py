@@ -73,7 +73,7 @@ def start_program(tower: Tower) -> None:
 
 
 def end_runner(tower: Tower) -> RcxResponder:
-    """Ask the runner to exit, since leJOS is deaf while a program runs. Return who answers afterwards."""
+    """Ask the runner to exit, since leJOS does not answer while a program runs. Return who answers afterwards."""
     for _ in range(_ROUNDS):
         runner_answers(tower, protocol.Command.EXIT)
         if (found := identify(tower)) != "lejos runner":

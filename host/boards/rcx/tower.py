@@ -76,7 +76,7 @@ class Tower:
     def ask(self, message: bytes, results: int, *, attempts: int = _ATTEMPTS, slow: float = 0) -> bytes | None:
         """Send a request until it is answered, and return the `results` bytes after the reply's opcode.
 
-        Return None if no attempt is answered. `slow` is extra seconds for the brick to think.
+        Return None if no attempt is answered. `slow` is extra seconds for a slow command.
         """
         request = self._toggled(message)
         seconds = ANSWER_SECONDS + slow + len(encode(bytes(1 + results))) * BYTE_SECONDS
@@ -94,7 +94,7 @@ class Tower:
 
 
 class _SerialTower:
-    """The serial tower. It hears its own light, so everything sent comes back first."""
+    """The serial tower. It receives its own light, so everything sent is echoed first."""
 
     def __init__(self, port: str) -> None:
         self._port = port

@@ -1,4 +1,4 @@
-"""Uploading the sketch with arduino-cli, which knows each board's own way."""
+"""Uploading the sketch with arduino-cli, which knows how to flash each board."""
 
 import os
 import re

@@ -21,7 +21,7 @@ class SketchLink(Link):
         longest_reply = target.runner.reply_bytes if target.runner else 255
         if not (board_of(target).wifi and port.lower().startswith("socket://")):
             return SerialTransport(port, options, longest_reply, trace, target.upload_advice)
-        # No bootloader listens here, and the robot hangs up on a silent caller if others are waiting.
+        # No bootloader listens here, and the robot drops a silent client if others are waiting.
         at_once = options.model_copy(update={"start_seconds": 0})
         connect = partial(SerialTransport, port, at_once, longest_reply, trace, target.upload_advice)
         try:

@@ -80,6 +80,6 @@ class ArduinoCliCompiler(Toolchain):
 
 
 def _image(path: Path, printed: str) -> Image:
-    """The builder has checked the fit. Some cores print no size."""
+    """Read the sizes from the builder's output; some cores print none. The builder has checked that it fits."""
     flash_bytes, ram_bytes, *_ = [*map(int, _SIZE.findall(printed)), 0, 0]
     return Image(path, flash_bytes, ram_bytes, "RAM leaves out the stack, which needs about 300 bytes.")

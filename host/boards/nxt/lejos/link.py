@@ -15,8 +15,8 @@ from host.link.transport import HungUp, LinkLost, NoReply, NotRunning, Trace, Tr
 from host.support.errors import GapwalkError
 
 PROGRAM = "gapwalk.nxj"
-# The menu turns hosts away while it beeps after an upload, and for a few seconds while it starts.
-_DEAF_SECONDS = 5.0
+# The menu refuses connections while it beeps after an upload, and for a few seconds while it starts.
+_REFUSING_SECONDS = 5.0
 # Well within the idle time after which a runner leaves.
 _SURELY_RUNNING_SECONDS = protocol.IDLE_EXIT_MS / 1000 / 2
 _CHANGE_SECONDS = 20.0  # between the menu and a program, each of which sets up USB and Bluetooth afresh
@@ -50,7 +50,7 @@ class PacketTransport:
         if frame:
             self._heard_at = time.time()
         if self._probed and frame == PROBE_REPLY:
-            return None  # it is late, and would pass for a refusal
+            return None  # it is late, and would be mistaken for a refusal
         self._probed &= frame is None
         return frame
 
@@ -96,8 +96,8 @@ def _hang_ups() -> Iterator[None]:
 
 
 def _reach(name: str, trace: Trace, *, runner: bool, may_start: bool = False) -> NxtPort:
-    """Open the port to the runner or to the menu, and ask the other one to make way if that answers."""
-    deadline, changing = time.monotonic() + _DEAF_SECONDS, False
+    """Open the port to the runner or to the menu. If the other one answers, make the brick switch."""
+    deadline, changing = time.monotonic() + _REFUSING_SECONDS, False
     while True:
         try:
             with contextlib.ExitStack() as cleanup, brick_errors():

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from typing_extensions import override
 
-from host.boards.base import Image, Toolchain
+from host.boards.base import Image
 from host.boards.bricks import java
 from host.boards.tools import run
 from host.codegen.c import slot_count
@@ -17,24 +17,15 @@ _MAGIC = b"\xf7\xca"
 _RUNTIME_BYTES = 11_000  # three threads' stacks and the links' buffers, as on NXJ's VM built for a PC
 
 
-def find_home() -> Path:
-    return java.find_lejos("NXJ_HOME", "bin/nxjlink", "leJOS NXJ 0.9", "The target nxt-nxc needs none of it.")
-
-
-class NxtLejosToolchain(Toolchain):
+class NxtLejosToolchain(java.LejosToolchain):
     @override
-    def check_tools(self) -> None:
-        java.check_jdk()
-        find_home()
-
-    @override
-    def check_emulator_tools(self) -> None:
-        java.check_jdk()
+    def find_home(self) -> Path:
+        return java.find_lejos("NXJ_HOME", "bin/nxjlink", "leJOS NXJ 0.9", "The target nxt-nxc needs none of it.")
 
     @override
     def compile_image(self, firmware: Firmware, folder: Path) -> Image:
         self.check_tools()
-        tools, suffix = find_home() / "bin", ".bat" if os.name == "nt" else ""
+        tools, suffix = self.find_home() / "bin", ".bat" if os.name == "nt" else ""
         run([tools / f"nxjc{suffix}", *java.FLAGS, *java.sources(firmware)], folder=folder)
         run([tools / f"nxjlink{suffix}", "-o", PROGRAM, java.MAIN_CLASS], folder=folder)
         return Image(folder / PROGRAM, (folder / PROGRAM).stat().st_size, _heap_bytes(firmware), "RAM is an estimate.")

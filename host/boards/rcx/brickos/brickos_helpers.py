@@ -5,7 +5,7 @@ from host.network.description import Network
 
 __all__ = ["SENDER_STACK_BYTES", "lnp", "stack_bytes"]
 
-# Interrupts run on the stack of whichever task they meet; the kernel's idle task gives them 128 bytes.
+# Interrupts run on the stack of whichever task is running; the kernel's idle task gives them 128 bytes.
 SENDER_STACK_BYTES = 256
 
 

@@ -41,7 +41,7 @@ class RcxLejosFlasher(Flasher):
                     return
                 if accepted:
                     raise GapwalkError(f"The RCX took the program, but it does not start. {CRASH_ADVICE}")
-        raise GapwalkError(f"The RCX broke the download off {DOWNLOAD_ATTEMPTS} times. {OUT_OF_SIGHT}")
+        raise GapwalkError(f"The RCX aborted the download {DOWNLOAD_ATTEMPTS} times. {OUT_OF_SIGHT}")
 
 
 def _starts(tower: Tower) -> bool:

@@ -34,7 +34,7 @@ class BlockTransport(InfraredTransport):
     @override
     def frames_in(self, data: bytes) -> list[bytes]:
         frames = [reply[2:] for reply in self._decoder.feed(data) if reply[0] == FRAME_REPLY]
-        # A late answer to `identify` would pass for a refusal.
+        # A late answer to `identify` would be mistaken for a refusal.
         return [frame for frame in frames if not (self.may_hear_probe and frame == PROBE_REPLY)]
 
     @override

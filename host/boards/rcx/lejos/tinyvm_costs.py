@@ -56,15 +56,15 @@ class ProgramCosts:
         frames, words = self.deepest_calls(entry)
         return _grown(_FIRST_FRAMES, frames, _FRAME_BYTES) + _grown(_FIRST_WORDS, words, _WORD_BYTES)
 
-    def instructions(self, name: MethodName | None, turns: Mapping[str, float]) -> float:
-        """Estimate how many instructions a call runs. `turns` says how often each method's loop goes round."""
+    def instructions(self, name: MethodName | None, iterations: Mapping[str, float]) -> float:
+        """Estimate how many instructions a call runs. `iterations` has the count for each method's loop."""
         if name not in self._methods:
             return 0
         method = self._methods[name]
         looped = _in_loops(method)
         return sum(
-            (1 + self.instructions(self._callee(name, instruction), turns))
-            * (turns.get(method.name, 1) if instruction.place in looped else 1)
+            (1 + self.instructions(self._callee(name, instruction), iterations))
+            * (iterations.get(method.name, 1) if instruction.place in looped else 1)
             for instruction in method.code
         )
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from typing_extensions import override
 
-from host.boards.base import Image, Toolchain
+from host.boards.base import Image
 from host.boards.bricks import java
 from host.boards.rcx.framing import LEJOS_MAGIC
 from host.boards.rcx.lejos import tinyvm_costs
@@ -25,32 +25,19 @@ LONGEST_ARRAY = 511
 MARGIN_BYTES = 100
 _RUNTIME_BYTES = 580  # the library's objects, and the buffers for frames
 _TICK_OVERHEAD_MS = 12  # timing the tick, keeping its result, and leJOS's own methods
-_ISQRT_TURNS = 16
+_ISQRT_ITERATIONS = 16
 
 
-def find_home() -> Path:
-    return java.find_lejos(
-        "LEJOS_HOME",
-        "lib/classes.jar",
-        "leJOS 3 for the RCX",
-        "Its own build fails on a current JDK, and the target rcx-brickos does the same job with none of it.",
-    )
-
-
-class RcxLejosToolchain(Toolchain):
+class RcxLejosToolchain(java.LejosToolchain):
     @override
-    def check_tools(self) -> None:
-        java.check_jdk()
-        find_home()
-
-    @override
-    def check_emulator_tools(self) -> None:
-        java.check_jdk()
+    def find_home(self) -> Path:
+        advice = "Its own build fails on a current JDK, and the target rcx-brickos does the same job with none of it."
+        return java.find_lejos("LEJOS_HOME", "lib/classes.jar", "leJOS 3 for the RCX", advice)
 
     @override
     def compile_image(self, firmware: Firmware, folder: Path) -> Image:
         _check_array_lengths(firmware.controller.network)
-        home = find_home()
+        home = self.find_home()
         java.JAVAC.run(*java.FLAGS, "-bootclasspath", home / "lib/classes.jar", *java.sources(firmware), folder=folder)
         program = _read_program([(folder / name).read_bytes() for name in java.class_files(firmware)])
         jars = [*sorted(home.glob("3rdparty/lib/*.jar")), *sorted(home.glob("lib/*.jar"))]
@@ -76,8 +63,12 @@ def tick_milliseconds(program: tinyvm_costs.ProgramCosts, network: Network) -> i
     """Estimate how long the RCX takes to sense, step, drive and count, if every branch and gate is taken."""
     sums = [*(gate.terms for gate in network.gates), *(neuron.synapses for neuron in network.neurons)]
     dots = sum(len(products(terms)) for terms in sums if terms)
-    turns = {"dot": network.term_count / max(dots, 1), "step": len(network.inputs), "rule_isqrt": _ISQRT_TURNS}
-    instructions = program.instructions(("Body", "tick"), turns)
+    iterations = {
+        "dot": network.term_count / max(dots, 1),
+        "step": len(network.inputs),
+        "rule_isqrt": _ISQRT_ITERATIONS,
+    }
+    instructions = program.instructions(("Body", "tick"), iterations)
     return _TICK_OVERHEAD_MS + round(instructions * tinyvm_costs.INSTRUCTION_MICROSECONDS / 1000)
 
 
