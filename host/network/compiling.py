@@ -6,7 +6,7 @@ import threading
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache, partial, wraps
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -24,8 +24,17 @@ _ours: set[Callable[..., Any]] = set()
 
 def compiled(function: F) -> F:
     """Compile a function that Python calls. Other threads can run meanwhile, and the code is cached on disk."""
+    # Numba notices an edit of the function's own file, but not of the files whose functions and constants it uses.
+    # It names its cache files after the function, so a name that changes with those files keeps stale code out.
+    function.__qualname__ += f"_{_checksum(Path(function.__code__.co_filename).parent):08x}"
+    _ours.add(function)
+    jit = partial(numba.njit, function, nogil=True, **_OPTIONS)
+    try:
+        code = jit(cache=True)
+    except RuntimeError:  # Numba found no folder that it can write
+        _log.info("Compiled code cannot be cached, so each start is slow. Set NUMBA_CACHE_DIR to a writable folder.")
+        code = jit()
 
-    @wraps(function)
     def call(*arguments: Any) -> Any:
         nonlocal code
         try:
@@ -40,16 +49,6 @@ def compiled(function: F) -> F:
             code = jit()
         return code(*arguments)
 
-    # Numba notices an edit of the function's own file, but not of the files whose functions and constants it uses.
-    # It names its cache files after the function, so a name that changes with those files keeps stale code out.
-    function.__qualname__ += f"_{_checksum(Path(function.__code__.co_filename).parent):08x}"
-    _ours.add(function)
-    jit = partial(numba.njit, function, nogil=True, **_OPTIONS)
-    try:
-        code = jit(cache=True)
-    except RuntimeError:  # Numba found no folder that it can write
-        _log.info("Compiled code cannot be cached, so each start is slow. Set NUMBA_CACHE_DIR to a writable folder.")
-        code = jit()
     return cast(F, call)
 
 
