@@ -48,7 +48,7 @@ def test_track_says_why_it_has_nothing_to_print(tmp_path):
     empty = write_film(tmp_path / "empty.avi", [None] * 2, floor=FLOOR)
     for arguments, reason in [
         ([empty], "None of the 2 frames"),
-        ([tmp_path / "notes.mp4"], "no video that"),
+        ([tmp_path / "notes.mp4"], "not a video that"),
         ([tmp_path / "absent.mp4"], "no video file"),
         ([empty, "--marker-mm", 0.08], "millimetres"),
     ]:
