@@ -14,6 +14,8 @@ ON_DRIVER = 0x80
 
 
 class WiredPin(NamedTuple):
+    """One pin of the board, and what is connected to it."""
+
     name: str  # in C, such as "echo_of_front"
     pin: str
     job: str  # a list of the target's [pins]
@@ -34,11 +36,13 @@ class BoardValues(Model):
 
 
 class Wiring:
+    """Which pin or PCA9685 channel each part is on."""
+
     def __init__(self, devices: Devices, target: Target) -> None:
         self.values = validate(BoardValues, target.values, f"Target {target.name}", within="values")
         self.parts: list[Device[Any]] = [*devices.actuators, *devices.sensors]
         self._actuators = devices.actuators
-        channels = {part.name: driver_channel(part.pin, target) for part in devices.actuators if part.is_pulsed}
+        channels = {part.name: driver_channel(part.pin) for part in devices.actuators if part.is_pulsed}
         self.channels = {name: channel for name, channel in channels.items() if channel is not None}
         self.pin_servos = [part for part in devices.actuators if part.is_pulsed and part.name not in self.channels]
 
