@@ -6,7 +6,7 @@ from host.adaptation import records
 from host.adaptation.records import REPERTOIRE
 from host.adaptation.repertoire import Repertoire, build_repertoire
 from host.body.controller import Controller
-from host.experiments.digests import robot_digest
+from host.experiments.digests import repertoire_hash
 from host.experiments.experiment import Experiment
 from host.experiments.seeding import Purpose, generator
 from host.operator.base import Operator
@@ -14,7 +14,6 @@ from host.robots.calls import decode
 from host.robots.robot import Robot
 from host.runs.history import History
 from host.simulation.population import Conditions
-from host.simulation.scales import make_scale
 from host.support.errors import BadInput
 from host.support.names import BEST
 
@@ -23,7 +22,7 @@ def repertoire_of(
     history: History, experiment: Experiment, robot: Robot, best: Controller, workers: int, operator: Operator
 ) -> Repertoire:
     """Return the run's repertoire. It is built if there is none for this best controller and this robot."""
-    made_for = make_scale("", best.genome, robot_digest(experiment, robot))
+    made_for = repertoire_hash(experiment, robot, best.genome, history.inherited_hashes)
     if (stored := records.read_repertoire(history.folder)) and stored.made_for == made_for:
         return stored
     checkpoint = history.checkpoint()

@@ -6,15 +6,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from host.evolution.optimisers import Optimiser, build_optimiser
-from host.experiments.digests import robot_digest
+from host.evolution.winner import BLIND, is_blind, keep_best_so_far
+from host.experiments.digests import world_scale
 from host.experiments.experiment import Experiment
 from host.experiments.seeding import Purpose, generator, seed_of_try
+from host.operator.base import Operator
+from host.operator.events import Caution, Notice
 from host.robots.calls import decode
 from host.robots.robot import Robot
 from host.runs.records import Champion, Checkpoint, Generation
 from host.runs.store import Store
 from host.simulation.population import Conditions, Genomes
-from host.simulation.world import GenomesChanged, Population, World
+from host.simulation.world import ROBOT, GenomesChanged, Population, World
 from host.support.errors import BadInput
 
 SAVE_SECONDS = 1.0
@@ -50,7 +53,7 @@ class Loop:
 
     def _run_epoch(self, world: World, generations: range, report: Callable[[int], None]) -> None:
         next_save, next_report = time.monotonic() + SAVE_SECONDS, 0.0
-        scale = world.scale(robot_digest(self._experiment, self._robot, world.name))
+        scale = world_scale(self._experiment, self._robot, world, self._store.inherited_hashes)
         stands_in = world.simulated and world.emulated
         for number in generations:
             genomes = self._optimiser.ask()
@@ -97,3 +100,26 @@ class Loop:
                 "run on the same libraries, and draw only from the `rng` it is given. To go on anyway, begin a new "
                 "run with --start-from."
             ) from changed
+
+
+def begin_epoch(store: Store, robot: Robot, world: World, operator: Operator, workers: int) -> None:
+    """Prepare for generations on the robot or its stand-in, and say if their scale is new or cannot see motion."""
+    if world.simulated and not world.emulated:
+        return
+    scale, last = world_scale(store.experiment, robot, world, store.inherited_hashes), store.last_generation()
+    if world.name == ROBOT:
+        store.begin_trials(scale, world.emulated)
+    unfinished = list(store.trials(range(store.completed, store.completed + 1)))
+    earlier = [each.scale for each in ([last] if last and last.world == world.name else [])]
+    earlier += [trial.scale for trial in unfinished if world.name == ROBOT]
+    if earlier and scale not in earlier:
+        again = " The unfinished generation's trials are run again." if unfinished else ""
+        operator.tell(
+            Notice(
+                "The measure, the calibration, the robot's code or flaws, or whether it is emulated may have changed. "
+                f"Earlier trials stay in the run, but are on another scale and are not compared with new ones.{again}"
+            )
+        )
+    if is_blind(scale, robot):
+        operator.tell(Caution(BLIND))
+        keep_best_so_far(store, robot, workers)

@@ -31,7 +31,7 @@ def reopen_robot(store: History, experiment: Experiment) -> Robot:
     """Prepare a stored run's robot, and check that the run can go on with it and with these settings."""
     changes.check_changes(store, experiment)
     robot = prepare_robot(experiment)
-    if fingerprint(robot) != store.fact("fingerprint"):
+    if fingerprint(robot, store.inherited_hashes) != store.fact("fingerprint"):
         raise BadInput(
             f"The network, genes or counters of {experiment.robot['kind']} have changed since {store.folder} began. "
             "Undo that, or begin a new run with --start-from."

@@ -3,30 +3,30 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from host.body.controller import Controller, Origin
 from host.evolution.search import search_warnings
-from host.evolution.winner import Winner, choice_conditions, choose_winner, is_blind, spends_trials
+from host.evolution.winner import BLIND, choice_conditions, choose_winner, is_blind, spends_trials
 from host.robots.assessment import assess, listed, weak_scenarios
 from host.robots.calls import decode
 from host.robots.robot import Robot
 from host.robots.worlds import world_of
 from host.runs.history import History
-from host.runs.records import Generation
-from host.simulation.population import Conditions, Parameters
+from host.simulation.population import Conditions
 from host.simulation.scales import measure_of
 from host.simulation.world import ROBOT, SIM, Population
 from host.support.errors import NoOperator
 from host.trials.world import RobotWorld
 
-BLIND = (
-    "This robot's counters cannot see motion: they reckon from its own commands, and would score as well with its "
-    "servos off. So generations scored by them leave the best controller as it was before. For the robot to teach "
-    "something, use --measure camera."
-)
+
+class _FreshTrials(NamedTuple):
+    scores: list[float]
+    scenarios: dict[str, float]  # their means
+    emulated: bool
+    scale: str = ""
 
 
 def best_controller(history: History, robot: Robot, on_robot: RobotWorld | None, workers: int) -> Controller:
@@ -34,25 +34,22 @@ def best_controller(history: History, robot: Robot, on_robot: RobotWorld | None,
     experiment, conditions = history.experiment, choice_conditions(history, workers)
     last, winner = history.last_generation(), choose_winner(history, robot, conditions)
     assert last is not None
-    parameters = decode(robot, np.array([winner.genome]))
+    parameters = decode(robot, genomes := np.array([winner.genome]))
     simulation = world_of(robot, SIM if spends_trials(last) else last.world)
     scenarios, controls, warnings = assess(robot, simulation, parameters, conditions)
     warnings += [*search_warnings(history), *([BLIND] if is_blind(last.scale, robot) else [])]
 
     origin: dict[str, Any] = {"world": simulation.name, "emulated": False, "fitness": min(scenarios.values())}
     origin |= {"scenarios": scenarios, "robot_trials": history.trials_spent or None}
-    if last.world == ROBOT:
-        if on_robot is not None:
-            with suppress(NoOperator):  # a script that typed a score for each generation's trials has no more
-                on_robot.try_winner(
-                    Population(last.number, np.array([winner.genome]), parameters), experiment.trials.fresh
-                )
-        scored = _score_on_robot(history, last, winner)
-    else:
-        scored = _score_in_stand_in(history, robot, last, winner, parameters, conditions) if last.emulated else None
-    if scored is not None:
-        origin |= {"world": last.world, "simulated": scenarios, **scored}
-        warnings += weak_scenarios(scored["scenarios"], robot.weak_below.get(scored["measure"]), "On the robot")
+    if spends_trials(last):
+        trials = _fresh_trials(history, robot, on_robot, Population(last.number, genomes, parameters), conditions)
+        if trials.scores or winner.chosen_with is not None:
+            measure = measure_of(trials.scale) or None
+            origin |= {"world": last.world, "emulated": trials.emulated, "measure": measure, "simulated": scenarios}
+            origin |= {"fitness": fmean(trials.scores) if trials.scores else winner.chosen_with}
+            origin |= {"scenarios": trials.scenarios, "fresh_trials": len(trials.scores)}
+            origin["robot_trials"] = history.trials_spent + (0 if last.world == ROBOT else len(trials.scores))
+            warnings += weak_scenarios(trials.scenarios, robot.weak_below.get(measure or ""), "On the robot")
     return Controller(
         name=experiment.name,
         robot=experiment.robot,
@@ -66,49 +63,26 @@ def best_controller(history: History, robot: Robot, on_robot: RobotWorld | None,
     )
 
 
-def _score_on_robot(history: History, last: Generation, winner: Winner) -> dict[str, Any] | None:
-    """Return the origin's keys for the winner's fresh trials. None if the robot has never scored it."""
-    own = [trial for trial in history.fresh_trials(last.number) if np.array_equal(trial.genome, winner.genome)]
-    fresh = [trial for trial in own if trial.scale == own[-1].scale and trial.fitness is not None]
-    if not fresh and winner.chosen_with is None:
-        return None
-    source = fresh[-1] if fresh else last
-    names = fresh[0].scenarios if fresh else {}
-    return {
-        "emulated": source.emulated,
-        "measure": measure_of(source.scale) or None,
-        "fitness": fmean(trial.fitness or 0 for trial in fresh) if fresh else winner.chosen_with,
-        "scenarios": {name: fmean(trial.scenarios[name] for trial in fresh) for name in names},
-        "fresh_trials": len(fresh),
-        "robot_trials": history.trials_spent,
-    }
-
-
-def _score_in_stand_in(
-    history: History,
-    robot: Robot,
-    last: Generation,
-    winner: Winner,
-    parameters: Parameters,
-    conditions: Conditions,
-) -> dict[str, Any] | None:
-    """As `_score_on_robot`, with as many fresh trials as the robot would get."""
-    world = world_of(robot, last.world)
-    fresh = [float(world.simulate(parameters, conditions)[0]) for _ in range(history.experiment.trials.fresh)]
-    if not fresh and winner.chosen_with is None:
-        return None
-    return {
-        "emulated": True,
-        "measure": None,
-        "fitness": fmean(fresh) if fresh else winner.chosen_with,
-        "scenarios": {},
-        "fresh_trials": len(fresh),
-        "robot_trials": history.trials_spent + len(fresh),
-    }
+def _fresh_trials(
+    history: History, robot: Robot, on_robot: RobotWorld | None, winner: Population, conditions: Conditions
+) -> _FreshTrials:
+    """Give the winner its fresh trials in the world of the last generation, which is the robot or its stand-in."""
+    last, count = history.generation(winner.generation), history.experiment.trials.fresh
+    if last.world != ROBOT:
+        world = world_of(robot, last.world)
+        return _FreshTrials([float(world.simulate(winner.parameters, conditions)[0]) for _ in range(count)], {}, True)
+    if on_robot is not None:
+        with suppress(NoOperator):  # a script that typed a score for each generation's trials has no more
+            on_robot.try_winner(winner, count)
+    own = [trial for trial in history.fresh_trials(last.number) if np.array_equal(trial.genome, winner.genomes[0])]
+    if not (fresh := [trial for trial in own if trial.scale == own[-1].scale and trial.fitness is not None]):
+        return _FreshTrials([], {}, last.emulated, last.scale)
+    scenarios = {name: fmean(trial.scenarios[name] for trial in fresh) for name in fresh[0].scenarios}
+    return _FreshTrials([trial.fitness or 0 for trial in fresh], scenarios, fresh[-1].emulated, fresh[-1].scale)
 
 
 def describe(origin: Origin) -> Iterator[str]:
-    """Say, a sentence a line, what stands behind a controller's score."""
+    """Yield a sentence for each thing that a reader should know about a controller's score."""
     if origin.fresh_trials:
         measure = f" (measure: {origin.measure})" if origin.measure else ""
         yield f"That is the mean of {_trials(origin.fresh_trials)}{measure} after it was chosen."

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from host.robots.robot import Robot
 from host.simulation.population import Conditions, Parameters
-from host.simulation.simulation import SimulatedWorld
+from host.simulation.world import SimulatedWorld
 
 _CLEAR_LEAD = 0.05  # over a control, as a share of the score
 

@@ -16,9 +16,8 @@ from host.robots.robot import Effort, Robot, overrides
 from host.simulation.physical import PhysicalParameters
 from host.simulation.population import Conditions, Parameters, Scores
 from host.simulation.scales import COUNTERS
-from host.simulation.simulation import SimulatedWorld
 from host.simulation.tick import Controllers
-from host.simulation.world import SIM
+from host.simulation.world import SIM, SimulatedWorld
 from host.support.errors import BadInput
 
 EMULATED = "emulated"

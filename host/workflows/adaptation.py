@@ -16,7 +16,7 @@ from host.adaptation.trials import Adapter, Bench
 from host.body.controller import Controller, Origin
 from host.evolution.preparation import all_cores, computing_for, prepare_robot, reopen_robot
 from host.evolution.result import describe
-from host.experiments.digests import robot_digest
+from host.experiments.digests import function_scale
 from host.experiments.experiment import Experiment, load_experiment
 from host.operator.base import Operator
 from host.operator.events import Notice
@@ -28,7 +28,7 @@ from host.runs.controllers import load_best
 from host.runs.earlier_results import holds_real_result
 from host.runs.history import History
 from host.runs.store import Store, open_store
-from host.simulation.scales import make_scale, measure_of
+from host.simulation.scales import measure_of
 from host.support.errors import BadInput, GapwalkError
 from host.support.names import ADAPTED, BEST, REHEARSED
 from host.support.usercode import anchor, require_numbers
@@ -161,23 +161,12 @@ def _open_bench(
     operator: Operator,
 ) -> Iterator[Bench]:
     if score is not None:
-        name = getattr(score, "__qualname__", type(score).__name__)
-        scale = make_scale(f"{name}()", _source_of(score), robot_digest(experiment, robot))
+        scale = function_scale(experiment, robot, score, store.inherited_hashes)
         yield Bench(partial(_call, score, experiment, robot), scale, emulated=False, measure=None)
         return
     _require_sight(experiment, robot)
     with board.reconnect(store, experiment, robot, operator) as link:
         yield Bench(link.runner.run, link.scale, link.runner.emulated, experiment.trials.measure)
-
-
-def _source_of(score: Score) -> object:
-    """Return the parts of a function's code that tell it from another. The code that it calls is not included."""
-    code = getattr(score, "__code__", None)
-    return code and (
-        code.co_code,
-        code.co_names,
-        [each for each in code.co_consts if isinstance(each, int | float | str)],
-    )
 
 
 def _call(score: Score, experiment: Experiment, robot: Robot, pending: PendingTrials) -> None:

@@ -9,8 +9,7 @@ from importlib import metadata
 from pathlib import Path
 
 from host.body.controller import Controller
-from host.evolution.epochs import adopt_unfinished_trials, begin_epoch
-from host.evolution.loop import Loop, new_optimiser
+from host.evolution.loop import Loop, begin_epoch, new_optimiser
 from host.evolution.preparation import TRAITS, all_cores, computing_for, prepare_robot, reopen_robot
 from host.evolution.result import best_controller, describe
 from host.evolution.search import Search, search_length
@@ -166,11 +165,8 @@ def resume(
                 board.save(store)
             elif link.runner.emulated:
                 require_no_real_result(store, board.settings.target)
-            store.upgrade()
             if extension:
                 store.set_facts({_EXTENSION: [extension, len(experiment.plan)]})
-            if link is not None:
-                adopt_unfinished_trials(store, experiment, link)
             if store.completed < len(experiment.plan):
                 move_results_aside(folder, operator)
             # The file goes first: after a kill between the two, the next resume takes it as an edit.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from host.simulation.simulation import SimulatedWorld
+from host.simulation.world import SimulatedWorld
 
 
 class WrittenScores(SimulatedWorld):
