@@ -1,6 +1,6 @@
-"""Choosing a run's best genome, in the world that it ended in.
+"""Choosing a run's best genome. All of that choice is made here; result.py then scores the winner.
 
-On the robot, and in a world that stands in for it, the choice costs no further trial.
+It is chosen in the world that the run ended in. On the robot, or on its stand-in, that costs no further trial.
 """
 
 from collections import defaultdict
@@ -16,23 +16,28 @@ from host.robots.robot import Robot
 from host.robots.worlds import world_of
 from host.runs.history import History
 from host.runs.records import Generation
+from host.runs.store import Store
 from host.simulation.population import Conditions, Genomes, Parameters
 from host.simulation.scales import COUNTERS, measure_of
-from host.simulation.simulation import SimulatedWorld
-from host.simulation.world import ROBOT, SIM, best_first
+from host.simulation.world import ROBOT, SIM, SimulatedWorld, best_first
 from host.trials.records import RobotTrial
 
 FINALISTS = 8
 _FINAL_ROUNDS = 3
 _STAND_IN_GENERATIONS = 100  # a choice looks no further back
 SEARCH_LENGTH = "search_generations"  # a run's fact: how many generations a try has, or 0 with no search
-INCUMBENT = "incumbent"  # a run's fact: its best genome from before the generations that cannot see motion
+_INCUMBENT = "incumbent"  # a run's fact: its best genome from before the generations that cannot see motion
+BLIND = (
+    "This robot's counters cannot see motion: they estimate it from its own commands, and would score as well with its "
+    "servos off. So generations scored by them leave the best controller as it was before. To learn from the robot, "
+    "use --measure camera."
+)
 
 
 class Winner(NamedTuple):
     genome: Genomes
     generation: int
-    chosen_with: float | None = None  # its mean on the robot or a stand-in, if that chose it. Luck is part of it
+    chosen_with: float | None = None  # its mean score in the robot trials that chose it, which includes luck
 
 
 def choice_conditions(history: History, workers: int) -> Conditions:
@@ -45,7 +50,7 @@ def choose_winner(history: History, robot: Robot, conditions: Conditions) -> Win
     assert last is not None and checkpoint is not None
     epoch = history.experiment.plan.fitted(last.number + 1).epochs[-1].generations
     if is_blind(last.scale, robot):
-        if incumbent := history.fact(INCUMBENT):
+        if incumbent := history.fact(_INCUMBENT):
             return Winner(np.array(incumbent["genome"]), incumbent["generation"])
     elif last.world == ROBOT:
         # The operator may have skipped every trial.
@@ -66,6 +71,18 @@ def choose_winner(history: History, robot: Robot, conditions: Conditions) -> Win
     return candidates[best_in_simulation(world, parameters, conditions)]
 
 
+def keep_best_so_far(store: Store, robot: Robot, workers: int) -> None:
+    """Store today's winner, before generations begin whose scores cannot see motion and so must not replace it."""
+    conditions, last = choice_conditions(store, workers), store.last_generation()
+    if last is not None and not is_blind(last.scale, robot):
+        best = choose_winner(store, robot, conditions)
+    elif last is None and (start := store.start()) is not None:
+        best = Winner(start[best_in_simulation(world_of(robot, SIM), decode(robot, start), conditions)], 0)
+    else:
+        return
+    store.set_facts({_INCUMBENT: {"genome": best.genome.tolist(), "generation": best.generation}})
+
+
 def spends_trials(generation: Generation) -> bool:
     """Whether it ran on the robot, or in a world that stands in for it."""
     return generation.world == ROBOT or generation.emulated
@@ -77,7 +94,7 @@ def is_blind(scale: str, robot: Robot) -> bool:
 
 
 def best_in_simulation(world: SimulatedWorld, parameters: Parameters, conditions: Conditions) -> int:
-    """Pick the best individual in a heat and a final, and return its index."""
+    """Score every individual, test the top eight again, and return the best one's index."""
     finalists = best_first(world.worst_scores(parameters, conditions))[:FINALISTS]
     totals = np.sum([world.worst_scores(parameters[finalists], conditions) for _ in range(_FINAL_ROUNDS)], axis=0)
     return int(finalists[totals.argmax()])
@@ -118,5 +135,5 @@ class _Record:
         return fmean(self._scores[genome])
 
     def merit(self, genome: Hashable) -> float:
-        """Its mean, with everyone's counted as one more trial, so that one lucky score weighs less than two good."""
+        """Return its mean, shrunk towards the mean of all, so that one lucky score weighs less than two good ones."""
         return fmean([*self._scores[genome], self._usual])

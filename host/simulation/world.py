@@ -1,4 +1,4 @@
-"""The World type, which is all that the loop of evolution knows about scoring."""
+"""Worlds: all that the loop of evolution knows about scoring."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -54,6 +54,40 @@ class World(ABC):
     def show_progress(self, operator: Operator) -> AbstractContextManager[Callable[[int, int], None]]:
         """Open the display for an epoch in this world. Its context yields a function to call with (done, total)."""
         return operator.progress(f"Evolving in {self.name}{' (emulated)' if self.emulated else ''}")
+
+
+class SimulatedWorld(World):
+    """A world whose scores follow from the parameters and the conditions alone."""
+
+    simulated = True
+
+    def __init__(self, name: str, ticks: int, *, emulated: bool = False) -> None:
+        self.name, self.ticks, self.emulated = name, ticks, emulated
+
+    @abstractmethod
+    def simulate(self, parameters: Parameters, conditions: Conditions) -> Scores:
+        """Give every individual one trial of `ticks` ticks."""
+
+    @abstractmethod
+    def evaluate(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
+        """Score every individual thoroughly on fresh trials, with a row of scores for each scenario."""
+
+    def measure(self, parameters: Parameters, conditions: Conditions) -> dict[str, Scores]:
+        """Return figures in physical units, if this world has any. They are for people, and steer nothing."""
+        return {}
+
+    def forecast(self, parameters: Parameters, conditions: Conditions) -> Scores | None:
+        """Score trials as long as the robot's, and summed up as those are. None if this world cannot."""
+        return None
+
+    def worst_scores(self, parameters: Parameters, conditions: Conditions) -> Scores:
+        """Return each individual's score in its worst scenario, on fresh trials."""
+        worst: Scores = np.min(list(self.evaluate(parameters, conditions).values()), axis=0)
+        return worst
+
+    def score(self, population: Population, conditions: Conditions) -> Scored:
+        fitness = np.asarray(self.simulate(population.parameters, conditions), dtype=np.float64)
+        return Scored(fitness, fitness, self.emulated, len(fitness) * self.ticks)
 
 
 def best_first(scores: Scores) -> NDArray[np.intp]:

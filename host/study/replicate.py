@@ -15,7 +15,7 @@ from host.robots.catalog import load_robot
 from host.robots.worlds import data_hashes, world_of
 from host.runs.history import History, open_history
 from host.simulation.population import Conditions, Parameters
-from host.simulation.simulation import SimulatedWorld
+from host.simulation.world import SimulatedWorld
 from host.study.adapting import adapted, with_variant
 from host.study.curve import CurveSegment, fitness_curve, top_mean
 from host.study.design import WORST, Adapting, Measure

@@ -9,8 +9,7 @@ from importlib import metadata
 from pathlib import Path
 
 from host.body.controller import Controller
-from host.evolution.epochs import begin_epoch
-from host.evolution.loop import Loop, new_optimiser
+from host.evolution.loop import Loop, begin_epoch, new_optimiser
 from host.evolution.preparation import TRAITS, all_cores, computing_for, prepare_robot, reopen_robot
 from host.evolution.result import best_controller, describe
 from host.evolution.search import Search, search_length

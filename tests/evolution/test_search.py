@@ -80,7 +80,7 @@ def test_the_seed_whose_first_try_fails_ends_well(tmp_path):
 def test_a_weak_scenario_is_named(turn, words):
     said = "".join(weak_scenarios({"walk": 0.4, "turn": turn}, 0.3, "Here"))
     assert all(each in said for each in words)
-    assert ("weak" in said, "lacks" in said, "walk" in said) == (bool(words), len(words) == 2, False)
+    assert ("weak" in said, "barely" in said, "walk" in said) == (bool(words), len(words) == 2, False)
 
 
 def test_a_short_run_shows_its_scenarios_and_its_weakness_everywhere(tmp_path):

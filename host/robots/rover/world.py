@@ -14,7 +14,7 @@ from host.robots.rover.batched_trials import Terrain, new_memory, run_trials
 from host.robots.rover.body import COUNTERS
 from host.robots.rover.motion import draw_starts
 from host.simulation.population import Conditions, Parameters, Scores
-from host.simulation.simulation import SimulatedWorld
+from host.simulation.world import SimulatedWorld
 
 JUDGING_TRIALS = 32
 

@@ -13,7 +13,7 @@ from host.robots.walker.physics.plant import PhysicsPlant, build_model
 from host.robots.walker.settings import PHYSICS, WalkerSettings
 from host.robots.walker.situations import HEADWAY_SECONDS, SITUATIONS, Situation
 from host.simulation.population import Conditions, Parameters, Scores
-from host.simulation.simulation import SimulatedWorld
+from host.simulation.world import SimulatedWorld
 
 JUDGING_TICKS = 300  # of each situation
 
