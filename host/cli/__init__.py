@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from host.cli import adapt, board, camera, controllers, process, results, runs, setup, sources, trial
+from host.cli import board, camera, controllers, process, results, runs, setup
 from host.support.errors import GapwalkError
 
 INTERRUPTED = 130
@@ -60,10 +60,14 @@ def run(app: typer.Typer) -> None:
 
 
 def gapwalk_app() -> typer.Typer:
-    modules = (runs, adapt, controllers, sources, board, trial, camera, results, setup)
-    commands = [command for module in modules for command in module.COMMANDS]
     app = make_app(
-        *commands, about="Evolve a robot's controller, put it on the robot, and let the robot steer evolution."
+        *(runs.init, runs.evolve, runs.resume, runs.export, runs.adapt),
+        *(controllers.evaluate, controllers.replay, controllers.generate, controllers.build),
+        *(board.flash, board.verify, board.emulate, board.trial),
+        *(camera.marker, camera.track),
+        *(results.study, results.report),
+        *(setup.calibrate, setup.doctor, setup.targets),
+        about="Evolve a robot's controller, put it on the robot, and let the robot steer evolution.",
     )
     app.callback()(_options)
     return app

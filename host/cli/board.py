@@ -1,40 +1,30 @@
-"""The commands flash, verify and emulate."""
+"""The commands flash, verify, emulate and trial."""
 
 import sys
 import threading
-from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from host.cli.common import (
-    AutostartOption,
-    CalibrationOption,
-    ControllerArgument,
-    JsonOption,
-    PhysicsOption,
-    PortOption,
-    RobotOption,
-    TargetOption,
-    TraceOption,
-    show,
-)
-from host.cli.terminal import Terminal
+from host.cli import options
+from host.cli.terminal import Terminal, show
 from host.network.arithmetic import MAX_TICKS
+from host.trials.board_settings import BoardSettings
 
 
 def flash(
-    controller: ControllerArgument,
-    target: TargetOption,
-    port: PortOption = None,
-    calibration: CalibrationOption = None,
-    autostart: AutostartOption = False,
+    controller: options.Controller,
+    target: options.Target,
+    port: options.Port = None,
+    calibration: options.Calibration = None,
+    autostart: options.Autostart = False,
     force: Annotated[bool, typer.Option("--force", help="Also if the board already has this image.")] = False,
     install_firmware: Annotated[
         bool, typer.Option("--install-firmware", help="Replace an RCX's firmware with the one that the target needs.")
     ] = False,
-    trace: TraceOption = False,
-    as_json: JsonOption = False,
+    trace: options.Trace = False,
+    as_json: options.Json = False,
 ) -> None:
     """Build the firmware, flash it, and verify it."""
     from host.workflows import flashing
@@ -60,13 +50,13 @@ def flash(
 
 
 def verify(
-    controller: ControllerArgument,
-    target: TargetOption,
-    port: PortOption = None,
+    controller: options.Controller,
+    target: options.Target,
+    port: options.Port = None,
     steps: Annotated[int, typer.Option(min=1, max=MAX_TICKS, help="How many network steps to compare.")] = 100,
-    calibration: CalibrationOption = None,
-    trace: TraceOption = False,
-    as_json: JsonOption = False,
+    calibration: options.Calibration = None,
+    trace: options.Trace = False,
+    as_json: options.Json = False,
 ) -> None:
     """Compare the board's outputs with the reference, bit for bit. Nothing moves."""
     from host.workflows import flashing
@@ -77,13 +67,13 @@ def verify(
 
 
 def emulate(
-    target: TargetOption,
-    robot: RobotOption = None,
-    calibration: CalibrationOption = None,
-    physics: PhysicsOption = False,
+    target: options.Target,
+    robot: options.Robot = None,
+    calibration: options.Calibration = None,
+    physics: options.Physics = False,
     damage: Annotated[float, typer.Option(min=0, max=1, help="The share of frames that the link damages.")] = 0,
     seed: Annotated[int, typer.Option(min=0, help="Of the robot's starting places and the damage.")] = 0,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Serve an emulated robot until stopped. The first line of output is its port."""
     from host.workflows import emulation
@@ -97,4 +87,32 @@ def emulate(
         threading.Event().wait()
 
 
-COMMANDS: list[Callable[..., None]] = [flash, verify, emulate]
+def trial(
+    target: options.Target,
+    controller: Annotated[
+        Path | None, typer.Argument(metavar="[CONTROLLER]", help="Flash this first, unless the board has it.")
+    ] = None,
+    port: options.Port = None,
+    ticks: Annotated[int | None, typer.Option(min=1, max=MAX_TICKS, help="Default: the robot's robot_ticks.")] = None,
+    calibration: options.Calibration = None,
+    physics: options.Physics = False,
+    measure: options.Measure = None,
+    camera: options.Camera = None,
+    marker_mm: options.Marker = None,
+    camera_delay: options.CameraDelay = None,
+    record: options.Record = None,
+    trace: options.Trace = False,
+    as_json: options.Json = False,
+) -> None:
+    """Run the flashed controller once, and print its counters and its score."""
+    from host.workflows.trial import run_trial
+
+    board = BoardSettings(target, port, calibration, camera, marker_mm, camera_delay)
+    result = run_trial(controller, board, Terminal(trace), ticks=ticks, physics=physics, measure=measure, record=record)
+
+    scores = result.scenarios | ({} if result.fitness is None else {"fitness": result.fitness})
+    rows = {**result.counters, **{name: f"{value:.5g}" for name, value in scores.items()}}
+    lines = [result.board, *(f"{name:<{max(map(len, rows))}}  {value}" for name, value in rows.items())]
+    lines += [f"The recording is {record}"] * bool(record) + [f"Warning: {warning}" for warning in result.warnings]
+    data = {name: value for name, value in result._asdict().items() if name not in ("board", "track")}
+    show(as_json, data | ({"recording": str(record)} if record else {}), "\n".join(lines))

@@ -2,14 +2,14 @@
 
 import math
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from host.camera.settings import MARKER_MM, CameraSettings
-from host.cli.common import JsonOption, show
+from host.cli import options
+from host.cli.terminal import show
 
 SizeOption = Annotated[float, typer.Option("--marker-mm", help="The side of the marker's black square.")]
 
@@ -20,7 +20,7 @@ def marker(
     floor: Annotated[
         bool, typer.Option("--floor", help="The markers for the floor, for a camera at an angle.")
     ] = False,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Make a sheet to print, with the marker that the camera follows."""
     from host.camera.sheet import write_sheet
@@ -44,6 +44,3 @@ def track(
     for seconds, x, y, heading in zip(path.seconds, path.x_m, path.y_m, path.heading, strict=True):
         print(f"{seconds:.4f},{x:.4f},{y:.4f},{math.degrees(heading):.2f}")
     print(f"The marker is in {len(path.seconds):,} of {frames:,} frames.", file=sys.stderr)
-
-
-COMMANDS: list[Callable[..., None]] = [marker, track]

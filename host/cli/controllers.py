@@ -1,23 +1,23 @@
-"""The commands evaluate and replay."""
+"""The commands evaluate, replay, generate and build."""
 
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from host.cli.common import ControllerArgument, JsonOption, RecordOption, show
+from host.cli import options
+from host.cli.terminal import Terminal, show
 
 
 def evaluate(
-    controller: ControllerArgument,
+    controller: options.Controller,
     world: Annotated[
         str, typer.Option(help="sim, or another of the robot's simulated worlds: physics, emulated, closed_loop.")
     ] = "sim",
     seed: Annotated[int, typer.Option(min=0, help="Another seed gives other trials.")] = 0,
-    record: RecordOption = None,
-    as_json: JsonOption = False,
+    record: options.Record = None,
+    as_json: options.Json = False,
 ) -> None:
     """Score a controller on fresh trials."""
     from host.workflows import evaluation
@@ -35,9 +35,9 @@ def evaluate(
 
 
 def replay(
-    controller: ControllerArgument,
+    controller: options.Controller,
     inputs: Annotated[Path, typer.Option(help="A recording, or CSV with a header and a row of inputs for each tick.")],
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Step the reference from reset, and print its outputs as CSV."""
     from host.workflows.replay import replay_inputs
@@ -49,4 +49,59 @@ def replay(
         print(note, file=sys.stderr)
 
 
-COMMANDS: list[Callable[..., None]] = [evaluate, replay]
+def generate(
+    controller: options.Controller,
+    target: options.Target,
+    out: options.Out,
+    calibration: options.Calibration = None,
+    name: Annotated[str | None, typer.Option(help="For c and arduino: prefixes every file, symbol and macro.")] = None,
+    autostart: options.Autostart = False,
+    force: options.Force = False,
+    as_json: options.Json = False,
+) -> None:
+    """Write firmware sources that build without gapwalk."""
+    from host.workflows.firmware import write_sources
+
+    paths = write_sources(
+        controller,
+        target,
+        out,
+        calibration=calibration,
+        name=name,
+        autostart=autostart,
+        force=force,
+        operator=Terminal(),
+    )
+    files = list(map(str, paths))
+    show(as_json, {"files": files}, "\n".join(files))
+
+
+def build(
+    controller: options.Controller,
+    target: options.Target,
+    out: options.Out,
+    calibration: options.Calibration = None,
+    autostart: options.Autostart = False,
+    force: options.Force = False,
+    as_json: options.Json = False,
+) -> None:
+    """Cross-compile the firmware, and print its flash and RAM use."""
+    from host.workflows.firmware import build_image
+
+    image, board_kind = build_image(
+        controller, target, out, calibration=calibration, autostart=autostart, force=force, operator=Terminal()
+    )
+    memory = board_kind.memory
+    lines = [
+        str(image.path),
+        f"flash {image.flash_bytes:,} bytes" + (f" of {memory.flash_bytes:,}" if memory else ""),
+        f"RAM   {image.ram_bytes:,} bytes" + (f" of {memory.ram_bytes:,}" if memory else ""),
+        image.note,
+        image.warning,
+    ]
+    sizes = {"flash_bytes": image.flash_bytes, "ram_bytes": image.ram_bytes}
+    show(
+        as_json,
+        {"image": str(image.path), **sizes, "note": image.note, "warning": image.warning},
+        "\n".join(filter(None, lines)),
+    )

@@ -1,14 +1,13 @@
 """The commands study and report."""
 
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from host.cli.common import JsonOption, progress_bar, show
-from host.cli.terminal import Terminal
+from host.cli import options
+from host.cli.terminal import Terminal, show
 from host.support.errors import GapwalkError
 
 
@@ -17,7 +16,7 @@ def study(
     out: Annotated[Path | None, typer.Option(help="The study's folder. Default: FILE's name, with -results.")] = None,
     workers: Annotated[int | None, typer.Option(min=1, max=1024, help="Local processes. Default: one a core.")] = None,
     scheduler: Annotated[str | None, typer.Option(help="Run on the Dask cluster at this address instead.")] = None,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Run conditions times seeds, and compare the conditions. The same command continues an unfinished study."""
     from host.study import workflow
@@ -37,14 +36,11 @@ def report(
     run_code: Annotated[
         bool, typer.Option("--run-code", help="Run the Python that the run names as its robot, to draw that.")
     ] = False,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Write one self-contained HTML page about a run or a study."""
     from host.report.page import write_report
 
-    with progress_bar("Drawing"):
+    with Terminal().progress("Drawing"):
         page = write_report(folder, out, figures=figures, recording=recording, run_code=run_code)
     show(as_json, {"report": str(page)}, f"The report is {page}")
-
-
-COMMANDS: list[Callable[..., None]] = [study, report]

@@ -1,41 +1,19 @@
-"""The commands init, evolve, resume and export."""
+"""The commands init, evolve, resume, export and adapt."""
 
 import shlex
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from host.cli.common import (
-    CalibrationOption,
-    CameraDelayOption,
-    CameraOption,
-    JsonOption,
-    MarkerOption,
-    MeasureOption,
-    PortOption,
-    SchedulerOption,
-    TraceOption,
-    show,
-)
-from host.cli.terminal import Terminal
+from host.cli import options
+from host.cli.terminal import Terminal, show
 from host.support.names import BEST
 from host.trials.board_settings import BoardSettings
 
 if TYPE_CHECKING:
     from host.workflows.evolution import RunSummary
-
-RunArgument = Annotated[Path, typer.Argument(metavar="RUN", help="A run's folder.")]
-WorkersOption = Annotated[
-    int | None, typer.Option(min=1, max=1024, help="Cores to use; the result is the same. Default: all.")
-]
-GenerationsOption = Annotated[
-    int | None, typer.Option(help="Generations in all: cuts the schedule, or lengthens its last epoch.")
-]
-ScheduleOption = Annotated[str | None, typer.Option(help="The whole schedule, like 55sim,5robot or 4x(10sim,5robot).")]
-RobotTargetOption = Annotated[str | None, typer.Option("--target", help="The board for robot generations.")]
 
 
 def init(
@@ -47,7 +25,7 @@ def init(
     travel_deg: Annotated[float | None, typer.Option(help="How far a joint may go to either side of rest.")] = None,
     out: Annotated[Path | None, typer.Option(help="The file to write. Default: print it.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace that file if it is there.")] = False,
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Write a commented experiment file."""
     from host.workflows import starter
@@ -72,20 +50,20 @@ def evolve(
     experiment: Annotated[str, typer.Argument(metavar="PRESET|FILE", help="A preset or an experiment file.")],
     out: Annotated[Path | None, typer.Option(help="A new folder for the run. Default: runs/NAME-DATE-TIME.")] = None,
     seed: Annotated[int | None, typer.Option(help="Fixes the result. Default: the experiment's.")] = None,
-    generations: GenerationsOption = None,
-    workers: WorkersOption = None,
-    schedule: ScheduleOption = None,
-    target: RobotTargetOption = None,
-    port: PortOption = None,
-    calibration: CalibrationOption = None,
+    generations: options.Generations = None,
+    workers: options.Workers = None,
+    schedule: options.Schedule = None,
+    target: options.RobotTarget = None,
+    port: options.Port = None,
+    calibration: options.Calibration = None,
     start_from: Annotated[Path | None, typer.Option(help="An earlier run, or a controller file.")] = None,
-    measure: MeasureOption = None,
-    camera: CameraOption = None,
-    marker_mm: MarkerOption = None,
-    camera_delay: CameraDelayOption = None,
-    scheduler: SchedulerOption = None,
-    trace: TraceOption = False,
-    as_json: JsonOption = False,
+    measure: options.Measure = None,
+    camera: options.Camera = None,
+    marker_mm: options.Marker = None,
+    camera_delay: options.CameraDelay = None,
+    scheduler: options.Scheduler = None,
+    trace: options.Trace = False,
+    as_json: options.Json = False,
 ) -> None:
     """Evolve a controller, and write it to best.json in the run's folder."""
     from host.workflows import evolution
@@ -107,22 +85,22 @@ def evolve(
 
 
 def resume(
-    run: RunArgument,
-    generations: GenerationsOption = None,
+    run: options.Run,
+    generations: options.Generations = None,
     extend: Annotated[str | None, typer.Option(help="A schedule to add at the end, like 500sim,2robot.")] = None,
-    schedule: ScheduleOption = None,
+    schedule: options.Schedule = None,
     seed: Annotated[int | None, typer.Option(hidden=True)] = None,  # so that it is refused with a reason
-    workers: WorkersOption = None,
-    target: RobotTargetOption = None,
-    port: PortOption = None,
-    calibration: CalibrationOption = None,
-    measure: MeasureOption = None,
-    camera: CameraOption = None,
-    marker_mm: MarkerOption = None,
-    camera_delay: CameraDelayOption = None,
-    scheduler: SchedulerOption = None,
-    trace: TraceOption = False,
-    as_json: JsonOption = False,
+    workers: options.Workers = None,
+    target: options.RobotTarget = None,
+    port: options.Port = None,
+    calibration: options.Calibration = None,
+    measure: options.Measure = None,
+    camera: options.Camera = None,
+    marker_mm: options.Marker = None,
+    camera_delay: options.CameraDelay = None,
+    scheduler: options.Scheduler = None,
+    trace: options.Trace = False,
+    as_json: options.Json = False,
 ) -> None:
     """Continue or extend a run. With no --target and no --port, it goes on with the board that it last used."""
     from host.workflows import evolution
@@ -142,11 +120,57 @@ def resume(
     _show(summary, as_json)
 
 
-def export(run: RunArgument) -> None:
+def export(run: options.Run) -> None:
     """Print every evaluation of a run as CSV."""
     from host.workflows.export import export_run
 
     export_run(run, sys.stdout)
+
+
+def adapt(
+    run: Annotated[
+        Path, typer.Argument(metavar="RUN", help="A finished run; or a preset or an experiment, to evolve it first.")
+    ],
+    trials: Annotated[int, typer.Option(help="The most trials to spend on the robot.")] = 10,
+    target: options.RobotTarget = None,
+    port: options.Port = None,
+    out: Annotated[Path | None, typer.Option(help="The controller file to write. Default: RUN/adapted.json.")] = None,
+    calibration: options.Calibration = None,
+    measure: options.Measure = None,
+    camera: options.Camera = None,
+    marker_mm: options.Marker = None,
+    camera_delay: options.CameraDelay = None,
+    restart: Annotated[bool, typer.Option("--restart", help="Do not go on with an interrupted adaptation.")] = False,
+    workers: options.Workers = None,
+    scheduler: options.Scheduler = None,
+    trace: options.Trace = False,
+    as_json: options.Json = False,
+) -> None:
+    """Find, in a few trials, the controller that suits this robot today. The run's best.json stays as it is."""
+    from host.workflows import adaptation
+
+    adapted = adaptation.adapt(
+        run,
+        trials,
+        board_settings=BoardSettings(target, port, calibration, camera, marker_mm, camera_delay),
+        measure=measure,
+        out=out,
+        restart=restart,
+        workers=workers,
+        scheduler=scheduler,
+        operator=Terminal(trace),
+    )
+    path, record, origin = adapted.path, adapted.record, adapted.controller.origin
+    assert origin is not None
+    data = {
+        "run": str(adapted.run),
+        "controller": str(path),
+        "trials": [trial.model_dump(exclude={"genome"}) for trial in record.trials],
+        "chosen": record.chosen,
+        **origin.model_dump(include={"fitness", "emulated", "measure", "scenarios", "warnings"}),
+    }
+    headline = f"{path} scores {origin.fitness:.5g} (robot{', emulated' * origin.emulated}; measure: {origin.measure})"
+    show(as_json, data, "\n".join([headline, *adapted.remarks]))
 
 
 def _show(summary: "RunSummary", as_json: bool) -> None:
@@ -165,6 +189,3 @@ def _show(summary: "RunSummary", as_json: bool) -> None:
         f"{best} scores {origin.fitness:.5g} ({world})"
     )
     show(as_json, data, "\n".join([text, *summary.remarks]))
-
-
-COMMANDS: list[Callable[..., None]] = [init, evolve, resume, export]

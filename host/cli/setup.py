@@ -1,28 +1,27 @@
 """The commands calibrate, doctor and targets."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from host.cli.common import JsonOption, PortOption, RobotOption, TargetOption, TraceOption, show
-from host.cli.terminal import Terminal
+from host.cli import options
+from host.cli.terminal import Terminal, show
 
 
 def calibrate(
-    target: TargetOption,
+    target: options.Target,
     out: Annotated[
         Path | None, typer.Option(help="The file to write or bring up to date. Default: calibration.toml.")
     ] = None,
-    port: PortOption = None,
-    robot: RobotOption = None,
+    port: options.Port = None,
+    robot: options.Robot = None,
     only: Annotated[list[str] | None, typer.Option(help="Just this sensor or actuator. May be repeated.")] = None,
     servo_deg: Annotated[
         float | None, typer.Option(min=50, max=360, help="How far the servos turn from 500 to 2,500 us. Usually 180.")
     ] = None,
-    trace: TraceOption = False,
-    as_json: JsonOption = False,
+    trace: options.Trace = False,
+    as_json: options.Json = False,
 ) -> None:
     """Set each servo's centre, range and direction and each sensor's levels, step by step."""
     from host.workflows import calibration
@@ -42,7 +41,7 @@ def doctor(
         str | None, typer.Option(help="Check this camera: a webcam's number, from 0, a stream's address or a file.")
     ] = None,
     picture: Annotated[Path, typer.Option(help="Where to save what the camera sees.")] = Path("camera-view.png"),
-    as_json: JsonOption = False,
+    as_json: options.Json = False,
 ) -> None:
     """Check compilers, ports, permissions and a camera, and give the remedy for each finding."""
     from host.workflows.doctor import diagnose, udev_rules
@@ -58,7 +57,7 @@ def doctor(
         raise typer.Exit(1)
 
 
-def targets(as_json: JsonOption = False) -> None:
+def targets(as_json: options.Json = False) -> None:
     """List the boards and languages that gapwalk writes firmware for."""
     from host.hardware.target import load_target, target_names
 
@@ -70,6 +69,3 @@ def targets(as_json: JsonOption = False) -> None:
         f"{name:<13} {row['description']}{'' if row['builds'] else ' (sources only)'}" for name, row in rows.items()
     ]
     show(as_json, {"targets": rows}, "\n".join(lines))
-
-
-COMMANDS: list[Callable[..., None]] = [calibrate, doctor, targets]

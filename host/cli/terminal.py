@@ -1,14 +1,14 @@
-"""The operator at a terminal. All output goes to standard error."""
+"""The terminal: a command's result goes to standard output, and all that the operator sees to standard error."""
 
+import json
 import select
 import shutil
 import sys
 import time
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
-from host.cli.common import progress_bar
 from host.cli.prompts import BadReply, Prompt, prompt_for
 from host.operator.base import Operator
 from host.operator.events import CalibrationPassedOver, CalibrationUsed, Caution, Event
@@ -20,6 +20,11 @@ _ERASE_LINE = "\r\x1b[K"
 _SAID_ONCE = (Caution, CalibrationUsed, CalibrationPassedOver)  # which a command that connects twice would repeat
 
 
+def show(as_json: bool, data: Mapping[str, object], text: str) -> None:
+    """Print a command's result: `data` as JSON, or else `text`."""
+    print(json.dumps(data) if as_json else text)
+
+
 class Terminal(Operator):
     def __init__(self, trace: bool = False) -> None:
         self._tracing, self._began = trace, time.monotonic()
@@ -27,8 +32,20 @@ class Terminal(Operator):
         self._watched, self._shown_at = "", 0.0
         self._told: set[Event] = set()
 
-    def progress(self, description: str) -> AbstractContextManager[Callable[[int, int], None]]:
-        return progress_bar(description)
+    @contextmanager
+    def progress(self, description: str) -> Iterator[Callable[[int, int], None]]:
+        """Show a bar, and yield a function to call with (done, total). A log gets one line instead."""
+        if not self._live:
+            self._print(f"{description}...")
+            yield lambda done, total: None
+            return
+        from rich.console import Console
+        from rich.markup import escape
+        from rich.progress import Progress
+
+        with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+            task = bar.add_task(escape(description), total=None)
+            yield lambda done, total: bar.update(task, completed=done, total=total)
 
     def trace(self, direction: str, data: bytes) -> None:
         if self._tracing:
