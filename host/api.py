@@ -10,6 +10,7 @@ from host.body.batch import BodyBatch
 from host.body.controller import Controller
 from host.body.description import Actuator, Body, Sensor, Variable
 from host.body.plant import Plant
+from host.experiments.experiment import load_experiment
 from host.network.arithmetic import ONE
 from host.network.builder import NetworkBuilder
 from host.network.kernel import Batch
@@ -127,11 +128,9 @@ def evolve(
     operator: Operator | None = None,
 ) -> Controller:
     """Evolve a preset or an experiment file, as `gapwalk evolve` does. Return the best controller."""
-    return evolution.evolve(
-        experiment,
+    return evolution.run_experiment(
+        load_experiment(experiment, seed=seed, schedule=schedule),
         Path(out),
-        seed=seed,
-        schedule=schedule,
         workers=workers,
         board_settings=BoardSettings(target, port, calibration),
         start_from=Path(start_from) if start_from else None,

@@ -11,9 +11,11 @@ from typing import Any, NamedTuple
 
 from host.camera.base import LONGEST_KEY_INTERVAL_SECONDS, Camera
 from host.camera.capture import connect, is_key_frame, opened, read_frame, timed_frames
+from host.camera.floor import to_track
 from host.camera.markers import Finder, Frame, Sighting
 from host.camera.settings import CameraSettings
 from host.camera.spares import find_spares
+from host.camera.track import Track
 from host.support.errors import BadInput
 
 _REOPEN_SECONDS = 0.5
@@ -22,6 +24,17 @@ _SAVE_WITH_TIMES = (
     "To use it as --camera, save it with its frame rate, as in `ffmpeg -r 30 -i FILM film.mp4`. "
     "`gapwalk track FILM --fps 30` reads it as it is."
 )
+
+
+def track_film(video: Path, marker_mm: float, fps: float | None) -> tuple[Track, int]:
+    """Return the path of the robot's marker, and how many frames the film has."""
+    settings, sightings = CameraSettings(marker_mm=marker_mm), read_video(video, fps)
+    if all(each.robot is None for each in sightings):
+        raise BadInput(
+            f"None of the {len(sightings):,} frames of {video} shows the robot's marker. It must be whole, sharp and "
+            "not mirrored, with a white margin. `gapwalk marker` makes one."
+        )
+    return to_track(sightings, settings.marker_mm), len(sightings)
 
 
 def read_video(path: Path, fps: float | None = None) -> list[Sighting]:

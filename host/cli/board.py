@@ -114,5 +114,5 @@ def trial(
     rows = {**result.counters, **{name: f"{value:.5g}" for name, value in scores.items()}}
     lines = [result.board, *(f"{name:<{max(map(len, rows))}}  {value}" for name, value in rows.items())]
     lines += [f"The recording is {record}"] * bool(record) + [f"Warning: {warning}" for warning in result.warnings]
-    data = {name: value for name, value in result._asdict().items() if name not in ("board", "track")}
+    data = {name: value for name, value in result._asdict().items() if name != "board"}
     show(as_json, data | ({"recording": str(record)} if record else {}), "\n".join(lines))

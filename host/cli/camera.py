@@ -37,7 +37,7 @@ def track(
     ] = None,
 ) -> None:
     """Print the robot's path as CSV, with a row for each frame that shows its marker."""
-    from host.workflows.tracking import track_film
+    from host.camera.video import track_film
 
     path, frames = track_film(video, marker_mm, fps)
     print("seconds,x_m,y_m,heading_deg")

@@ -40,9 +40,11 @@ def replay(
     as_json: options.Json = False,
 ) -> None:
     """Step the reference from reset, and print its outputs as CSV."""
-    from host.workflows.replay import replay_inputs
+    from host.recordings.replay import replay_file
+    from host.runs.controllers import load_controller
 
-    names, (ticks, notes) = replay_inputs(controller, inputs)
+    loaded = load_controller(controller)
+    names, (ticks, notes) = loaded.network.output_names, replay_file(loaded, inputs)
     rows = [names, *([""] * len(names) if outputs is None else outputs for outputs in ticks)]
     show(as_json, {"names": names, "outputs": ticks}, "\n".join(",".join(map(str, row)) or '""' for row in rows))
     for note in notes:
@@ -60,19 +62,12 @@ def generate(
     as_json: options.Json = False,
 ) -> None:
     """Write firmware sources that build without gapwalk."""
-    from host.workflows.firmware import write_sources
+    from host.codegen.naming import named
+    from host.workflows.firmware import load_firmware
 
-    paths = write_sources(
-        controller,
-        target,
-        out,
-        calibration=calibration,
-        name=name,
-        autostart=autostart,
-        force=force,
-        operator=Terminal(),
-    )
-    files = list(map(str, paths))
+    firmware = load_firmware(controller, target, None, calibration, Terminal(), autostart)
+    firmware = firmware if name is None else named(firmware, name)
+    files = [str(out / file) for file in firmware.write(out, force=force)]
     show(as_json, {"files": files}, "\n".join(files))
 
 
@@ -86,12 +81,10 @@ def build(
     as_json: options.Json = False,
 ) -> None:
     """Cross-compile the firmware, and print its flash and RAM use."""
-    from host.workflows.firmware import build_image
+    from host.workflows.firmware import build_image, load_firmware
 
-    image, board_kind = build_image(
-        controller, target, out, calibration=calibration, autostart=autostart, force=force, operator=Terminal()
-    )
-    memory = board_kind.memory
+    firmware = load_firmware(controller, target, None, calibration, Terminal(), autostart)
+    image, memory = build_image(firmware, out, force), firmware.target.memory
     lines = [
         str(image.path),
         f"flash {image.flash_bytes:,} bytes" + (f" of {memory.flash_bytes:,}" if memory else ""),

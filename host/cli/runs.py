@@ -30,15 +30,8 @@ def init(
     """Write a commented experiment file."""
     from host.workflows import starter
 
-    text = starter.init(
-        preset,
-        out,
-        torque_nm=torque_nm,
-        speed_deg_s=speed_deg_s,
-        travel_deg=travel_deg,
-        force=force,
-        operator=Terminal(),
-    )
+    figures = {"torque_nm": torque_nm, "speed_deg_s": speed_deg_s, "travel_deg": travel_deg}
+    text = starter.init(preset, out, figures, force, Terminal())
     if out is None:
         show(as_json, {"experiment": text}, text.rstrip())
     else:
@@ -66,15 +59,13 @@ def evolve(
     as_json: options.Json = False,
 ) -> None:
     """Evolve a controller, and write it to best.json in the run's folder."""
+    from host.experiments.experiment import load_experiment
     from host.workflows import evolution
 
-    summary = evolution.evolve(
-        experiment,
-        out,
-        seed=seed,
-        generations=generations,
-        schedule=schedule,
-        measure=measure,
+    settings = load_experiment(experiment, seed=seed, schedule=schedule).with_generations(generations)
+    summary = evolution.run_experiment(
+        settings.with_measure(measure),
+        out or evolution.dated_folder(Path(experiment)),
         workers=workers,
         board_settings=BoardSettings(target, port, calibration, camera, marker_mm, camera_delay),
         start_from=start_from,
@@ -122,9 +113,11 @@ def resume(
 
 def export(run: options.Run) -> None:
     """Print every evaluation of a run as CSV."""
-    from host.workflows.export import export_run
+    from host.runs.export import write_csv
+    from host.runs.history import open_history
 
-    export_run(run, sys.stdout)
+    with open_history(run) as history:
+        write_csv(history, sys.stdout)
 
 
 def adapt(

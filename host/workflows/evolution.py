@@ -4,9 +4,9 @@ import platform
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
-from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
+from typing import NamedTuple
 
 from host.body.controller import Controller
 from host.evolution.loop import Loop, begin_epoch, new_optimiser
@@ -16,7 +16,7 @@ from host.evolution.search import Search, search_length
 from host.evolution.start import starting_genomes
 from host.evolution.winner import SEARCH_LENGTH
 from host.experiments.digests import fingerprint
-from host.experiments.experiment import Experiment, load_experiment
+from host.experiments.experiment import Experiment
 from host.operator.base import Operator
 from host.operator.events import Notice
 from host.robots.robot import Robot, Traits
@@ -37,9 +37,8 @@ _EXTENSION = "extension"  # a run's fact: the schedule last added, and the gener
 _NO_BOARD, _NO_OPERATOR = BoardSettings(), Operator()
 
 
-@dataclass(frozen=True)
-class RunSummary:
-    """What `evolve` and `resume` return: the best controller, and what the run cost."""
+class RunSummary(NamedTuple):
+    """What `run_experiment` and `resume` return: the best controller, and what the run cost."""
 
     folder: Path
     best: Controller
@@ -47,38 +46,7 @@ class RunSummary:
     robot_steps: int  # in this call, without the trials that shortlist for the robot and choose the best
     seconds: float
     loop_seconds: float  # without starting up and choosing the best
-
-    @property
-    def remarks(self) -> list[str]:
-        """Sentences that say what stands behind the best controller's score."""
-        return list(describe(self.best.origin)) if self.best.origin else []
-
-
-def evolve(
-    source: str | Path,
-    out: Path | None = None,
-    *,
-    seed: int | None = None,
-    generations: int | None = None,
-    schedule: str | None = None,
-    measure: str | None = None,
-    workers: int | None = None,
-    board_settings: BoardSettings = _NO_BOARD,
-    start_from: Path | None = None,
-    scheduler: str | None = None,
-    operator: Operator = _NO_OPERATOR,
-) -> RunSummary:
-    """Run a preset or an experiment file, with these changes to it."""
-    experiment = load_experiment(source, seed=seed, schedule=schedule).with_generations(generations)
-    return run_experiment(
-        experiment.with_measure(measure),
-        out or dated_folder(Path(source)),
-        workers=workers,
-        board_settings=board_settings,
-        start_from=start_from,
-        scheduler=scheduler,
-        operator=operator,
-    )
+    remarks: list[str]  # what stands behind the best controller's score
 
 
 def run_experiment(
@@ -245,4 +213,5 @@ def _finish(
         best = best_controller(store, robot, on_robot, workers)
     best.save(store.folder / BEST)
     seconds = time.perf_counter() - began
-    return RunSummary(store.folder, best, store.completed, steps + loop.robot_steps, seconds, loop_seconds)
+    remarks = list(describe(best.origin)) if best.origin else []
+    return RunSummary(store.folder, best, store.completed, steps + loop.robot_steps, seconds, loop_seconds, remarks)

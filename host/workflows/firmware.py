@@ -3,25 +3,18 @@
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from host.boards.base import Image
 from host.boards.build import build
 from host.body.controller import Controller
 from host.codegen.firmware import Firmware, generate
-from host.codegen.naming import named
-from host.hardware.target import Target, load_target
+from host.hardware.target import load_target
 from host.operator.base import Operator
 from host.runs.calibrations import calibration_for
 from host.runs.controllers import load_controller
 from host.runs.remembered import is_rehearsal
 from host.support.errors import BadInput, GapwalkError
 from host.trials.board_settings import BoardSettings
-
-
-class Built(NamedTuple):
-    image: Image
-    target: Target
 
 
 def load_firmware(
@@ -41,35 +34,8 @@ def load_firmware(
     return generate(controller, board_kind, chosen.calibration, autostart=autostart)
 
 
-def write_sources(
-    controller: Path,
-    target: str,
-    folder: Path,
-    *,
-    calibration: Path | None,
-    name: str | None,
-    autostart: bool,
-    force: bool,
-    operator: Operator,
-) -> list[Path]:
-    """Write sources that build without gapwalk, and return their paths. `name` prefixes each file and symbol."""
-    firmware = load_firmware(controller, target, None, calibration, operator, autostart)
-    firmware = firmware if name is None else named(firmware, name)
-    return [folder / file for file in firmware.write(folder, force=force)]
-
-
-def build_image(
-    controller: Path,
-    target: str,
-    folder: Path,
-    *,
-    calibration: Path | None,
-    autostart: bool,
-    force: bool,
-    operator: Operator,
-) -> Built:
+def build_image(firmware: Firmware, folder: Path, force: bool) -> Image:
     """Write the sources and compile them. Only `force` lets the compiler replace files that were there first."""
-    firmware = load_firmware(controller, target, None, calibration, operator, autostart)
     is_someone_elses = any(folder.glob("*")) and not (folder / firmware.manifest).exists()
     made = _compiler_outputs(firmware) if is_someone_elses and not force else []
     if foreign := [name for name in made if (folder / name).exists()]:
@@ -78,7 +44,7 @@ def build_image(
             "did not write. Choose another --out, or add --force."
         )
     firmware.write(folder, force=force)
-    return Built(build(firmware, folder), firmware.target)
+    return build(firmware, folder)
 
 
 def _compiler_outputs(firmware: Firmware) -> list[str]:

@@ -1,5 +1,6 @@
 """Writing an experiment file to start from."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from host.operator.base import Operator
@@ -9,18 +10,11 @@ from host.support.errors import BadInput
 from host.support.files import read_text, write_text
 
 
-def init(
-    preset: str,
-    out: Path | None,
-    *,
-    torque_nm: float | None,
-    speed_deg_s: float | None,
-    travel_deg: float | None,
-    force: bool,
-    operator: Operator,
-) -> str:
-    """Return the text of an experiment for a preset or a model file, and write it to `out` if that is given."""
-    figures = {"torque_nm": torque_nm, "speed_deg_s": speed_deg_s, "travel_deg": travel_deg}
+def init(preset: str, out: Path | None, figures: Mapping[str, float | None], force: bool, operator: Operator) -> str:
+    """Return the text of an experiment for a preset or a model file, and write it to `out` if that is given.
+
+    `figures` are the torque_nm, speed_deg_s and travel_deg of a model's servos.
+    """
     servo = {name: value for name, value in figures.items() if value is not None}
     if preset.lower() in presets():
         if servo:

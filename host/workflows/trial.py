@@ -47,7 +47,6 @@ class TrialResult(NamedTuple):
     fitness: float | None  # None: it is from the counters, and the robot's Python is missing
     scenarios: dict[str, float]
     warnings: list[str]
-    track: list[tuple[float, ...]]  # as in the event TrialScored
 
 
 def run_trial(
@@ -138,9 +137,7 @@ def _result(
         warnings.append("These counters cannot see motion, and would be the same with no servos. Use --measure camera.")
     fitness = None if math.isnan(measured.score) else measured.score
     warnings += measured.recording.warnings if measured.recording else []
-    return TrialResult(
-        board.title, board.emulated, counters, measure, fitness, measured.scenarios, warnings, measured.poses
-    )
+    return TrialResult(board.title, board.emulated, counters, measure, fitness, measured.scenarios, warnings)
 
 
 def _robot_if_available(controller: Controller | None) -> Robot | None:
