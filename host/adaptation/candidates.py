@@ -38,10 +38,4 @@ def repertoire_of(
 
 def controller_of(experiment: Experiment, robot: Robot, genome: tuple[float, ...]) -> Controller:
     parameters = tuple(decode(robot, np.array([genome]))[0].tolist())
-    return unscored_controller(experiment, robot, parameters).model_copy(update={"genome": genome})
-
-
-def unscored_controller(experiment: Experiment, robot: Robot, parameters: tuple[int, ...]) -> Controller:
-    return Controller(
-        name=experiment.name, robot=experiment.robot, parameters=parameters, network=robot.network, body=robot.body
-    )
+    return experiment.controller(robot, parameters).model_copy(update={"genome": genome})

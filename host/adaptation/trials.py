@@ -1,8 +1,8 @@
 """Running one adaptation: choosing each trial from those before it, and storing it before the next."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -15,30 +15,23 @@ from host.operator.events import Notice
 from host.robots.calls import decode
 from host.robots.robot import Robot
 from host.support.paths import relative
-from host.trials.runner import PendingTrials
+from host.trials.runner import Bench, PendingTrials
 from host.trials.scoring import Measurement
-
-
-class Bench(NamedTuple):
-    """Whatever runs trials: a board, or a user's function."""
-
-    run: Callable[[PendingTrials], None]
-    scale: str
-    emulated: bool
-    measure: str | None
 
 
 class Adapter:
     """Runs an adaptation. It continues the run's last one if that was interrupted and is on the same scale."""
 
-    def __init__(self, run: Path, repertoire: Repertoire, bench: Bench, operator: Operator, restart: bool) -> None:
+    def __init__(
+        self, run: Path, repertoire: Repertoire, bench: Bench, measure: str | None, operator: Operator, restart: bool
+    ) -> None:
         self._repertoire, self._bench, self._operator = repertoire, bench, operator
         self._path = records.new_adaptation_file(run)
         self.record = Adaptation(
             made_for=repertoire.made_for,
             scale=bench.scale,
             emulated=bench.emulated,
-            measure=relative(bench.measure, run),
+            measure=relative(measure, run),
         )
         if not restart and (unfinished := records.unfinished_adaptation(run, bench.emulated)):
             path, last = unfinished

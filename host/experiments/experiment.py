@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from host.body.controller import Controller
 from host.experiments.optimiser_settings import complete_settings
 from host.experiments.schedule import MAX_GENERATIONS, Schedule
 from host.experiments.trial_settings import TrialSettings
@@ -81,6 +82,12 @@ class Experiment(Model):
         robot, optimiser = ({**table, "kind": change(table.get("kind"))} for table in (self.robot, self.optimiser))
         trials = self.trials.model_copy(update={"measure": change(self.trials.measure)})
         return self.model_copy(update={"robot": robot, "optimiser": optimiser, "trials": trials})
+
+    def controller(self, robot: Robot, parameters: tuple[int, ...]) -> Controller:
+        """Make a controller for this experiment's robot, with no genome and no score."""
+        return Controller(
+            name=self.name, robot=self.robot, parameters=parameters, network=robot.network, body=robot.body
+        )
 
     def check_worlds(self, robot: Robot) -> None:
         """Check that the robot has each world that the schedule names, and that it can run here."""

@@ -17,7 +17,8 @@ from host.runs.history import History
 from host.runs.remembered import is_rehearsal, recall, remember
 from host.runs.store import Store
 from host.trials.board_settings import BoardSettings, means_defaults
-from host.trials.connection import RobotLink, connect_robot, target_for_trials
+from host.trials.connection import connect_robot, target_for_trials
+from host.trials.runner import Bench
 
 
 class RunBoard:
@@ -37,25 +38,25 @@ class RunBoard:
     @contextmanager
     def connect(
         self, experiment: Experiment, robot: Robot, operator: Operator, *runs: Path | None, inherited: Inherited = ()
-    ) -> Iterator[RobotLink]:
+    ) -> Iterator[Bench]:
         """Choose the calibration, which one of the `runs` may remember, and connect to the robot."""
         target = target_for_trials(self.settings.target, experiment, robot)
         chosen = choose_calibration(self.settings, robot.body, target, operator, *runs)
         self._calibration = chosen.path
-        with connect_robot(target, self.settings, chosen.calibration, experiment, robot, operator, inherited) as link:
-            yield link
+        with connect_robot(target, self.settings, chosen.calibration, experiment, robot, operator, inherited) as bench:
+            yield bench
 
     @contextmanager
-    def reconnect(self, store: Store, experiment: Experiment, robot: Robot, operator: Operator) -> Iterator[RobotLink]:
+    def reconnect(self, store: Store, experiment: Experiment, robot: Robot, operator: Operator) -> Iterator[Bench]:
         """Connect for a run that exists already, and have it remember these settings."""
         if self.rehearsal:
             # Stored first: if this command is stopped, the next one must not fall back on the real robot.
             remember(store, self.settings.to_store(), rehearsal=True)
             text = "This is a rehearsal on an emulated robot. For your real one, give --target with no --port."
             operator.tell(Notice(text))
-        with self.connect(experiment, robot, operator, store.folder, inherited=store.inherited_hashes) as link:
+        with self.connect(experiment, robot, operator, store.folder, inherited=store.inherited_hashes) as bench:
             self.save(store)
-            yield link
+            yield bench
 
     def save(self, store: Store) -> None:
         """Have the run remember these settings, and the calibration that was given or chosen."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
 
 from host.boards.board import open_board
 from host.boards.emulation.robot import EmulatedRobot, emulated_robot
@@ -12,6 +11,7 @@ from host.experiments.digests import Inherited, trial_scale
 from host.experiments.experiment import Experiment
 from host.hardware.calibration import Calibration
 from host.hardware.target import Target, load_target
+from host.link.protocol import MAX_TICKS
 from host.operator.base import Operator
 from host.robots.calls import trial_plant
 from host.robots.robot import Robot
@@ -19,14 +19,7 @@ from host.support.errors import BadInput
 from host.trials.board_settings import BoardSettings
 from host.trials.measures import open_scorer
 from host.trials.recorder import Recorder, require_recording
-from host.trials.runner import TrialRunner, check_trial_length
-
-
-class RobotLink(NamedTuple):
-    """A robot that is ready for trials, and the scale of the scores that it will give."""
-
-    runner: TrialRunner
-    scale: str
+from host.trials.runner import Bench, TrialRunner
 
 
 def target_for_trials(name: str | None, experiment: Experiment, robot: Robot) -> Target:
@@ -36,7 +29,8 @@ def target_for_trials(name: str | None, experiment: Experiment, robot: Robot) ->
             "Trials on the robot are due, so name the board with --target (see `gapwalk targets`). "
             "To try it without a robot, add --port emulated."
         )
-    check_trial_length(robot)
+    if robot.robot_ticks > MAX_TICKS:
+        raise BadInput(f"robot_ticks is {robot.robot_ticks:,}, and the limit is {MAX_TICKS:,}. Lower it.")
     settings, target = experiment.trials, load_target(name)
     if settings.untethered and target.runner and target.runner.tethered:
         raise BadInput(
@@ -57,7 +51,7 @@ def connect_robot(
     robot: Robot,
     operator: Operator,
     inherited: Inherited = (),
-) -> Iterator[RobotLink]:
+) -> Iterator[Bench]:
     """Open the board and the measure, and flash the board if it needs that."""
     settings, firmware = experiment.trials, generate(idle_controller(experiment, robot), target, calibration)
     levels = calibration or Calibration()
@@ -75,21 +69,14 @@ def connect_robot(
         if robot.must_be_held and not board.emulated:
             settings = settings.model_copy(update={"pause": True})
         if settings.record:
-            scorer = Recorder(scorer, board, robot.body.signals(robot.network), idle_controller(experiment, robot))
+            scorer = Recorder(scorer, board, robot.body.signals(robot.network), firmware.controller)
         runner = TrialRunner(board, robot, settings, scorer, levels.low_battery_mv)
         scale = trial_scale(
             experiment, robot, levels, board_settings.camera_settings.marker_mm, board.emulated, inherited
         )
-        yield RobotLink(runner, scale)
+        yield Bench(runner.run, scale, board.emulated, target.name)
 
 
 def idle_controller(experiment: Experiment, robot: Robot) -> Controller:
     """Make a controller that has not been evolved, so that a board left alone does not walk off."""
-    network = robot.network
-    return Controller(
-        name=experiment.name,
-        robot=experiment.robot,
-        parameters=network.parameters_near_zero,
-        network=network,
-        body=robot.body,
-    )
+    return experiment.controller(robot, robot.network.parameters_near_zero)

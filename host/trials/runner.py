@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from host.boards.board import Board
 from host.experiments.trial_settings import TrialSettings
@@ -13,7 +14,7 @@ from host.operator.events import Caution, TrialDropped, TrialScored, TrialVoid
 from host.operator.questions import OperatorCommand, PlaceRobot
 from host.robots.calls import fitness_of
 from host.robots.robot import Robot
-from host.support.errors import BadInput, GapwalkError
+from host.support.errors import GapwalkError
 from host.trials.monitor import TrialMonitor, VoidReason, new_token, watch_seconds
 from host.trials.records import StartRecord
 from host.trials.scoring import FinishedTrial, Measurement, Outcome, Scorer
@@ -54,11 +55,19 @@ class PendingTrials:
         del self.sets[individual]
 
 
+class Bench(NamedTuple):
+    """Whatever runs trials: a board that is ready for them, or a user's function."""
+
+    run: Callable[[PendingTrials], None]
+    scale: str  # of the scores that it gives
+    emulated: bool = False
+    target_name: str = ""
+
+
 class TrialRunner:
     """Loads parameter sets, starts them and collects their scores. A void trial is run again."""
 
     def __init__(self, board: Board, robot: Robot, settings: TrialSettings, scorer: Scorer, low_battery_mv: int):
-        self.emulated, self.target_name = board.emulated, board.target.name
         self._board, self._robot, self._settings, self._scorer = board, robot, settings, scorer
         self._operator, self._runner = board.operator, board.runner()
         self._runner.connection.patience_seconds = settings.patience_seconds
@@ -161,7 +170,7 @@ class TrialRunner:
             if isinstance(score, Measurement):
                 pending.finish(individual, score, outcome)
                 self._operator.tell(
-                    TrialScored(label, score.score, self.emulated, score.scenarios, outcome, score.poses)
+                    TrialScored(label, score.score, self._board.emulated, score.scenarios, outcome, score.poses)
                 )
                 for warning in score.recording.warnings if score.recording else ():
                     self._operator.tell(Caution(warning))
@@ -203,9 +212,3 @@ class TrialRunner:
             self._operator.tell(TrialVoid(label, reason.value, "skip", attempt))
         else:
             raise GapwalkError(f"{message} That was attempt {attempt}. {go_on}")
-
-
-def check_trial_length(robot: Robot) -> None:
-    """Raise BadInput if the robot's trials are longer than a runner can count."""
-    if robot.robot_ticks > protocol.MAX_TICKS:
-        raise BadInput(f"robot_ticks is {robot.robot_ticks:,}, and the limit is {protocol.MAX_TICKS:,}. Lower it.")

@@ -7,10 +7,10 @@ import numpy as np
 
 from host.operator.base import Operator
 from host.simulation.population import Conditions, Scores
-from host.simulation.scales import UNKNOWN, measure_of
+from host.simulation.scales import measure_of
 from host.simulation.world import ROBOT, GenomesChanged, Population, Scored, SimulatedWorld, World, best_first
 from host.trials.records import RobotTrial, TrialLog
-from host.trials.runner import PendingTrials, TrialRunner
+from host.trials.runner import Bench, PendingTrials
 from host.trials.scoring import Measurement
 
 
@@ -21,11 +21,9 @@ class RobotWorld(World):
     simulated = False
     scale: str
 
-    def __init__(
-        self, runner: TrialRunner, simulation: SimulatedWorld, log: TrialLog, best: int | None, scale: str = UNKNOWN
-    ) -> None:
-        self._runner, self._simulation, self._log, self._best, self.scale = runner, simulation, log, best, scale
-        self.emulated, self.scored_by = runner.emulated, measure_of(scale)
+    def __init__(self, bench: Bench, simulation: SimulatedWorld, log: TrialLog, best: int | None) -> None:
+        self._bench, self._simulation, self._log, self._best = bench, simulation, log, best
+        self.emulated, self.scale, self.scored_by = bench.emulated, bench.scale, measure_of(bench.scale)
 
     def score(self, population: Population, conditions: Conditions) -> Scored:
         unshaped = Conditions(conditions.rng, workers=conditions.workers)
@@ -74,7 +72,7 @@ class RobotWorld(World):
                 fitness=measured.score if measured else None,
                 simulated=float(simulated[rows[individual]]),
                 emulated=self.emulated,
-                target=self._runner.target_name,
+                target=self._bench.target_name,
                 counters=dict(counters),
                 genome=population.genomes[rows[individual]],
                 scale=self.scale,
@@ -86,7 +84,7 @@ class RobotWorld(World):
             trials.append(trial)
 
         sets = {individual: tuple(population.parameters[row].tolist()) for individual, row in rows.items()}
-        self._runner.run(PendingTrials(population.generation, sets, record, log.set_last_start, log.last_start(), done))
+        self._bench.run(PendingTrials(population.generation, sets, record, log.set_last_start, log.last_start(), done))
         return trials
 
     def _stored_trials(self, population: Population) -> list[RobotTrial]:

@@ -1,18 +1,17 @@
 """Adapting a run to its robot. Everything that can be checked is checked before the repertoire is built."""
 
 import shlex
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import partial
+from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
 from host.adaptation import records
-from host.adaptation.candidates import controller_of, repertoire_of, unscored_controller
+from host.adaptation.candidates import controller_of, repertoire_of
 from host.adaptation.records import ADAPTATIONS, REPERTOIRE, Adaptation
 from host.adaptation.repertoire import require_variation
-from host.adaptation.trials import Adapter, Bench
+from host.adaptation.trials import Adapter
 from host.body.controller import Controller, Origin
 from host.evolution.preparation import all_cores, computing_for, prepare_robot, reopen_robot
 from host.evolution.result import describe
@@ -27,13 +26,13 @@ from host.runs.board import RunBoard, real_board_settings
 from host.runs.controllers import load_best
 from host.runs.earlier_results import holds_real_result
 from host.runs.history import History
-from host.runs.store import Store, open_store
+from host.runs.store import open_store
 from host.simulation.scales import measure_of
 from host.support.errors import BadInput, GapwalkError
 from host.support.names import ADAPTED, BEST, REHEARSED
 from host.support.usercode import anchor, require_numbers
 from host.trials.board_settings import BoardSettings
-from host.trials.runner import PendingTrials
+from host.trials.runner import Bench, PendingTrials
 from host.trials.scoring import Measurement
 from host.workflows.evolution import dated_folder, resumable, run_experiment
 
@@ -73,9 +72,8 @@ def adapt(
     _check_request(trials, out)
     if not folder.is_dir() and (folder.suffix.lower() == ".toml" or str(folder).lower() in presets()):
         experiment, folder = load_experiment(folder).with_measure(measure), dated_folder(folder)
-        require_variation(robot := prepare_robot(experiment))
+        _require_adaptable(experiment, robot := prepare_robot(experiment), score)
         if score is None:
-            _require_sight(experiment, robot)
             with RunBoard(board_settings).connect(experiment, robot, operator, folder):
                 operator.tell(Notice(f"The board is ready. Evolving into {folder} first."))
         run_experiment(
@@ -88,12 +86,14 @@ def adapt(
             measure = anchor(unfinished[1].measure, folder)
         best, experiment = load_best(folder), changes.read_settings(store).with_measure(measure)
         robot = reopen_robot(store, experiment)
-        require_variation(robot)
-        with _open_bench(store, experiment, robot, score, board, operator) as bench:
+        _require_adaptable(experiment, robot, score)
+        by_function = None if score is None else _function_bench(score, store, experiment, robot)
+        with nullcontext(by_function) if by_function else board.reconnect(store, experiment, robot, operator) as bench:
             out = _destination(folder, out, bench.emulated)
             with computing_for(robot, scheduler, operator):
                 repertoire = repertoire_of(store, experiment, robot, best, workers or all_cores(), operator)
-            adapter = Adapter(folder, repertoire, bench, operator, restart)
+            measure = None if by_function else experiment.trials.measure
+            adapter = Adapter(folder, repertoire, bench, measure, operator, restart)
             chosen = adapter.run(robot, trials)
         if chosen is None:
             raise GapwalkError("Every trial was skipped, so there is nothing to choose. Run it again with --restart.")
@@ -143,36 +143,24 @@ def _check_request(trials: int, out: Path | None) -> None:
         raise BadInput(f"There is no folder {out.parent}. Check the path.")
 
 
-def _require_sight(experiment: Experiment, robot: Robot) -> None:
-    if experiment.trials.measure is None and not robot.counters_see_motion:
+def _require_adaptable(experiment: Experiment, robot: Robot, score: Score | None) -> None:
+    require_variation(robot)
+    if score is None and experiment.trials.measure is None and not robot.counters_see_motion:
         raise BadInput(
             "This robot's counters cannot see motion, so trials scored by them would teach nothing. "
             "Use --measure camera or --measure typed."
         )
 
 
-@contextmanager
-def _open_bench(
-    store: Store,
-    experiment: Experiment,
-    robot: Robot,
-    score: Score | None,
-    board: RunBoard,
-    operator: Operator,
-) -> Iterator[Bench]:
-    if score is not None:
-        scale = function_scale(experiment, robot, score, store.inherited_hashes)
-        yield Bench(partial(_call, score, experiment, robot), scale, emulated=False, measure=None)
-        return
-    _require_sight(experiment, robot)
-    with board.reconnect(store, experiment, robot, operator) as link:
-        yield Bench(link.runner.run, link.scale, link.runner.emulated, experiment.trials.measure)
+def _function_bench(score: Score, history: History, experiment: Experiment, robot: Robot) -> Bench:
+    """Have the user's function run the trials, in place of a board."""
 
+    def run(pending: PendingTrials) -> None:
+        for number, parameters in list(pending.sets.items()):
+            value = require_numbers(score(experiment.controller(robot, parameters)), (), "The score function")
+            pending.finish(number, Measurement(float(value)), {})
 
-def _call(score: Score, experiment: Experiment, robot: Robot, pending: PendingTrials) -> None:
-    for number, parameters in list(pending.sets.items()):
-        value = require_numbers(score(unscored_controller(experiment, robot, parameters)), (), "The score function")
-        pending.finish(number, Measurement(float(value)), {})
+    return Bench(run, function_scale(experiment, robot, score, history.inherited_hashes))
 
 
 def _origin(history: History, robot: Robot, record: Adaptation, chosen: int) -> Origin:

@@ -30,7 +30,7 @@ from host.runs.store import Store, create_store, open_store, require_unused
 from host.simulation.world import ROBOT, SIM
 from host.support.names import BEST
 from host.trials.board_settings import BoardSettings
-from host.trials.connection import RobotLink
+from host.trials.runner import Bench
 from host.trials.world import RobotWorld
 
 _EXTENSION = "extension"  # a run's fact: the schedule last added, and the generations that this made in all
@@ -82,12 +82,12 @@ def run_experiment(
     with (
         resumable(folder, operator),
         computing_for(robot, scheduler, operator),
-        connection if needs_robot else nullcontext() as link,
+        connection if needs_robot else nullcontext() as bench,
         create_store(folder, facts, start) as store,
     ):
         board.save(store)
         changes.write_settings(folder, experiment)
-        return _finish(store, robot, None, link, operator, workers, began)
+        return _finish(store, robot, None, bench, operator, workers, began)
 
 
 def resume(
@@ -128,10 +128,10 @@ def resume(
         stack.enter_context(computing_for(robot, scheduler, operator))
         loop = Loop(experiment, robot, store, workers)
         connection = board.reconnect(store, experiment, robot, operator)
-        with connection if _needs_robot(store, experiment) else nullcontext() as link:
-            if link is None:
+        with connection if _needs_robot(store, experiment) else nullcontext() as bench:
+            if bench is None:
                 board.save(store)
-            elif link.runner.emulated:
+            elif bench.emulated:
                 require_no_real_result(store, board.settings.target)
             if extension:
                 store.set_facts({_EXTENSION: [extension, len(experiment.plan)]})
@@ -140,7 +140,7 @@ def resume(
             # The file goes first: after a kill between the two, the next resume takes it as an edit.
             changes.write_settings(folder, experiment)
             store.set_facts({"experiment": experiment.model_dump(mode="json")})
-            return _finish(store, robot, loop, link, operator, workers, began)
+            return _finish(store, robot, loop, bench, operator, workers, began)
 
 
 def dated_folder(experiment: Path) -> Path:
@@ -189,7 +189,7 @@ def _finish(
     store: Store,
     robot: Robot,
     loop: Loop | None,
-    link: RobotLink | None,
+    bench: Bench | None,
     operator: Operator,
     workers: int,
     began: float,
@@ -201,7 +201,7 @@ def _finish(
     if search.is_due:
         steps, loop = search.run(), None
     loop = loop or Loop(experiment, robot, store, workers)
-    on_robot = link and RobotWorld(link.runner, world_of(robot, SIM), store, experiment.trials.best, link.scale)
+    on_robot = bench and RobotWorld(bench, world_of(robot, SIM), store, experiment.trials.best)
     total = len(experiment.plan)
     for name, generations in experiment.plan.remaining(store.completed):
         world = on_robot if on_robot and name == ROBOT else world_of(robot, name)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from host.simulation.population import Conditions
+from host.simulation.scales import UNKNOWN
 from host.simulation.world import GenomesChanged, Population, best_first
 from host.trials.scoring import Measurement
 from host.trials.world import RobotWorld, ranks
@@ -17,7 +18,7 @@ SIMULATED = np.array([[2, 3], [7, 6], [99, 1], [8, 9], [4, 5]])
 class Bench:
     """A trial runner and a log in one. It gives each individual the score listed for it; None skips it."""
 
-    emulated, target_name = True, "bench"
+    emulated, target_name, scale = True, "bench", UNKNOWN
 
     def __init__(self, scores):
         self.scores, self.tried, self.stored = scores, [], []
