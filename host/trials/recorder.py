@@ -79,7 +79,7 @@ class Recorder(Scorer):
         return bool(words)
 
     def _rows(self, ticks: int) -> list[Signals | None]:
-        """Lay the stream out by tick, for at least this many."""
+        """Split the received words into a row for each tick, and return at least `ticks` rows."""
         words, width = self._words or [], 1 + len(self._empty.names)
         found = {words[at]: tuple(words[at + 1 : at + width]) for at in range(0, len(words) - width + 1, width)}
         return [found.get(tick) for tick in range(max(ticks, max(found, default=-1) + 1))]
