@@ -3,6 +3,8 @@
 import json
 import shlex
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -176,7 +178,9 @@ def test_a_real_adaptation_goes_on_after_a_rehearsal(run, real_robot):
 
 def test_a_stored_run_does_not_take_its_emulator_for_the_robot(run, real_robot):
     with open_store(run) as store:  # as a release stored it
-        store.set_facts({"hookup": {"target": "nxt-nxc", "port": "emulated"}, "rehearsed_last": None})
+        store.set_facts({"hookup": {"target": "nxt-nxc", "port": "emulated"}})
+    with closing(sqlite3.connect(run / "run.sqlite")) as database:
+        database.executescript("DELETE FROM facts WHERE name LIKE 'rehears%'; PRAGMA user_version = 2")
     typed = ("--extend", "1robot", "--measure", "typed")
     assert "rehearsal" in gapwalk("resume", run, *typed, expect=1).stderr
     assert "rehearsal" not in gapwalk("resume", run, *TARGET, expect=1).stderr

@@ -39,7 +39,7 @@ def test_reading_writes_nothing_and_does_not_wait_for_a_writer(tmp_path, name):
     assert {path: path.read_bytes() for path in run.glob("*.*")} == before
 
 
-@pytest.mark.parametrize(("name", "format"), zip(OLD_RUNS, (1, 2), strict=True))
+@pytest.mark.parametrize(("name", "format"), [(OLD_RUNS[0], 1), (OLD_RUNS[1], 2)])
 def test_writing_migrates_once_and_keeps_the_original(tmp_path, name, format):
     run = shutil.copytree(STORED / name, tmp_path / "run")
     for _ in range(2):
