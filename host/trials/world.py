@@ -8,8 +8,7 @@ import numpy as np
 from host.operator.base import Operator
 from host.simulation.population import Conditions, Scores
 from host.simulation.scales import UNKNOWN, measure_of
-from host.simulation.simulation import SimulatedWorld
-from host.simulation.world import ROBOT, GenomesChanged, Population, Scored, World, best_first
+from host.simulation.world import ROBOT, GenomesChanged, Population, Scored, SimulatedWorld, World, best_first
 from host.trials.records import RobotTrial, TrialLog
 from host.trials.runner import PendingTrials, TrialRunner
 from host.trials.scoring import Measurement

@@ -22,8 +22,7 @@ from host.robots.rover.network import GENE_LIMIT, SIDES, build_network
 from host.robots.worlds import ClosedLoopWorld
 from host.simulation import scales
 from host.simulation.population import Genes, Genomes, Parameters
-from host.simulation.simulation import SimulatedWorld
-from host.simulation.world import SIM
+from host.simulation.world import SIM, SimulatedWorld
 from host.support.errors import BadInput
 from host.support.files import Model, validate
 
