@@ -15,6 +15,7 @@ import typer
 from host import cli
 from host.boards.board import open_board
 from host.boards.emulation.robot import emulated_robot
+from host.boards.emulation.server import STEP_SECONDS
 from host.body.controller import Controller
 from host.codegen.firmware import generate
 from host.hardware.calibration import Calibration
@@ -99,6 +100,29 @@ def served(*arguments):
             yield process.stdout.readline().decode().strip()
         finally:
             process.terminate()
+
+
+def run_until(emulator, condition, seconds=5):
+    """Let the emulated board run until the condition holds, for at most this much of its own time."""
+    deadline = emulator.clock.now() + seconds
+    while not condition():
+        assert emulator.clock.now() < deadline, "It never happened."
+        emulator.clock.sleep(STEP_SECONDS)
+
+
+def later(emulator, seconds, action):
+    """Call `action` once the emulated board has run for this long."""
+    step, steps_left = emulator.step, round(seconds / STEP_SECONDS)
+
+    def counted_step():
+        nonlocal steps_left
+        step()
+        steps_left -= 1
+        if steps_left < 0:
+            emulator.step = step
+            action()
+
+    emulator.step = counted_step
 
 
 def wait_until(condition, seconds=30):

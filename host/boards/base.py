@@ -53,7 +53,7 @@ class EmulatedBoard(Protocol):
     """An emulator that is running."""
 
     port: str  # stays the same after the link is cut and restored
-    speed: float  # about how many emulated seconds pass in a real one during a trial
+    speed: float  # about how many emulated seconds pass in a real one during a trial, if it has no virtual clock
 
     def reset(self) -> None:
         """Restart the board, as a power dip does. Its program stays."""

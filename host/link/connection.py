@@ -1,13 +1,13 @@
 """Questions and answers over a link that loses frames and gets unplugged. Every command is safe to repeat."""
 
 import random
-import time
 from collections.abc import Callable
 from typing import NamedTuple
 
 from host.link import login, protocol
 from host.link.protocol import AnyCommand, Command, Status
 from host.link.transport import HungUp, LinkLost, NoReply, Transport, WrongRobot
+from host.support.clock import REAL_TIME, Clock
 from host.support.errors import GapwalkError
 
 _QUICKEST_REPLY_SECONDS = 0.1
@@ -34,8 +34,11 @@ class Connection:
     It opens the port once, since that resets most Arduinos, and again only if the port went away.
     """
 
-    def __init__(self, opener: Callable[[], Transport], speed: float, tell: Callable[[str], None]) -> None:
-        self.speed = speed  # how much faster the robot's clock runs than ours
+    def __init__(
+        self, opener: Callable[[], Transport], speed: float, tell: Callable[[str], None], clock: Clock = REAL_TIME
+    ) -> None:
+        self.clock = clock
+        self.speed = 1.0 if clock.is_virtual else speed  # how much faster the robot's time passes than that clock's
         self.patience_seconds = 0.0  # how long to wait for a robot that is away
         self._opener, self._tell = opener, tell
         self.transport = opener()
@@ -81,14 +84,14 @@ class Connection:
             answer = self._try(command, arguments, greet=True)
         if not isinstance(answer, GapwalkError):
             return answer
-        give_up = time.monotonic() + self.patience_seconds
+        give_up = self.clock.now() + self.patience_seconds
         if self.patience_seconds:
             self._tell(f"{answer} Waiting for up to {self.patience_seconds:.0f} s.")
         while isinstance(answer, GapwalkError):
-            if time.monotonic() >= give_up:
+            if self.clock.now() >= give_up:
                 raise answer
             if not self._is_open:
-                time.sleep(_REOPEN_SECONDS)
+                self.clock.sleep(_REOPEN_SECONDS)
             answer = self._try(command, arguments, greet=True)
         self._tell("The robot is back.")
         return answer
@@ -131,8 +134,8 @@ class Connection:
         frame = protocol.seal(self._sequence, command, arguments)
         slowest = self.transport.reply_seconds
         wait = max(slowest / self.speed, min(slowest, _QUICKEST_REPLY_SECONDS))
-        deadline = time.monotonic() + seconds
-        while time.monotonic() < deadline:
+        deadline = self.clock.now() + seconds
+        while self.clock.now() < deadline:
             self.transport.send(frame)
             if answer := self._reply(wait):
                 return answer
@@ -140,8 +143,8 @@ class Connection:
         return None
 
     def _reply(self, seconds: float) -> tuple[int, bytes] | None:
-        deadline = time.monotonic() + seconds
-        while (left := deadline - time.monotonic()) > 0:
+        deadline = self.clock.now() + seconds
+        while (left := deadline - self.clock.now()) > 0:
             frame = self.transport.receive(left) or b""
             reply = protocol.unseal(frame)
             if reply is None and login.is_challenge(frame):

@@ -6,11 +6,13 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import serial
 from serial.tools import list_ports
 
 from host.link.transport import LinkLost
+from host.support.clock import clock_of
 from host.support.errors import BadInput, GapwalkError
 
 try:
@@ -24,6 +26,36 @@ BRLTTY_ADVICE = (
     "(sudo apt-get remove brltty) and plug the board in again."
 )
 _WRITE_SECONDS = 5
+_LOOK_SECONDS = 0.001
+
+
+class _VirtualTimeSerial(serial.Serial):
+    """A real serial port whose reads wait by an emulated board's clock, which lets that board run."""
+
+    def __init__(self, port: str, baud: int, timeout: float, **settings: Any) -> None:
+        self._clock, self._read_seconds = clock_of(port), timeout
+        self._while_open = contextlib.ExitStack()
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(self._clock.port_open())
+            super().__init__(port, baud, timeout=0, **settings)
+            self._while_open = stack.pop_all()
+
+    def read(self, size: int = 1) -> bytes:
+        data, deadline = super().read(size), self._clock.now() + self._read_seconds
+        while len(data) < size and self._clock.now() < deadline:
+            self._clock.sleep(_LOOK_SECONDS)
+            data += super().read(size - len(data))
+        return data
+
+    def read_until(self, expected: bytes = b"\n", size: int | None = None) -> bytes:
+        data = b""
+        while not data.endswith(expected) and len(data) != size and (byte := self.read()):
+            data += byte
+        return data
+
+    def close(self) -> None:
+        with self._while_open:
+            super().close()
 
 
 def is_url(port: str) -> bool:
@@ -47,7 +79,7 @@ def open_serial(
     if re.fullmatch(r"[\w.-]+:[0-9]+", port):
         raise BadInput(f"{port} looks like an address on a network. Write --port socket://{port}.")
     try:
-        return serial.Serial(
+        return (_VirtualTimeSerial if clock_of(port).is_virtual else serial.Serial)(
             port, baud, parity=parity, timeout=read_seconds, write_timeout=_WRITE_SECONDS, exclusive=True
         )
     except (OSError, TerminalError) as error:

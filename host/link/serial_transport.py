@@ -5,7 +5,6 @@ coming. So the host holds its frame back, after opening and whenever the board h
 announces itself with a flag byte or the bootloader must have given up.
 """
 
-import time
 from collections import deque
 from contextlib import suppress
 
@@ -14,6 +13,7 @@ from pydantic import Field
 from host.link.serial_framing import FLAG, Decoder, encode
 from host.link.serial_port import link_errors, open_serial
 from host.link.transport import Trace
+from host.support.clock import clock_of
 from host.support.files import Model
 
 _UNANSWERED_BEFORE_HOLDING = 4
@@ -39,26 +39,26 @@ class SerialTransport:
         self.silence_advice = f"Check that the board has power and that this is its port. {upload_advice}"
         self.boot_seconds = options.start_seconds + options.linger_seconds + 2
         self._port, self._options, self._trace = port, options, trace
-        self._serial = open_serial(port, options.baud)
+        self._serial, self._clock = open_serial(port, options.baud), clock_of(port)
         self._decoder = Decoder(longest_reply)
         self._frames: deque[bytes] = deque()
         self._held = b""
-        self._hold_until = time.monotonic() + options.start_seconds
+        self._hold_until = self._clock.now() + options.start_seconds
         self._unanswered = 0
 
     def send(self, frame: bytes) -> None:
         if self._unanswered >= _UNANSWERED_BEFORE_HOLDING:
             self._unanswered = 0
-            self._hold_until = time.monotonic() + self._options.linger_seconds
+            self._hold_until = self._clock.now() + self._options.linger_seconds
         self._held = encode(frame)
         self._release()
 
     def receive(self, seconds: float) -> bytes | None:
-        deadline = time.monotonic() + seconds
+        deadline = self._clock.now() + seconds
         while not self._frames:
             self._listen()
             self._release()
-            if time.monotonic() >= deadline:
+            if self._clock.now() >= deadline:
                 break
         return self._frames.popleft() if self._frames else None
 
@@ -79,7 +79,7 @@ class SerialTransport:
             self._hold_until, self._unanswered = 0, 0
 
     def _release(self) -> None:
-        if self._held and time.monotonic() >= self._hold_until:
+        if self._held and self._clock.now() >= self._hold_until:
             data, self._held = self._held, b""
             self._unanswered += 1
             self._trace("sent", data)

@@ -12,6 +12,7 @@ from host.link import protocol
 from host.link.connection import Connection
 from host.link.protocol import Command, Status
 from host.link.transport import no_trace
+from host.support.clock import clock_of
 
 BRICKOS = Path("/usr/lib/brickos/brickOS.srec")
 
@@ -48,13 +49,16 @@ def image_of(folder, data):
 class Parrot:
     """In a runner's place. It answers any command with the first arguments, and leaves on EXIT."""
 
-    speed = 1.0
+    speed, is_driving = 1.0, False
 
     def __init__(self, send):
         self.send, self.running, self.image = send, False, None
 
     def start(self, image):
         self.running, self.image = True, image
+
+    def run(self, milliseconds):
+        pass
 
     def deliver(self, frame):
         if (request := protocol.unseal(frame)) is not None:
@@ -85,7 +89,7 @@ class RcxParrot(Parrot):
 
 def connect(link, port):
     """As the host's commands do, with the short waits that an emulator allows."""
-    return closing(Connection(lambda: link.open(port, no_trace, True), 20.0, lambda news: None))
+    return closing(Connection(lambda: link.open(port, no_trace, True), 20.0, lambda news: None, clock_of(port)))
 
 
 def repeats(connection, words=b"polly"):

@@ -24,7 +24,7 @@ from host.trials.single import run_baked_in
 from tests.boards.rcx.link_meter import measure
 from tests.codegen.c_support import controller_of, modular_network
 from tests.probe import Probe, Treadmill, probe_controller
-from tests.support import flashed, parameter_sets, random_controller, served, wait_until
+from tests.support import flashed, parameter_sets, random_controller, run_until, served
 from tests.support import gapwalk_in_process as gapwalk
 
 BRICKS = ["rcx-lejos", "nxt-lejos", "rcx-brickos", "nxt-nxc"]
@@ -128,7 +128,7 @@ def test_after_a_flash_the_button_starts_the_controller(target):
     with flashed(probe_controller(Probe(), 0), target, treadmill) as board:
         board.close()
         board.emulator.press_button()
-        wait_until(lambda: treadmill.moving)
+        run_until(board.emulator, lambda: treadmill.moving)
 
 
 @pytest.mark.parametrize("target", BRICKS)
@@ -138,7 +138,7 @@ def test_a_brick_is_told_when_its_results_are_stored_and_is_started_again_after_
     with flashed(controller, target, Treadmill()) as board:
         program = getattr(board.emulator, "firmware", board.emulator).program
         run_baked_in(board, 5, controller.body.counters, 0)
-        wait_until(lambda: not program.running)
+        run_until(board.emulator, lambda: not program.running, seconds=21)
         assert run_baked_in(board, 5, controller.body.counters, 0)["ticks"] == 5
 
 

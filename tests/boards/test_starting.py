@@ -10,7 +10,7 @@ from host.link.protocol import Command, OptionalCommand
 from host.support.errors import BadInput
 from tests.probe import Probe, probe_controller
 from tests.runners.stepped_sketch import SteppedSketch
-from tests.support import flashed, wait_until
+from tests.support import flashed, run_until
 
 ARDUINOS = ["mega2560", "uno", "sketch"]
 CONTROLLER = probe_controller(Probe(), 0)
@@ -65,11 +65,10 @@ def test_opening_the_port_moves_nothing_and_the_button_works_once_the_host_has_g
         emulator = board.emulator
         board.close()
         emulator.press_button()
-        wait_until(lambda: plant.walks == 1)
+        run_until(emulator, lambda: plant.walks == 1)
         with open(board.port, "rb"):  # as a serial monitor does, which resets the board
-            wait_until(lambda: not plant.moving)
-            began = emulator.seconds
-            wait_until(lambda: emulator.seconds > began + 10, 120)
+            run_until(emulator, lambda: not plant.moving)
+            emulator.clock.sleep(10)
         assert plant.walks == 1
 
 

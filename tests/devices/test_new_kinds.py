@@ -16,7 +16,7 @@ from host.hardware.target import load_target
 from host.operator.base import Operator
 from host.trials.single import run_baked_in
 from tests.codegen.c_support import controller_of
-from tests.support import flashed, wait_until
+from tests.support import flashed, run_until
 
 KINDS = Path(__file__).with_name("kinds")
 GPIOR1 = 0x4A
@@ -88,7 +88,7 @@ def test_a_signed_sensor_and_an_actuator_with_no_pulse_run_on_a_board(target, tm
         board.runner().pose(0, 1234)
         assert int.from_bytes(registers, "little") == 1234
         board.runner().pose(1, 1500)
-        wait_until(lambda: lamp.commands[1] is not None)
+        run_until(board.emulator, lambda: lamp.commands[1] is not None)
         board.runner().stop()
         assert int.from_bytes(registers, "little") == 0
 

@@ -16,7 +16,7 @@ from host.robots.catalog import preset_robot
 from host.support.errors import GapwalkError
 from host.trials.single import run_baked_in
 from tests.codegen.c_support import controller_of
-from tests.support import flashed, random_controller, wait_until
+from tests.support import flashed, random_controller, run_until
 
 SENSORS = {"wheel": "encoder", "disc": "tachometer", "eye": "sonar", "tilt": "pitch", "turning": "yaw_rate"}
 MOUNTING = {"forward": "-y", "up": "-z"}
@@ -97,9 +97,9 @@ def duties(board, motor):
 )
 def test_an_h_bridge_gets_its_direction_and_duty_and_coasts_when_released(board, motor, command_us, expected):
     board.runner().pose(motor, command_us)
-    wait_until(lambda: duties(board, motor) == pytest.approx(expected, abs=0.01), seconds=1.5)
+    run_until(board.emulator, lambda: duties(board, motor) == pytest.approx(expected, abs=0.01), seconds=1.5)
     board.runner().stop()
-    wait_until(lambda: duties(board, motor) == [0, 0, 0], seconds=1.5)
+    run_until(board.emulator, lambda: duties(board, motor) == [0, 0, 0], seconds=1.5)
 
 
 @pytest.mark.parametrize("turns_a_second", [30, -5, 0])
@@ -169,7 +169,7 @@ def test_an_mpu6050_that_restarts_voids_the_trial_and_is_set_up_again(board, ben
     monkeypatch.setattr(board.operator, "watch", dip_once)
     with pytest.raises(GapwalkError, match="MPU6050"):
         means(board, 5000)
-    wait_until(lambda: board.emulator._board.i2c_registers(0x68, {})[0x1B] == 8)
+    run_until(board.emulator, lambda: board.emulator._board.i2c_registers(0x68, {})[0x1B] == 8)
     bench.levels["tilt"] = 0.2
     assert means(board)["tilt"] == pytest.approx(0.2, abs=0.02)
 
@@ -239,6 +239,6 @@ def test_a_hexapod_has_its_18_servos_on_two_pca9685s(target, pins):
         assert board.emulator._board._drivers.keys() == {0, 1}
         runner = board.runner()
         runner.start(1, range(1), 30_000, runner.greeting.controller_id & 0xFFFF, 0, 0)
-        wait_until(lambda: runner.fetch(0).ticks > 50)
+        run_until(board.emulator, lambda: runner.fetch(0).ticks > 50)
         assert board.emulator.pulses_us == pytest.approx(centres, abs=12)
         assert runner.fetch(0).missed_deadlines == 0

@@ -11,7 +11,7 @@ from host.link.protocol import POSE, Command
 from host.support.errors import BadInput
 from tests.codegen.c_support import controller_of
 from tests.codegen.scripted_board import ScriptedBoard, build_runner, runner_firmware
-from tests.support import flashed, wait_until
+from tests.support import flashed
 
 MEGA = load_target("mega2560")
 BODY = Body(
@@ -58,8 +58,7 @@ def test_with_no_calibration_the_emulated_servos_turn_the_controllers_travel():
     with flashed(at_both_ends(), "mega2560", joints := Joints()) as board:
         runner, emulator = board.runner(), board.emulator
         runner.start(1, range(1), 30_000, runner.greeting.controller_id & 0xFFFF, 0, 0)
-        began = emulator.seconds
-        wait_until(lambda: emulator.seconds > began + 1)
+        emulator.clock.sleep(1)
         assert (np.array(emulator.pulses_us) - 1500) * 180 / 2000 == pytest.approx([30, -45], abs=0.2)
         assert joints.commands == pytest.approx([1, 0], abs=0.005)
 

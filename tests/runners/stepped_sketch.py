@@ -1,8 +1,9 @@
 """An Arduino in simavr, with a clock that the test moves. It answers to the same calls as a SteppedBrick."""
 
 from host.boards.avr.emulator import Simavr
-from host.boards.avr.wired_board import STEP_MS, WiredBoard
+from host.boards.avr.wired_board import WiredBoard
 from host.boards.emulation.robot import emulated_robot
+from host.boards.emulation.server import STEP_MS
 from host.boards.sketch.emulator import emulated_target
 from host.link.serial_framing import Decoder, encode
 from tests.runners.client import Client

@@ -1,8 +1,6 @@
 """Robot trials over a bad link, with resets and pulled cables, and a count of what went wrong."""
 
 import random
-import threading
-import time
 from collections import Counter
 from contextlib import contextmanager
 
@@ -17,7 +15,7 @@ from host.trials.runner import PendingTrials, TrialRunner
 from host.trials.scoring import Scorer
 from tests.bridge import Bridge, in_background
 from tests.probe import Probe, draw, probe_board
-from tests.support import Log
+from tests.support import Log, later
 
 DAMAGE = 0.05
 POPULATION = 10
@@ -51,8 +49,7 @@ def linked(name, robot, log):
 
         def pull_cable(seconds):
             emulator.unplug()
-            time.sleep(seconds)
-            emulator.plug()
+            later(emulator, seconds, emulator.plug)
 
         if not name.endswith(OVER_TCP):
             yield board, emulator, emulated, pull_cable
@@ -67,53 +64,45 @@ def linked(name, robot, log):
 def soak(name, trials, seed=0, trials_between_upsets=20):
     """`name` is a target's, or that and OVER_TCP. Where the board can, some of the trials are recorded too."""
     robot, log, rng = Probe(), Log(), random.Random(seed)
-    tally, results, finished = Counter(), [], threading.Event()
+    tally, results = Counter(), []
 
-    def upset(emulator, break_link):
-        for number, due in enumerate(range(trials_between_upsets // 2, trials, trials_between_upsets)):
-            while len(results) < due:
-                if finished.wait(0.002):
-                    return
-            time.sleep(rng.uniform(0, 0.1))
-            if number % 3 == 1:
-                break_link(rng.uniform(0.1, 0.6))
-                tally["cables pulled"] += 1
-            else:
-                emulator.reset()
-                tally["resets"] += 1
+    def upset():
+        if (tally["resets"] + tally["cables pulled"]) % 3 == 1:
+            break_link(rng.uniform(0.1, 3))
+            tally["cables pulled"] += 1
+        else:
+            emulator.reset()
+            tally["resets"] += 1
+
+    def record(*result):
+        results.append(result)
+        if len(results) % trials_between_upsets == trials_between_upsets // 2:
+            later(emulator, rng.uniform(0, 2), upset)
 
     with linked(name, robot, log) as (board, emulator, emulated, break_link):
         wires = emulated.to_robot, emulated.to_host = FaultyWire(DAMAGE, 2 * seed), FaultyWire(DAMAGE, 2 * seed + 1)
-        saboteur = threading.Thread(target=upset, args=(emulator, break_link))
-        saboteur.start()
         walks_before = emulated.plant.walks
-        try:
-            for number, sets in enumerate(generations(robot, np.random.default_rng(seed))):
-                if len(results) >= trials:
-                    break
-                settings = TrialSettings(untethered=number % 2 == 1, attempts=10, patience_seconds=60)
-                board.runner().connection.patience_seconds, scorer = 60, Scorer(None, log)
-                if board.limits.recording_bytes and number % 10 == 2:
-                    scorer = Recorder(scorer, board, robot.body.signals(robot.network))
-                world, first = TrialRunner(board, robot, settings, scorer, 0), len(results)
-                world.run(
-                    PendingTrials(number, dict(enumerate(sets)), lambda *result: results.append(result), lambda _: None)
-                )
-                seen = Counter(individual for individual, _, _ in results[first:])
-                tally["lost"] += POPULATION - len(seen)
-                tally["doubled"] += sum(seen.values()) - len(seen)
-                tally["wrong"] += sum(
-                    not robot.expected(sets[individual]).items() <= counters.items()
-                    for individual, _, counters in results[first:]
-                )
-                for individual, measured, _ in results[first:]:
-                    if measured.recording:
-                        tally["recorded"] += 1
-                        tally["lost"] += bool(measured.recording.lost)
-                        tally["wrong"] += not is_true(measured.recording, robot, sets[individual])
-        finally:
-            finished.set()
-            saboteur.join()
+        for number, sets in enumerate(generations(robot, np.random.default_rng(seed))):
+            if len(results) >= trials:
+                break
+            settings = TrialSettings(untethered=number % 2 == 1, attempts=10, patience_seconds=60)
+            board.runner().connection.patience_seconds, scorer = 60, Scorer(None, log)
+            if board.limits.recording_bytes and number % 10 == 2:
+                scorer = Recorder(scorer, board, robot.body.signals(robot.network))
+            world, first = TrialRunner(board, robot, settings, scorer, 0), len(results)
+            world.run(PendingTrials(number, dict(enumerate(sets)), record, lambda _: None))
+            seen = Counter(individual for individual, _, _ in results[first:])
+            tally["lost"] += POPULATION - len(seen)
+            tally["doubled"] += sum(seen.values()) - len(seen)
+            tally["wrong"] += sum(
+                not robot.expected(sets[individual]).items() <= counters.items()
+                for individual, _, counters in results[first:]
+            )
+            for individual, measured, _ in results[first:]:
+                if measured.recording:
+                    tally["recorded"] += 1
+                    tally["lost"] += bool(measured.recording.lost)
+                    tally["wrong"] += not is_true(measured.recording, robot, sets[individual])
     bursts = sum((wire.done for wire in wires), Counter())
     return {
         "trials": len(results),

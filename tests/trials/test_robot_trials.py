@@ -1,6 +1,5 @@
 """What every board promises, on its real image or its generated program."""
 
-import threading
 from dataclasses import replace
 from functools import partial
 
@@ -19,7 +18,7 @@ from host.trials.monitor import new_token
 from host.trials.runner import PendingTrials, TrialRunner
 from host.trials.scoring import Scorer
 from tests.probe import Probe, draw, probe_board
-from tests.support import Log, wait_until
+from tests.support import Log, later, run_until
 from tests.trials.soak import soak
 
 BOARDS = [name for name in target_names() if load_target(name).emulator and name != "uno"]  # a smaller Mega
@@ -50,7 +49,7 @@ class Rig:
         runner.copy(0, protocol.BAKED_IN)
         checksum = runner.greeting.controller_id & 0xFFFF
         assert runner.start(new_token(self.board), range(1), protocol.MAX_TICKS, checksum, watch_seconds, 0)
-        wait_until(lambda: self.plant.walks > before)
+        run_until(self.emulator, lambda: self.plant.walks > before)
         return runner
 
 
@@ -70,7 +69,7 @@ def test_each_genome_walks_once_and_gets_its_own_counters(rig, sets, untethered)
     before = rig.plant.walks
     assert rig.is_right(sets, rig.run(sets, untethered=untethered, rest_seconds=1))
     assert rig.plant.walks - before == len(sets)
-    wait_until(lambda: not rig.plant.moving)
+    run_until(rig.emulator, lambda: not rig.plant.moving)
 
 
 @pytest.mark.parametrize(
@@ -79,7 +78,7 @@ def test_each_genome_walks_once_and_gets_its_own_counters(rig, sets, untethered)
 def test_the_motors_stop(rig, cause, state):
     runner = rig.set_off(watch_seconds=0 if cause else 2)
     {"button": rig.emulator.press_button, "stop": runner.stop, "": lambda: None}[cause]()
-    wait_until(lambda: not rig.plant.moving)
+    run_until(rig.emulator, lambda: not rig.plant.moving)
     assert runner.fetch(0).state == state
 
 
@@ -123,7 +122,7 @@ def test_a_low_battery_is_no_score_and_repeats_are_bounded(rig, sets):
 
 def test_the_host_waits_for_a_pulled_cable(rig, sets):
     rig.emulator.unplug()
-    threading.Timer(0.3, rig.emulator.plug).start()
+    later(rig.emulator, 2, rig.emulator.plug)
     assert rig.is_right(sets, rig.run(sets))
 
 

@@ -9,18 +9,18 @@ from pathlib import Path
 from typing_extensions import override
 
 from host.boards.avr.chip import Bus, harness
-from host.boards.avr.wired_board import STEP_SECONDS, WiredBoard
+from host.boards.avr.wired_board import WiredBoard
 from host.boards.base import Emulator
 from host.boards.emulation.robot import EmulatedRobot, clean_wire
-from host.boards.emulation.server import ServedBoard, serving
+from host.boards.emulation.server import STEP_SECONDS, ServedBoard, serving
 from host.link import protocol
 from host.link.serial_framing import Decoder
 from host.support.errors import GapwalkError
 from host.support.files import Model
 
 BOOTLOADERS = "/usr/share/arduino/hardware/arduino/avr/bootloaders"
-# Emulated seconds after the host's last byte for which the board runs flat out. After that it keeps to real time, so
-# that its time-outs fire only if the host is really silent.
+# For a client that has no virtual clock: the emulated seconds after its last byte for which the board runs flat out.
+# After that it keeps to real time, so that its time-outs fire only if the client is really silent.
 _FULL_SPEED_DRIVING_SECONDS, _FULL_SPEED_STILL_SECONDS = 1.0, 0.04
 # A host that collects a recording must not be outrun. For this long after it last asked, the board waits for its bytes.
 _RECORDING_SECONDS = 3.0
@@ -57,19 +57,16 @@ class Simavr(Emulator):
 
 
 class EmulatedArduino(ServedBoard):
-    """A running emulated Arduino, whose chip is stepped as fast as the host keeps talking to it.
-
-    Opening its port resets it, as the DTR line resets a real one.
-    """
+    """A running emulated Arduino. Opening its port resets it, as the DTR line resets a real one."""
 
     speed = 25.0
 
     def __init__(self, board: WiredBoard, robot: EmulatedRobot) -> None:
         super().__init__()
         self._board, self._robot = board, robot
-        self._heard_at = self._recorded_at = float("-inf")
+        self._heard_at = self._recorded_at = self._active_at = float("-inf")
         self._requests, self._is_runners_host = Decoder(longest=255), False
-        self._active_at = self._step_began = 0.0
+        self._step_began = 0.0
 
     @property
     def seconds(self) -> float:

@@ -1,13 +1,13 @@
 """Flashing through an Arduino's serial bootloader. avrdude reads the flash back and compares it."""
 
 import os
-import time
 
 from typing_extensions import override
 
 from host.boards.base import Flasher, FlashJob
 from host.boards.tools import Tool, run
 from host.link.serial_port import is_url, link_errors, open_serial
+from host.support.clock import clock_of
 from host.support.errors import BadInput, GapwalkError
 from host.support.files import Model
 
@@ -68,7 +68,7 @@ class Avrdude(Flasher):
 def bootloader_answers(port: str, baud: int) -> bool:
     """Reset the board by opening its port, and ask its bootloader for a sign of life."""
     with open_serial(port, baud, read_seconds=_SYNC_SECONDS) as line, link_errors(port):
-        time.sleep(_SYNC_SECONDS)  # Optiboot blinks first
+        clock_of(port).sleep(_SYNC_SECONDS)  # Optiboot blinks first
         for _ in range(_SYNCS):
             line.write(_GET_SYNC)
             if line.read_until(_IN_SYNC).endswith(_IN_SYNC):

@@ -6,13 +6,12 @@ from pathlib import Path
 from host.boards.avr.avr_helpers import board_of
 from host.boards.avr.chip import Chip
 from host.boards.emulation.robot import EmulatedRobot
+from host.boards.emulation.server import STEP_MS, STEP_SECONDS
 from host.codegen.wiring import Wiring
 from host.devices.base import FULL_READING
 from host.hardware.pins import PCA9685_CHANNELS
 from host.hardware.target import Target
 
-STEP_MS = 20  # one servo frame
-STEP_SECONDS = STEP_MS / 1000
 _BUTTON_STEPS = 3
 _FRESH_BATTERY_MV = 7400
 

@@ -1,6 +1,5 @@
 """What the emulated RCX and NXT share: each is a firmware of ours that runs the downloaded program."""
 
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Protocol
@@ -9,22 +8,23 @@ from typing_extensions import override
 
 from host.boards.base import Emulator
 from host.boards.catalog import toolchain_of
-from host.boards.emulation.server import ServedBoard
+from host.boards.emulation.server import STEP_MS, STEP_SECONDS, ServedBoard
 
-# How often to look for a reply or for delayed bytes: soon after a request, and later.
-_EAGER_SECONDS, _IDLE_SECONDS = 0.002, 0.05
-_EAGER_FOR_SECONDS = 0.2
+_RESTING_SPEED = 20  # a brick whose motors rest need not keep a core busy
 
 
 class Program(Protocol):
     """What an emulated firmware needs of the program that it runs. BrickProgram in program.py implements it."""
 
     speed: float
+    is_driving: bool
 
     @property
     def running(self) -> bool: ...
 
     def start(self, image: bytes) -> None: ...
+
+    def run(self, milliseconds: int) -> None: ...
 
     def deliver(self, message: bytes) -> None: ...
 
@@ -50,11 +50,15 @@ class BrickEmulator(Emulator, ABC):
 
 
 class EmulatedBrick(ServedBoard):
-    """A brick that answers the bytes on its port. Its program keeps time by itself."""
+    """A brick that answers the bytes on its port, and runs its program."""
 
     def __init__(self) -> None:
         super().__init__()
         self._heard_at = float("-inf")
+
+    @property
+    @abstractmethod
+    def running_program(self) -> Program | None: ...
 
     @abstractmethod
     def exchange(self, from_host: bytes) -> bytes:
@@ -63,7 +67,7 @@ class EmulatedBrick(ServedBoard):
     @property
     def quiet_seconds(self) -> float:
         """The time since the host last wrote."""
-        return time.monotonic() - self._heard_at
+        return self.clock.now() - self._heard_at
 
     def hang_up(self) -> None:
         """Make the host's open port fail, so that it must be opened again. Call it with the lock held."""
@@ -74,9 +78,14 @@ class EmulatedBrick(ServedBoard):
     @override
     def step(self) -> None:
         if from_host := self.pty.read():
-            self._heard_at = time.monotonic()
+            self._heard_at = self.clock.now()
         self.pty.write(self.exchange(from_host))
+        if program := self.running_program:
+            program.run(STEP_MS)
 
     @override
     def wait(self) -> None:
-        self.pty.wait(_EAGER_SECONDS if self.quiet_seconds < _EAGER_FOR_SECONDS else _IDLE_SECONDS)
+        if (program := self.running_program) is None:
+            self.pty.wait(STEP_SECONDS)
+        elif not program.is_driving:
+            self.pty.wait(STEP_SECONDS / _RESTING_SPEED)

@@ -8,6 +8,7 @@ for the answer. Numbers are little-endian, and a length of 0xFFFF means no messa
 """
 
 import contextlib
+import select
 import struct
 import subprocess
 from collections.abc import Sequence
@@ -22,6 +23,7 @@ DARK, CLOSED = FULL_READING, 180
 _REPORT = struct.Struct("<H3hH")
 _ANSWER = struct.Struct("<4HHBH")
 _NO_MESSAGE, _RELEASED, _FULL_POWER = 0xFFFF, -32768, 1000
+_HUNG_SECONDS = 60
 
 
 class Report(NamedTuple):
@@ -44,7 +46,9 @@ class Lockstep:
         self._reports, self._answers = self.process.stdout, self.process.stdin
 
     def report(self) -> Report | None:
-        """Wait for the program's next report. Return None if it has ended."""
+        """Wait for the program's next report. Return None if it has ended, or hangs."""
+        if not select.select([self._reports], [], [], _HUNG_SECONDS)[0]:
+            return None
         head = self._reports.read(_REPORT.size)
         if len(head) < _REPORT.size:
             return None

@@ -1,19 +1,16 @@
 """The program on an emulated brick: it runs the downloaded image, in lockstep with the plant."""
 
-import queue
 import tempfile
-import threading
+from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import closing
 from pathlib import Path
 
-from host.boards.bricks.lockstep import CLOSED, DARK, MOTOR_PORTS, SENSOR_PORTS, Lockstep
+from host.boards.bricks.lockstep import CLOSED, DARK, MOTOR_PORTS, SENSOR_PORTS, Lockstep, Report
 from host.boards.emulation.robot import EmulatedRobot
 from host.devices.pulsed import BRICK_RANGE_US, BRICK_STILL_US
 
 _FRESH_BATTERY_MV = 8000
 _PRESS_MS = 200
-_RESTING_SPEED = 20  # a brick at rest need not keep a core busy
 
 
 class BrickPorts:
@@ -44,34 +41,40 @@ class BrickProgram:
         self._robot, self._send = robot, send
         self._folder = tempfile.TemporaryDirectory(prefix="gapwalk-brick-")
         self._ports = BrickPorts()
-        self._inbox: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self._child: tuple[Lockstep, threading.Thread] | None = None
-        self._battery_mv, self._pressed_ms, self._driving = _FRESH_BATTERY_MV, 0, False
+        self._inbox: deque[bytes] = deque()
+        self._child: Lockstep | None = None
+        self._battery_mv, self._pressed_ms, self._asleep_ms, self.is_driving = _FRESH_BATTERY_MV, 0, 0, False
 
     @property
     def running(self) -> bool:
-        return self._child is not None and self._child[1].is_alive()
+        return self._child is not None
 
     def start(self, image: bytes) -> None:
         self.stop()
         path = Path(self._folder.name) / "image"
         path.write_bytes(image)
         path.chmod(0o700)
-        program = Lockstep(path)
-        self._inbox = queue.SimpleQueue()
-        thread = threading.Thread(target=self._follow, args=(program,), daemon=True)
-        self._child = program, thread
-        thread.start()
+        self._inbox.clear()
+        self._child, self._asleep_ms = Lockstep(path), 0
+        self._follow(self._child.report())
+
+    def run(self, milliseconds: int) -> None:
+        """Let this much time pass. The program goes on each time that it wakes."""
+        self._asleep_ms -= milliseconds
+        while self._child is not None and self._asleep_ms <= 0:
+            self._robot.sense(self._ports)
+            message = self._inbox.popleft() if self._inbox else None
+            self._child.answer(self._ports.levels, self._battery_mv, self._pressed_ms > 0, message)
+            self._follow(self._child.report())
 
     def deliver(self, message: bytes) -> None:
-        self._inbox.put(message)
+        self._inbox.append(message)
 
     def stop(self) -> None:
-        if self._child is not None:
-            program, thread = self._child
-            program.process.kill()
-            thread.join()
-            self._child = None
+        child, self._child = self._child, None
+        if child is not None:
+            child.close()
+            self._move([None] * len(MOTOR_PORTS), 0)
 
     def press_button(self) -> None:
         self._pressed_ms = _PRESS_MS
@@ -83,28 +86,20 @@ class BrickProgram:
         self.stop()
         self._folder.cleanup()
 
-    def _follow(self, program: Lockstep) -> None:
-        with closing(program):
-            while report := program.report():
-                if report.message is not None:
-                    self._send(report.message)
-                self._move(report.powers, report.milliseconds)
-                pressed, self._pressed_ms = self._pressed_ms > 0, max(0, self._pressed_ms - report.milliseconds)
-                message = self._next_message(report.milliseconds)
-                self._robot.sense(self._ports)
-                program.answer(self._ports.levels, self._battery_mv, pressed, message)
-        self._move([None] * len(MOTOR_PORTS), 0)
-
-    def _next_message(self, milliseconds: int) -> bytes | None:
-        try:
-            return self._inbox.get(not self._driving, milliseconds / 1000 / _RESTING_SPEED)
-        except queue.Empty:
-            return None
+    def _follow(self, report: Report | None) -> None:
+        if report is None:
+            self.stop()
+            return
+        if report.message is not None:
+            self._send(report.message)
+        self._asleep_ms += report.milliseconds
+        self._pressed_ms -= report.milliseconds
+        self._move(report.powers, report.milliseconds)
 
     def _move(self, powers: Sequence[float | None], milliseconds: int) -> None:
         self._ports.powers = powers
         commands = self._robot.commands(self._ports)
-        was_driving, self._driving = self._driving, any(command is not None for command in commands)
+        was_driving, self.is_driving = self.is_driving, any(command is not None for command in commands)
         self._robot.plant.move(commands, milliseconds / 1000)
-        if was_driving and not self._driving:
+        if was_driving and not self.is_driving:
             self._robot.plant.put_back()

@@ -59,7 +59,8 @@ class PtyPort:
 
     def __exit__(self, *exception: object) -> None:
         self.unplug()
-        self._selector.close()
+        with self._lock:
+            self._selector.close()
         os.close(self._wakeup)
         os.close(self._opens)
         self._folder.cleanup()
@@ -92,12 +93,15 @@ class PtyPort:
         self._note_opens()
 
     def wake(self) -> None:
-        os.eventfd_write(self._wakeup, 1)
+        with self._lock:
+            if self._selector.get_map():  # a client may outlive the port
+                os.eventfd_write(self._wakeup, 1)
 
     def was_opened(self) -> bool:
         """Whether a client has opened the port since the last call. It stands in for DTR, which a pty lacks."""
         self._note_opens()
-        opened, self._opened = self._opened, False
+        with self._lock:
+            opened, self._opened = self._opened, False
         return opened
 
     def read(self) -> bytes:
@@ -118,8 +122,8 @@ class PtyPort:
 
     def _note_opens(self) -> None:
         # An inotify event is four integers, the second its kind. Not all are opens: the end of a watch is an event too.
-        kinds = memoryview(_drain(self._opens)).cast("I")[1::4]
-        self._opened |= _IN_OPEN in kinds
+        with self._lock:
+            self._opened |= _IN_OPEN in memoryview(_drain(self._opens)).cast("I")[1::4]
 
 
 def _drain(descriptor: int) -> bytes:

@@ -13,7 +13,7 @@ from enum import IntEnum
 from nxt.telegram import Opcode, Telegram
 from typing_extensions import override
 
-from host.boards.bricks.emulator import EmulatedBrick, MakeProgram
+from host.boards.bricks.emulator import EmulatedBrick, MakeProgram, Program
 from host.boards.emulation.robot import EmulatedRobot
 from host.boards.nxt import framing
 
@@ -88,6 +88,11 @@ class EmulatedNxt(EmulatedBrick):
     @abstractmethod
     def serve_messages(self, messages: list[bytes]) -> list[bytes]:
         """Take the messages that have come, often none, and return those to send now."""
+
+    @property
+    @override
+    def running_program(self) -> Program | None:
+        return self.program if self.program.running else None
 
     @property
     def free_bytes(self) -> int:

@@ -1,6 +1,5 @@
 """Finding out who answers on an NXT: LEGO's firmware, the leJOS menu, or a runner that has taken the menu's place."""
 
-import time
 from typing import Literal
 
 from nxt.telegram import Telegram
@@ -52,9 +51,9 @@ def stored_files(port: NxtPort) -> dict[str, int]:
 def _identify(port: NxtPort) -> NxtResponder:
     for _ in range(_PROBES):
         port.send(_PROBE)
-        deadline = time.monotonic() + _PROBE_SECONDS
-        while time.monotonic() < deadline:  # replies to an earlier host may come first
-            reply = port.receive(deadline - time.monotonic()) or b""
+        deadline = port.clock.now() + _PROBE_SECONDS
+        while port.clock.now() < deadline:  # replies to an earlier host may come first
+            reply = port.receive(deadline - port.clock.now()) or b""
             if reply in (IN_PACKET_MODE, PROBE_REPLY):
                 port.streaming = True
                 return "lejos runner"

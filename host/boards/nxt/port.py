@@ -2,7 +2,6 @@
 
 import contextlib
 import struct
-import time
 from collections import deque
 from collections.abc import Iterator
 from typing import Self
@@ -15,6 +14,7 @@ from host.boards.nxt import bluetooth_port, framing, usb_port
 from host.boards.nxt.bluetooth_port import BluetoothPort
 from host.boards.nxt.usb_port import UsbPort
 from host.link.transport import LinkLost, NoReply, Trace, no_trace
+from host.support.clock import clock_of
 from host.support.errors import GapwalkError
 
 REPLY_SECONDS = 3.0  # the brick may be writing its flash
@@ -27,7 +27,7 @@ class NxtPort:
     bsize = 58  # nxt-python's block size. Its own, 60 and 118, hang the leJOS menu.
 
     def __init__(self, port: str, trace: Trace = no_trace) -> None:
-        self.port, self._trace = port, trace
+        self.port, self.clock, self._trace = port, clock_of(port), trace
         self.is_usb = usb_port.is_usb(port)
         self.streaming = not self.is_usb  # whether each message follows its length
         self._device: UsbPort | BluetoothPort | None = UsbPort(port) if self.is_usb else BluetoothPort(port)
@@ -54,20 +54,20 @@ class NxtPort:
         self._open_device().write(data)
 
     def receive(self, seconds: float) -> bytes | None:
-        deadline = time.monotonic() + seconds
+        deadline = self.clock.now() + seconds
         while not self._messages:
             if data := self._open_device().read():
                 self._trace("received", data)
                 self._messages.extend(self._decoder.feed(data) if self.streaming else [data])
-            if time.monotonic() >= deadline:
+            if self.clock.now() >= deadline:
                 break
         return self._messages.popleft() if self._messages else None
 
     def recv(self) -> bytes:
         """Return the reply to the last telegram, passing over late replies to others. nxt-python calls this."""
-        deadline = time.monotonic() + REPLY_SECONDS
-        while time.monotonic() < deadline:
-            reply = self.receive(deadline - time.monotonic())
+        deadline = self.clock.now() + REPLY_SECONDS
+        while self.clock.now() < deadline:
+            reply = self.receive(deadline - self.clock.now())
             if reply and reply.startswith(bytes([Telegram.TYPE_REPLY]) + self._opcode):
                 return reply
         raise self.silence()

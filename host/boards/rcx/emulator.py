@@ -2,7 +2,6 @@
 
 import os
 import struct
-import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -10,9 +9,9 @@ from typing import Protocol
 
 from typing_extensions import override
 
-from host.boards.bricks.emulator import EmulatedBrick
+from host.boards.bricks.emulator import EmulatedBrick, Program
 from host.boards.emulation.robot import EmulatedRobot
-from host.boards.emulation.server import serving
+from host.boards.emulation.server import STEP_MS, serving
 from host.boards.rcx import framing
 from host.boards.rcx.framing import HEADER, KEY, TOGGLE, UNLOCK_KEY, UNLOCKED, BlockStatus, Decoder, Opcode, encode
 
@@ -20,13 +19,13 @@ from host.boards.rcx.framing import HEADER, KEY, TOGGLE, UNLOCK_KEY, UNLOCKED, B
 FIRMWARE_VARIABLE = "GAPWALK_RCX_FIRMWARE"
 VERSIONS = bytes([0, 3, 0, 1, 0, 0, 0, 0])  # ROM 3.1, no firmware
 TOWER_AWAKE_SECONDS = 5.0
-_MESSAGE_GAP_SECONDS = 0.1
+_MESSAGE_GAP_MS = 100
 
 
 class RcxFirmware(Protocol):
     """An emulated firmware, which takes over from the ROM."""
 
-    speed: float
+    program: Program
     deleted: bool  # it has handed the brick back to the ROM
 
     def receive(self, data: bytes) -> bytes:
@@ -50,14 +49,13 @@ class Receiver:
 
     def __init__(self) -> None:
         self._decoder = Decoder(framing.request_length)
-        self._heard_at = 0.0
+        self._quiet_ms = 0
 
     def feed(self, data: bytes) -> list[bytes]:
-        if not data:
-            if time.monotonic() - self._heard_at > _MESSAGE_GAP_SECONDS:
-                self._decoder.clear()
-            return []
-        self._heard_at = time.monotonic()
+        """Take the bytes of one step, and return the messages that they complete."""
+        self._quiet_ms = 0 if data else self._quiet_ms + STEP_MS
+        if self._quiet_ms > _MESSAGE_GAP_MS:
+            self._decoder.clear()
         return [message for message in self._decoder.feed(data) if message[0] not in HEADER]
 
 
@@ -127,7 +125,7 @@ class EmulatedRcx(EmulatedBrick):
         self.echoes = True  # the USB tower does not
         self.firmware = installed
         self.image: bytes | None = None  # the last firmware that was downloaded
-        self.speed = installed.speed if installed else 1.0
+        self.speed = installed.program.speed if installed else 1.0
         self._robot, self._boot = robot, boot
         self._rom = Rom(self._start)
         self._file = Path(name) if (name := os.environ.get(FIRMWARE_VARIABLE)) else None
@@ -135,6 +133,12 @@ class EmulatedRcx(EmulatedBrick):
             self._drop_firmware()
             if self._file.is_file():
                 self._start(self._file.read_bytes())
+
+    @property
+    @override
+    def running_program(self) -> Program | None:
+        firmware = self.firmware
+        return firmware.program if firmware and firmware.program.running else None
 
     def reset(self) -> None:
         self._tell_firmware(lambda firmware: firmware.reset())

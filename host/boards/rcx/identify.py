@@ -1,6 +1,5 @@
 """Finding out who answers on an RCX: the bare ROM, a firmware, or a runner that has taken leJOS's place."""
 
-import time
 from typing import Literal
 
 from host.boards.rcx.framing import (
@@ -109,7 +108,7 @@ def wrong_firmware(found: RcxResponder, wanted: FirmwareName, port: str) -> Gapw
 def _brickos_answers(tower: Tower) -> bool:
     tower.send(_BRICKOS_PROBE)
     heard = b""
-    deadline = time.monotonic() + ANSWER_SECONDS
-    while _BRICKOS_ANSWER not in heard and time.monotonic() < deadline:
-        heard += tower.read(deadline - time.monotonic())
+    deadline = tower.clock.now() + ANSWER_SECONDS
+    while _BRICKOS_ANSWER not in heard and tower.clock.now() < deadline:
+        heard += tower.read(deadline - tower.clock.now())
     return _BRICKOS_ANSWER in heard

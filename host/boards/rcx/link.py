@@ -1,6 +1,5 @@
 """Carrying the runner's frames through an infrared tower. Each firmware says how a frame is wrapped."""
 
-import time
 from abc import ABC, abstractmethod
 from collections import deque
 
@@ -66,10 +65,10 @@ class InfraredTransport(ABC):
         self.transmit(frame)
 
     def receive(self, seconds: float) -> bytes | None:
-        deadline = time.monotonic() + seconds
+        deadline = self.tower.clock.now() + seconds
         while not self._frames:
-            self._frames.extend(self.frames_in(self.tower.read(deadline - time.monotonic())))
-            if not self._frames and time.monotonic() >= deadline:
+            self._frames.extend(self.frames_in(self.tower.read(deadline - self.tower.clock.now())))
+            if not self._frames and self.tower.clock.now() >= deadline:
                 return None
         self._unanswered, self._may_start, self.may_hear_probe = 0, True, False
         self.silence_advice = self.advice_once_heard

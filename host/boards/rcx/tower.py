@@ -12,6 +12,7 @@ from typing import Self
 from host.boards.rcx.framing import BAUD, BYTE_SECONDS, TOGGLE, Decoder, Length, encode
 from host.link.serial_port import link_errors, open_serial
 from host.link.transport import LinkLost, Trace, no_trace
+from host.support.clock import clock_of
 from host.support.errors import BadInput, GapwalkError
 
 USB_TOWERS = Path("/dev/usb")
@@ -32,7 +33,7 @@ class Tower:
     """An open tower, serial or USB. `send` and `read` carry raw bytes; `tell`, `hear` and `ask` carry messages."""
 
     def __init__(self, port: str, trace: Trace = no_trace) -> None:
-        self.port, self._trace = port, trace
+        self.port, self.clock, self._trace = port, clock_of(port), trace
         is_usb = any(Path(path).name.startswith(USB_TOWER_NAME) for path in (port, os.path.realpath(port)))
         self._device = _UsbTower(port) if is_usb else _SerialTower(port)
         self._toggle = 0
@@ -54,9 +55,9 @@ class Tower:
 
     def read(self, seconds: float) -> bytes:
         """Return the next bytes from the brick, or none if nothing came in time."""
-        deadline = time.monotonic() + seconds
+        deadline = self.clock.now() + seconds
         with link_errors(self.port):
-            while not (data := self._device.read()) and time.monotonic() < deadline:
+            while not (data := self._device.read()) and self.clock.now() < deadline:
                 pass
         if data:
             self._trace("received", data)
@@ -69,8 +70,8 @@ class Tower:
     def hear(self, length: Length, seconds: float) -> Iterator[bytes]:
         """Yield each undamaged message that comes within this time."""
         decoder = Decoder(length)
-        deadline = time.monotonic() + seconds
-        while (left := deadline - time.monotonic()) > 0:
+        deadline = self.clock.now() + seconds
+        while (left := deadline - self.clock.now()) > 0:
             yield from decoder.feed(self.read(left))
 
     def ask(self, message: bytes, results: int, *, attempts: int = _ATTEMPTS, slow: float = 0) -> bytes | None:
@@ -97,16 +98,16 @@ class _SerialTower:
     """The serial tower. It hears its own light, so everything sent comes back first."""
 
     def __init__(self, port: str) -> None:
-        self._port = port
+        self._port, self._clock = port, clock_of(port)
         self._serial = open_serial(port, BAUD, parity="O")
         self._after_echo = b""
-        self._awake_since = time.monotonic()
+        self._awake_since = self._clock.now()
 
     def send(self, data: bytes) -> None:
         self._serial.write(data)
         heard = b""
-        deadline = time.monotonic() + len(data) * BYTE_SECONDS + _ECHO_SECONDS
-        while data not in heard and time.monotonic() < deadline:
+        deadline = self._clock.now() + len(data) * BYTE_SECONDS + _ECHO_SECONDS
+        while data not in heard and self._clock.now() < deadline:
             more = self._take()
             if not more and len(heard) >= len(data):
                 break
@@ -118,11 +119,11 @@ class _SerialTower:
             )
         # A damaged echo is no failure: the brick may have seen the bytes better than the tower did.
         self._after_echo = heard[max(heard.find(data), 0) + len(data) :]
-        self._awake_since = time.monotonic()
+        self._awake_since = self._clock.now()
 
     def read(self) -> bytes:
         data, self._after_echo = self._after_echo or self._take(), b""
-        if not data and time.monotonic() - self._awake_since > KEEP_AWAKE_SECONDS:
+        if not data and self._clock.now() - self._awake_since > KEEP_AWAKE_SECONDS:
             self.send(b"\xff")
         return data
 

@@ -18,7 +18,7 @@ from host.runs.controllers import load_controller
 from host.support.errors import GapwalkError
 from host.trials.single import run_baked_in
 from tests.robots.walker.wander import unscripted
-from tests.support import flashed, parameter_sets, random_controller, served, wait_until
+from tests.support import flashed, parameter_sets, random_controller, served
 from tests.support import gapwalk_in_process as gapwalk
 
 BOARDS = ["mega2560", "uno-pca9685"]
@@ -77,8 +77,7 @@ def test_sixteen_pulses_follow_the_outputs_within_each_calibrated_range(target):
         runner, emulator = board.runner(), board.emulator
         assert not any(emulator.pulses_us)
         runner.start(1, range(1), protocol.MAX_TICKS, runner.greeting.controller_id & 0xFFFF, 0, 0)
-        began = emulator.seconds
-        wait_until(lambda: emulator.seconds > began + 12)
+        emulator.clock.sleep(12)
         assert emulator.pulses_us == pytest.approx(expected, abs=6)  # a PCA9685 counts in 4.9 us
 
 

@@ -23,13 +23,6 @@ def hurry(brick):
     brick.beep_seconds = brick.program_start_seconds = brick.menu_start_seconds = 0.03
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 5
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
-
-
 def greeting(build_id=1):
     return protocol.GREETING.pack(protocol.VERSION, build_id, 0, 1, 0, 0, 0, 100)
 

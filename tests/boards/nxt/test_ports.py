@@ -18,7 +18,8 @@ from host.hardware.target import load_target
 from host.link.transport import LinkLost
 from host.support.errors import BadInput, GapwalkError
 from tests.boards.brick_support import NXT_LEJOS, NXT_MAILBOX, RCX_LEJOS, bare_robot, connect, repeats
-from tests.boards.nxt.support import Greeter, UsbCable, hurry, plug_in, wait_for
+from tests.boards.nxt.support import Greeter, UsbCable, hurry, plug_in
+from tests.support import run_until
 
 
 @pytest.fixture
@@ -53,7 +54,7 @@ def cable(lejos, monkeypatch):
 
 def end_program(brick):
     brick.program.stop()
-    wait_for(lambda: brick.in_menu)
+    run_until(brick, lambda: brick.in_menu)
 
 
 def port_findings(target):
@@ -95,10 +96,10 @@ def test_a_request_restarts_the_program_on_legos_firmware(lego):
 def test_after_long_idleness_on_usb_no_packet_reaches_the_menu_which_it_would_hang(lejos, cable, monkeypatch, asks):
     with connect(NXT_LEJOS, "usb") as connection:
         end_program(lejos)
-        wait_for(lambda: not lejos.deaf)
+        run_until(lejos, lambda: not lejos.deaf)
         monkeypatch.setattr(time, "time", lambda now=time.time: now() + 700)
         assert not asks or repeats(connection)
-    time.sleep(0.1)
+    lejos.clock.sleep(0.1)
     assert not lejos.hung
 
 

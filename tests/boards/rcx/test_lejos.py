@@ -36,7 +36,7 @@ def lejos_rcx(firmware=None, **wires):
 class LegoFirmware(Rom):
     """It answers as the ROM does, but has a version of its own."""
 
-    speed, deleted = 1.0, False
+    program, deleted = RcxParrot(None), False
 
     def __init__(self):
         super().__init__(on_unlock=None)

@@ -18,7 +18,7 @@ from host.trials.single import run_baked_in
 from tests.boards.avr.test_ports import EXPERIMENT, HILL
 from tests.bridge import Bridge, in_background
 from tests.probe import Probe, probe_board, probe_controller
-from tests.support import Log, flashed, served, wait_until
+from tests.support import Log, flashed, run_until, served
 from tests.support import gapwalk_in_process as gapwalk
 
 UNO = "sketch:arduino:avr:uno"
@@ -94,7 +94,7 @@ def test_a_sent_calibration_outlasts_a_reset_and_a_chatty_start(monkeypatch):
         board.emulator.reset()
         board.runner().connection.patience_seconds = 30
         board.runner().pose(0, 2000)
-        wait_until(lambda: board.emulator.pulses_us[0] == pytest.approx(1050, abs=8), seconds=1.5)
+        run_until(board.emulator, lambda: board.emulator.pulses_us[0] == pytest.approx(1050, abs=8), seconds=1.5)
         assert not texts
 
         words = len(firmware.calibration_words)

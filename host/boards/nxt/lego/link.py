@@ -1,7 +1,6 @@
 """The runner's frames through the mailboxes of LEGO's NXT firmware, one to a message."""
 
 import contextlib
-import time
 
 from nxt.error import EmptyMailboxError, NoActiveProgramError
 from typing_extensions import override
@@ -35,10 +34,10 @@ class MailboxTransport:
                 self._brick.start_program(PROGRAM)
 
     def receive(self, seconds: float) -> bytes | None:
-        deadline = time.monotonic() + seconds
+        deadline = self._port.clock.now() + seconds
         with brick_errors(), contextlib.suppress(NoReply, NoActiveProgramError):
-            while (message := self._collect()) is None and time.monotonic() < deadline:
-                time.sleep(_ASK_AGAIN_SECONDS)
+            while (message := self._collect()) is None and self._port.clock.now() < deadline:
+                self._port.clock.sleep(_ASK_AGAIN_SECONDS)
             return message
         return None
 
@@ -85,11 +84,11 @@ def stop_program(port: NxtPort) -> None:
 
 def _await_program(port: NxtPort, name: str | None) -> None:
     """Wait until this program runs, or none. The firmware agrees to a start or stop at once, but acts later."""
-    deadline = time.monotonic() + MailboxTransport.boot_seconds
+    deadline = port.clock.now() + MailboxTransport.boot_seconds
     while _running_program(port) != name:
-        if time.monotonic() > deadline:
+        if port.clock.now() > deadline:
             raise NoReply(
                 f"The NXT did not {'start' if name else 'stop'} the program. If it shows a file error, update LEGO's "
                 "firmware to 1.28 or later. Otherwise turn it off and on."
             )
-        time.sleep(0.05)
+        port.clock.sleep(0.05)

@@ -1,7 +1,6 @@
 """An NXT with leJOS: its menu, which hangs where the real one does, or a program in the menu's place."""
 
 import struct
-import time
 from collections import deque
 from contextlib import AbstractContextManager
 
@@ -22,7 +21,7 @@ class LejosNxt(EmulatedNxt):
     versions = bytes([2, 1, 3, 1])
     storage_bytes = 150_000
     most_files = 30
-    # How long nobody listens. These pass in real time, as the host's own waits do.
+    # How long nobody listens.
     beep_seconds = 0.4  # after a file is closed or deleted
     program_start_seconds = 0.2
     menu_start_seconds = 0.6  # the real menu's tune and fading take over 2 s
@@ -39,7 +38,7 @@ class LejosNxt(EmulatedNxt):
     @property
     def deaf(self) -> bool:
         """New connections are then turned away, and the telegrams of an open one have to wait."""
-        return time.monotonic() < self._deaf_until
+        return self.clock.now() < self._deaf_until
 
     @property
     @override
@@ -92,7 +91,7 @@ class LejosNxt(EmulatedNxt):
         return arguments[:1]
 
     def _stop_listening(self, seconds: float) -> None:
-        self._deaf_until = time.monotonic() + seconds
+        self._deaf_until = self.clock.now() + seconds
 
     def _start(self, arguments: bytes) -> bytes:
         if (name := read_name(arguments)) in self.files:

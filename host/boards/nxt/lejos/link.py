@@ -12,6 +12,7 @@ from host.boards.nxt.link import NxtLink
 from host.boards.nxt.port import SILENCE_ADVICE, NxtPort, brick_errors
 from host.link import protocol
 from host.link.transport import HungUp, LinkLost, NoReply, NotRunning, Trace, Transport, WrongRobot
+from host.support.clock import clock_of
 from host.support.errors import GapwalkError
 
 PROGRAM = "gapwalk.nxj"
@@ -97,7 +98,8 @@ def _hang_ups() -> Iterator[None]:
 
 def _reach(name: str, trace: Trace, *, runner: bool, may_start: bool = False) -> NxtPort:
     """Open the port to the runner or to the menu, and ask the other one to make way if that answers."""
-    deadline, changing = time.monotonic() + _DEAF_SECONDS, False
+    clock = clock_of(name)
+    deadline, changing = clock.now() + _DEAF_SECONDS, False
     while True:
         try:
             with contextlib.ExitStack() as cleanup, brick_errors():
@@ -112,18 +114,18 @@ def _reach(name: str, trace: Trace, *, runner: bool, may_start: bool = False) ->
                 else:
                     _end_runner(port)
                 if not changing:
-                    deadline, changing = time.monotonic() + _CHANGE_SECONDS, True
+                    deadline, changing = clock.now() + _CHANGE_SECONDS, True
                 advice = SILENCE_ADVICE
         except WrongRobot:
             raise
         except GapwalkError as error:
             # In a change the brick can come back as a new USB device, which at first we may not open.
-            if not changing and (not isinstance(error, LinkLost) or time.monotonic() >= deadline):
+            if not changing and (not isinstance(error, LinkLost) or clock.now() >= deadline):
                 raise
             advice = str(error)
-        if changing and time.monotonic() >= deadline:
+        if changing and clock.now() >= deadline:
             raise NoReply(f"The NXT did not {'start' if runner else 'leave'} gapwalk's program. {advice}")
-        time.sleep(_PAUSE_SECONDS)
+        clock.sleep(_PAUSE_SECONDS)
 
 
 def _start_runner(port: NxtPort) -> None:

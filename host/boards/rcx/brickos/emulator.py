@@ -1,7 +1,6 @@
 """An RCX with brickOS. Its loader follows brickOS 0.9's kernel/program.c, which refuses by staying silent."""
 
 import struct
-import time
 import zlib
 from collections import deque
 from collections.abc import Callable
@@ -13,6 +12,7 @@ from typing_extensions import override
 from host.boards.bricks.emulator import BrickEmulator, Program
 from host.boards.bricks.program import BrickProgram
 from host.boards.emulation.robot import EmulatedRobot
+from host.boards.emulation.server import STEP_MS
 from host.boards.rcx import framing
 from host.boards.rcx.brickos import lnp
 from host.boards.rcx.brickos.lnp import Loader, Packet
@@ -24,7 +24,7 @@ LOAD_ADDRESS = 0xB8D2
 _ACKNOWLEDGE = bytes([Loader.ACKNOWLEDGE])
 _CREATE = struct.Struct(">BBHH7x")  # command, program, bytes of code, bytes of data
 _DATA = struct.Struct(">BBH")  # command, program, offset
-_PACKET_GAP_SECONDS = 0.05
+_PACKET_GAP_MS = 50
 
 
 @dataclass
@@ -47,17 +47,15 @@ class Brickos:
     def __init__(self, make_program: Callable[[Callable[[bytes], None]], Program]) -> None:
         self._sent: deque[bytes] = deque()
         self.program = make_program(self._sent.append)
-        self.speed = self.program.speed
         self.stored: dict[int, StoredProgram] = {}  # by the number on the display
         self._packets, self._remote = lnp.Decoder(lnp.LOADER), Receiver()
-        self._heard_at = 0.0
+        self._quiet_ms = 0
 
     def receive(self, data: bytes) -> bytes:
         for message in self._remote.feed(data):
             self._obey_key(framing.encode(message))
-        if data:
-            self._heard_at = time.monotonic()
-        elif time.monotonic() - self._heard_at > _PACKET_GAP_SECONDS:
+        self._quiet_ms = 0 if data else self._quiet_ms + STEP_MS
+        if self._quiet_ms > _PACKET_GAP_MS:
             self._packets.clear()
         replies = []
         for packet in self._packets.feed(data):

@@ -18,7 +18,6 @@ class Lejos:
     def __init__(self, make_program: MakeProgram) -> None:
         self._sent: deque[bytes] = deque()
         self.program = make_program(self._sent.append)
-        self.speed = self.program.speed
         self.deleted = False
         self.stored: bytes | None = None
         self._receiver = Receiver()

@@ -1,7 +1,6 @@
 """Downloading a program to leJOS on the RCX, and starting it. leJOS checks the sum of each block."""
 
 import os
-import time
 from pathlib import Path
 
 from typing_extensions import override
@@ -46,8 +45,8 @@ class RcxLejosFlasher(Flasher):
 
 def _starts(tower: Tower) -> bool:
     attempts = 0
-    deadline = time.monotonic() + _START_SECONDS
-    while attempts < _START_ATTEMPTS and time.monotonic() < deadline:
+    deadline = tower.clock.now() + _START_SECONDS
+    while attempts < _START_ATTEMPTS and tower.clock.now() < deadline:
         start_program(tower)
         if runner_answers(tower):
             return True

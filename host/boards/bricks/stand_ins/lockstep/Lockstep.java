@@ -18,7 +18,20 @@ public final class Lockstep {
     private static final DataInputStream answers = new DataInputStream(System.in);
 
     public static void sleep(int milliseconds) {
+        letOtherThreadsRun();
         exchange(milliseconds, null);
+    }
+
+    /** On a brick they run during a sleep. Here a sleep takes no time, so it first waits until they have finished. */
+    private static void letOtherThreadsRun() {
+        final Thread[] threads = new Thread[Thread.activeCount()];
+        for (int i = Thread.enumerate(threads) - 1; i >= 0; i--) {
+            while (threads[i] != Thread.currentThread() && isBusy(threads[i].getState())) Thread.yield();
+        }
+    }
+
+    private static boolean isBusy(Thread.State state) {
+        return state == Thread.State.RUNNABLE || state == Thread.State.BLOCKED;
     }
 
     public static void send(byte[] message) {
