@@ -19,6 +19,7 @@ from host.link.protocol import Command, Flashed, OptionalCommand, flags_of, with
 from host.link.runner import Runner
 from host.link.transport import NoReply, Transport
 from host.operator.base import Operator
+from host.support.clock import clock_of
 from host.support.errors import BadInput, GapwalkError
 
 # A board that is silent for this long is flashed. If it was only slow, that costs time and nothing else.
@@ -53,7 +54,7 @@ class Board:
         """Return the board's runner. The first call opens the port, and waits up to `seconds` for a greeting."""
         if self._runner is None:
             self._note_stored(None)
-            connection = Connection(self._open_transport, self._speed or 1.0, self.operator.tell)
+            connection = Connection(self._open_transport, self._speed or 1.0, self.operator.tell, clock_of(self.port))
             with ExitStack() as on_failure:
                 on_failure.callback(connection.close)
                 greeting = connection.greet(seconds)

@@ -9,6 +9,7 @@ from contextlib import AbstractContextManager
 
 from host.cli.common import progress_bar
 from host.operator.base import Operator, OperatorCommand
+from host.support.clock import wait_for_person
 
 _KEYS = {"p": OperatorCommand.PAUSE, "r": OperatorCommand.REPEAT, "s": OperatorCommand.SKIP}
 _ERASE_LINE = "\r\x1b[K"
@@ -56,7 +57,7 @@ class Terminal(Operator):
             if (newer := meanwhile()) and newer != line and self._live:
                 # Rewrite the line above, and leave the cursor where the operator is typing.
                 print(f"\x1b7\x1b[A{_ERASE_LINE}{(line := newer)}\x1b8", end="", file=sys.stderr, flush=True)
-            time.sleep(0.1)
+            wait_for_person(0.1)
         return (sys.stdin.readline() or super().answer("The input has ended.")).strip()
 
 

@@ -1,7 +1,6 @@
 """Following one started trial to its end."""
 
 import random
-import time
 from collections.abc import Callable, Mapping, Sequence
 from enum import Enum
 
@@ -10,6 +9,7 @@ from host.body.description import RUNNER_COUNTERS
 from host.link.protocol import State
 from host.link.runner import DRIVER_FAULT, SlotResult
 from host.operator.base import OperatorCommand
+from host.support.clock import Clock
 
 WATCH_SECONDS = 3  # of silence, after which a tethered robot stops
 _WATCHER_SECONDS = 0.1  # between calls to the watcher
@@ -77,24 +77,25 @@ class TrialMonitor:
         return self._ticks * runner.greeting.tick_ms / 1000 / runner.connection.speed
 
     def follow(
-        self, token: int, slot: int, due: float, watcher: Watcher, wait: Callable[[float], None]
+        self, token: int, slot: int, due: float, watcher: Watcher, wait: Callable[[float, Clock], None]
     ) -> dict[str, int] | VoidReason | OperatorCommand:
         """Wait for a slot's trial, which should end at the time `due`. `wait` passes the seconds between questions.
 
         Return its counters, the reason why there are none, or the operator's REPEAT or SKIP.
         """
         runner = self._board.runner()
+        clock = runner.connection.clock
         poll_seconds = runner.connection.transport.poll_seconds / runner.connection.speed
         counters: dict[str, int] = {}
         # Infrared is slow and the robot may be out of sight, so an untethered one is left alone until it is due.
         ask_at = 0.0 if self._board.limits.tethered else due
         while True:
-            command = watcher(counters, max(due - time.monotonic(), 0))
+            command = watcher(counters, max(due - clock.now(), 0))
             if command in (OperatorCommand.REPEAT, OperatorCommand.SKIP):
                 runner.stop()
                 return command
-            if (early := ask_at - time.monotonic()) > 0:
-                wait(min(early, _WATCHER_SECONDS))
+            if (early := ask_at - clock.now()) > 0:
+                wait(min(early, _WATCHER_SECONDS), clock)
                 continue
             result = runner.fetch(slot)
             if result.token != token:
@@ -109,5 +110,5 @@ class TrialMonitor:
             if result.state == State.DONE:
                 return counters
             left = self.trial_seconds * (1 - result.ticks / self._ticks)
-            due = time.monotonic() + left
-            ask_at = time.monotonic() + (poll_seconds if self._board.limits.tethered else max(left, poll_seconds))
+            due = clock.now() + left
+            ask_at = clock.now() + (poll_seconds if self._board.limits.tethered else max(left, poll_seconds))

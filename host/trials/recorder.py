@@ -1,6 +1,5 @@
 """Collecting a trial's recording from the board while it runs."""
 
-import time
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -9,6 +8,7 @@ from host.boards.board import Board
 from host.camera.track import Track
 from host.hardware.target import Target
 from host.recordings.recording import Pose, Recording, Signals
+from host.support.clock import Clock
 from host.support.errors import BadInput, GapwalkError
 from host.trials.scoring import FinishedTrial, Measurement, Outcome, Scorer
 
@@ -39,11 +39,11 @@ class Recorder(Scorer):
     def note_progress(self, counters: Mapping[str, int]) -> None:
         self._scorer.note_progress(counters)
 
-    def wait(self, seconds: float) -> None:
-        end = time.monotonic() + seconds
-        while time.monotonic() < end:
+    def wait(self, seconds: float, clock: Clock) -> None:
+        end = clock.now() + seconds
+        while clock.now() < end:
             if not self._collect():
-                time.sleep(_CAUGHT_UP_SECONDS / self._runner.connection.speed)
+                clock.sleep(_CAUGHT_UP_SECONDS / self._runner.connection.speed)
 
     def __call__(self, trial: FinishedTrial) -> Outcome:
         while self._collect():

@@ -66,7 +66,7 @@ class TrialRunner:
         self._token: int | None = None
         self._paused = False
         self._all_collected = False
-        self._rested_at = 0.0
+        self._clock, self._rested_at = self._runner.connection.clock, 0.0
 
     def run(self, pending: PendingTrials) -> None:
         """Run trials until none is pending."""
@@ -89,7 +89,7 @@ class TrialRunner:
 
     def _wait_for_operator(self, pending: PendingTrials, individual: int) -> bool:
         """Rest, and wait for the operator if paused. Return False if they skip this individual."""
-        time.sleep(max(self._rested_at - time.monotonic(), 0))
+        self._clock.sleep(self._rested_at - self._clock.now())
         if not (self._paused or self._settings.pause):
             return True
         question = f"{pending.label(individual)} is next. Put the robot in place and press Enter (s skips it)."
@@ -123,7 +123,7 @@ class TrialRunner:
     def _collect(self, pending: PendingTrials, start: StartRecord, inherited: bool) -> None:
         """Follow the trials of one START in turn. `inherited` says that an earlier host sent it."""
         seconds = self._monitor.trial_seconds + self._settings.rest_seconds / self._runner.connection.speed
-        began, started = time.monotonic(), time.time()
+        began, started = self._clock.now(), time.time()
         for position, individual in enumerate(start.individuals):
             if individual not in pending.sets:
                 continue
@@ -142,7 +142,7 @@ class TrialRunner:
             if not self._settle(pending, individual, outcome, started):
                 break
         self._all_collected = True
-        self._rested_at = time.monotonic() + self._settings.rest_seconds / self._runner.connection.speed
+        self._rested_at = self._clock.now() + self._settings.rest_seconds / self._runner.connection.speed
 
     def _settle(
         self,

@@ -2,7 +2,6 @@
 
 import math
 import re
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,6 +10,7 @@ from host.camera.track import Track
 from host.operator.base import Operator, OperatorCommand
 from host.recordings.recording import Recording
 from host.simulation.scales import TYPED
+from host.support.clock import Clock
 from host.support.usercode import load_object, require_numbers, split, user_code_errors
 from host.trials.monitor import VoidReason
 
@@ -59,9 +59,9 @@ class Scorer:
     def note_progress(self, counters: Mapping[str, int]) -> None:
         """Note a running trial's latest counters."""
 
-    def wait(self, seconds: float) -> None:
+    def wait(self, seconds: float, clock: Clock) -> None:
         """Pass this much of a running trial's time."""
-        time.sleep(seconds)
+        clock.sleep(seconds)
 
     def __call__(self, trial: FinishedTrial) -> Outcome:
         if self._source is None:

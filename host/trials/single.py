@@ -47,7 +47,7 @@ def run_baked_in(
         token = new_token(board)
         scorer.note_start()
         started = runner.start(token, range(1), ticks, checksum, watch_seconds(board), 0)
-        due = time.monotonic() + monitor.trial_seconds
+        due = runner.connection.clock.now() + monitor.trial_seconds
         outcome = monitor.follow(token, 0, due, watcher, scorer.wait) if started else VoidReason.RESET
     runner.forget()
     if not isinstance(outcome, dict):
