@@ -1,12 +1,13 @@
 import gc
 import os
 import signal
+from contextlib import nullcontext
 
 import filelock
 import pytest
 from hypothesis import settings
 
-from tests.build_cache import cached_build
+from tests.short_cuts import cached_build, compiling_in_turn, no_bootloaders
 from tests.support import gapwalk_in_process
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -22,11 +23,18 @@ FIRST = ("test_robot_trials.py", "test_sketch.py", "test_ports.py")
 def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.name not in FIRST)
     gc.freeze()  # the collector need not look through all the imported modules again and again
+    gc.set_threshold(50_000)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    with nullcontext() if item.get_closest_marker("bootloader") else no_bootloaders():
+        return (yield)
 
 
 @pytest.fixture(scope="session", autouse=True)
 def private_caches(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
+    with pytest.MonkeyPatch.context() as patch, compiling_in_turn(shared_folder(tmp_path_factory)):
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         patch.setattr("host.boards.board.build", cached_build(shared_folder(tmp_path_factory)))
         yield

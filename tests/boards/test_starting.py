@@ -60,6 +60,7 @@ def test_with_autostart_it_sets_off_unless_its_button_is_pressed_first(name, tmp
         assert is_walking(board)
 
 
+@pytest.mark.bootloader
 def test_opening_the_port_moves_nothing_and_the_button_works_once_the_host_has_gone():
     with flashed(CONTROLLER, "uno", plant := Probe().plant(0)) as board:
         emulator = board.emulator

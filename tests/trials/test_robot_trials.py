@@ -22,6 +22,7 @@ from tests.support import Log, later, run_until
 from tests.trials.soak import soak
 
 BOARDS = [name for name in target_names() if load_target(name).emulator and name != "uno"]  # a smaller Mega
+pytestmark = pytest.mark.bootloader
 
 
 class Rig:

@@ -82,6 +82,7 @@ def test_a_sketch_that_is_already_there_serves_every_command_over_tcp_though_the
     assert len(trials(by_network)) == 4
 
 
+@pytest.mark.bootloader
 def test_a_sent_calibration_outlasts_a_reset_and_a_chatty_start(monkeypatch):
     robot = Probe()
     with probe_board(UNO, robot, Log()) as (board, emulated):
