@@ -7,6 +7,7 @@ from typing import NamedTuple
 from host.link import login, protocol
 from host.link.protocol import AnyCommand, Command, Status
 from host.link.transport import HungUp, LinkLost, NoReply, Transport, WrongRobot
+from host.operator.events import Event, LinkDown, LinkUp
 from host.support.clock import REAL_TIME, Clock
 from host.support.errors import GapwalkError
 
@@ -35,7 +36,7 @@ class Connection:
     """
 
     def __init__(
-        self, opener: Callable[[], Transport], speed: float, tell: Callable[[str], None], clock: Clock = REAL_TIME
+        self, opener: Callable[[], Transport], speed: float, tell: Callable[[Event], None], clock: Clock = REAL_TIME
     ) -> None:
         self.clock = clock
         self.speed = 1.0 if clock.is_virtual else speed  # how much faster the robot's time passes than that clock's
@@ -86,14 +87,14 @@ class Connection:
             return answer
         give_up = self.clock.now() + self.patience_seconds
         if self.patience_seconds:
-            self._tell(f"{answer} Waiting for up to {self.patience_seconds:.0f} s.")
+            self._tell(LinkDown(str(answer), self.patience_seconds))
         while isinstance(answer, GapwalkError):
             if self.clock.now() >= give_up:
                 raise answer
             if not self._is_open:
                 self.clock.sleep(_REOPEN_SECONDS)
             answer = self._try(command, arguments, greet=True)
-        self._tell("The robot is back.")
+        self._tell(LinkUp())
         return answer
 
     def try_once(self, command: AnyCommand) -> bool:
