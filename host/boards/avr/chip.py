@@ -93,9 +93,9 @@ class Chip:
     def duty(self, pin: int) -> float:
         return float(self._library.chip_duty(self._chip, pin))
 
-    def pulse_us(self, pin: int) -> float:
-        """The width of the last pulse, or 0 once they have stopped."""
-        return float(self._library.chip_pulse(self._chip, pin) * 1e6 / self._clock_hz)
+    def pulse_us(self, pin: int, seconds: float = 0) -> float:
+        """The width of the last pulse, or the mean width over the last `seconds`. It is 0 once they have stopped."""
+        return float(self._library.chip_pulse(self._chip, pin, self._cycles(seconds)) * 1e6 / self._clock_hz)
 
     def add_i2c_chip(self, address: int, at_power_on: Mapping[int, int]) -> memoryview:
         """Put a plain file of registers on the I2C bus, and return them."""
@@ -132,7 +132,7 @@ def harness() -> ctypes.CDLL:
         path.unlink(missing_ok=True)
         raise GapwalkError(f"The emulator did not load: {error}. Install {PACKAGES} and try again.") from error
     library.chip_open.restype = library.chip_add_pca9685.restype = ctypes.c_void_p
-    library.chip_duty.restype = ctypes.c_double
+    library.chip_duty.restype = library.chip_pulse.restype = ctypes.c_double
     library.chip_add_i2c.restype = ctypes.POINTER(ctypes.c_uint8 * 256)
     library.chip_cycles.restype = ctypes.c_uint64
     library.chip_data.restype = ctypes.POINTER(ctypes.c_uint8 * 0x10000)

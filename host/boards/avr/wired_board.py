@@ -41,7 +41,7 @@ class WiredBoard:
     @property
     def pulses_us(self) -> list[float]:
         """The width of each servo's pulses, or 0."""
-        return [self.pulse_us(part.pin) for part in self._robot.devices.actuators if part.is_pulsed]
+        return [self._pulse_us(part.pin, 0) for part in self._robot.devices.actuators if part.is_pulsed]
 
     def reset(self) -> None:
         self.chip.reset(self._bootloader_address)
@@ -65,10 +65,8 @@ class WiredBoard:
         self.chip.set_switch(self._pins[pin], closed)
 
     def pulse_us(self, pin: str) -> float:
-        if pin not in self._channels:
-            return self.chip.pulse_us(self._pins[pin])
-        driver, channel = divmod(self._channels[pin], PCA9685_CHANNELS)
-        return self._drivers[driver](channel)
+        # Servos get their pulses in turn. Without the mean, one that is 3 ms behind another could lag by a whole step.
+        return self._pulse_us(pin, STEP_SECONDS / self._parts_of_step)
 
     def duty(self, pin: str) -> float:
         return self.chip.duty(self._pins[pin])
@@ -84,6 +82,12 @@ class WiredBoard:
         if address not in self._i2c_chips:
             self._i2c_chips[address] = self.chip.add_i2c_chip(address, at_power_on)
         return self._i2c_chips[address]
+
+    def _pulse_us(self, pin: str, mean_seconds: float) -> float:
+        if pin not in self._channels:
+            return self.chip.pulse_us(self._pins[pin], mean_seconds)
+        driver, channel = divmod(self._channels[pin], PCA9685_CHANNELS)
+        return self._drivers[driver](channel)
 
     def _advance(self, received: bytes) -> bytes:
         seconds = STEP_SECONDS / self._parts_of_step

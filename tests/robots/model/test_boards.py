@@ -45,8 +45,8 @@ def test_the_camera_sees_the_emulated_mega_walk_as_the_simulation_says(quadruped
     (file := tmp_path / "controller.json").write_text(json.dumps(controller))
     expected = json.loads(gapwalk("evaluate", file, "--world", "emulated", "--json").stdout)["figures"]["speed_cm_s"]
     filmed = json.loads(gapwalk("trial", file, *MEGA, "--measure", "camera", "--json").stdout)
-    # A board pulses its servos in turn, so some lag a frame. That costs this young gait up to a quarter of its speed.
-    assert 0.6 * expected < filmed["fitness"] < 1.2 * expected
+    # The simulation nudges the robot at its start, and a board pulses its servos in turn. Each is worth a few percent.
+    assert filmed["fitness"] == pytest.approx(expected, rel=0.08)
     assert filmed["counters"] == {"ticks": 200, "missed_deadlines": 0}
 
 

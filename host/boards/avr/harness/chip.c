@@ -210,11 +210,9 @@ double chip_duty(chip *c, int number)
     return pin_duty(pin_of(c, number));
 }
 
-/* The last pulse's width in cycles, or 0 once pulses have stopped. */
-uint32_t chip_pulse(chip *c, int number)
+double chip_pulse(chip *c, int number, uint32_t cycles)
 {
-    const pin *p = pin_of(c, number);
-    return pin_is_pulsing(p) ? p->width : 0;
+    return pin_mean_width(pin_of(c, number), cycles);
 }
 
 uint8_t *chip_add_i2c(chip *c, int address, const uint8_t *at_power_on)

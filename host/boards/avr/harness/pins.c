@@ -41,6 +41,7 @@ static void on_edge(avr_irq_t *irq, uint32_t value, void *param)
         p->rise = now;
         return;
     }
+    p->earlier_width = pin_is_pulsing(p) ? p->width : now - p->rise;
     p->fall = now;
     p->width = now - p->rise;
     if (p->echo && is_output(p) && p->width >= avr_usec_to_cycles(p->avr, TRIGGER_US) && now > p->busy_until) {
@@ -112,6 +113,14 @@ void pin_set_echo(pin *trigger, pin *echo, avr_cycle_count_t cycles)
 int pin_is_pulsing(const pin *p)
 {
     return p->fall && is_output(p) && p->avr->cycle - p->fall < avr_usec_to_cycles(p->avr, LONGEST_SERVO_FRAME_US);
+}
+
+/* A servo follows each pulse from the moment that it ends. This is the mean of what it followed in the last cycles. */
+double pin_mean_width(const pin *p, avr_cycle_count_t cycles)
+{
+    const avr_cycle_count_t since = p->avr->cycle - p->fall;
+    const double share = since < cycles ? (double)since / cycles : 1;
+    return pin_is_pulsing(p) ? share * p->width + (1 - share) * p->earlier_width : 0;
 }
 
 double pin_duty(const pin *p)

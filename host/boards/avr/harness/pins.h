@@ -12,7 +12,7 @@ typedef struct pin {
     int bit;
     /* As an output. */
     int is_high;
-    avr_cycle_count_t rise, fall, width, period;
+    avr_cycle_count_t rise, fall, width, earlier_width, period;
     /* As a sonar's trigger. */
     struct pin *echo;
     avr_cycle_count_t echo_cycles, busy_until;
@@ -31,6 +31,7 @@ void pin_turn_encoder(pin *first, pin *second, double counts, avr_cycle_count_t 
 void pin_set_echo(pin *trigger, pin *echo, avr_cycle_count_t cycles);
 /* Whether it has had a pulse lately. */
 int pin_is_pulsing(const pin *p);
+double pin_mean_width(const pin *p, avr_cycle_count_t cycles);
 double pin_duty(const pin *p);
 
 #endif
