@@ -10,7 +10,7 @@ from host.boards import known_builds
 from host.boards.board import open_board
 from host.boards.emulation.server import serving
 from host.boards.nxt.lejos.emulator import LejosNxt
-from host.boards.rcx.emulator import emulate_rcx
+from host.boards.rcx.emulator import EmulatedRcx
 from host.boards.rcx.framing import LEJOS_MAGIC
 from host.boards.rcx.lejos.emulator import Lejos
 from host.boards.rcx.lejos.link import BlockTransport
@@ -43,7 +43,7 @@ def idle_brick(target, program):
     if target == "rcx-lejos":
         lejos = Lejos(program)
         lejos.stored = LEJOS_MAGIC
-        with emulate_rcx(bare_robot(), None, lejos) as rcx:
+        with serving(EmulatedRcx(bare_robot(), None, lejos)) as rcx:
             yield rcx.port, lejos.program
     else:
         with serving(LejosNxt(bare_robot(), program)) as nxt:

@@ -2,16 +2,16 @@
 
 import os
 import struct
+from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Protocol
 
 from typing_extensions import override
 
-from host.boards.bricks.emulator import EmulatedBrick, Program
+from host.boards.bricks.emulator import EmulatedBrick, MakeProgram, Program
 from host.boards.emulation.robot import EmulatedRobot
-from host.boards.emulation.server import STEP_MS, serving
+from host.boards.emulation.server import STEP_MS
 from host.boards.rcx import framing
 from host.boards.rcx.framing import HEADER, KEY, TOGGLE, UNLOCK_KEY, UNLOCKED, BlockStatus, Decoder, Opcode, encode
 
@@ -20,28 +20,6 @@ FIRMWARE_VARIABLE = "GAPWALK_RCX_FIRMWARE"
 VERSIONS = bytes([0, 3, 0, 1, 0, 0, 0, 0])  # ROM 3.1, no firmware
 TOWER_AWAKE_SECONDS = 5.0
 _MESSAGE_GAP_MS = 100
-
-
-class RcxFirmware(Protocol):
-    """An emulated firmware, which takes over from the ROM."""
-
-    program: Program
-    deleted: bool  # it has handed the brick back to the ROM
-
-    def receive(self, data: bytes) -> bytes:
-        """Take the bytes that the brick has seen, often none, and return those that it sends now."""
-
-    def reset(self) -> None: ...
-
-    def press_button(self) -> None: ...
-
-    def set_battery(self, millivolts: int) -> None: ...
-
-    def close(self) -> None: ...
-
-
-# Returns the firmware that an unlocked image stands for. With None the image is kept and the ROM goes on answering.
-Boot = Callable[[bytes], RcxFirmware | None]
 
 
 class Receiver:
@@ -116,8 +94,33 @@ class Rom:
         return framing.firmware_sum(bytes(self._image or b"")) == self._wanted_sum
 
 
+class RcxFirmware(ABC):
+    """An emulated firmware, which takes over from the ROM and runs a program."""
+
+    deleted = False  # it has handed the brick back to the ROM
+
+    def __init__(self, make_program: MakeProgram) -> None:
+        self.sent: deque[bytes] = deque()  # by the program
+        self.program = make_program(self.sent.append)
+        self.receiver = Receiver()
+
+    @abstractmethod
+    def receive(self, data: bytes) -> bytes:
+        """Take the bytes that the brick has seen, often none, and return those that it sends now."""
+
+    def reset(self) -> None:
+        self.program.stop()
+
+    def press_button(self) -> None:
+        self.program.press_button()
+
+
+# Returns the firmware that an unlocked image stands for. With None the image is kept and the ROM goes on answering.
+Boot = Callable[[bytes], RcxFirmware | None]
+
+
 class EmulatedRcx(EmulatedBrick):
-    """A brick and its tower. Bytes go to the firmware, or to the ROM if there is none."""
+    """A brick and its tower. Bytes go to the firmware, at first the one `installed`, or to the ROM if it has none."""
 
     def __init__(self, robot: EmulatedRobot, boot: Boot, installed: RcxFirmware | None) -> None:
         super().__init__()
@@ -147,7 +150,7 @@ class EmulatedRcx(EmulatedBrick):
         self._tell_firmware(lambda firmware: firmware.press_button())
 
     def set_battery(self, millivolts: int) -> None:
-        self._tell_firmware(lambda firmware: firmware.set_battery(millivolts))
+        self._tell_firmware(lambda firmware: firmware.program.set_battery(millivolts))
 
     def remove_batteries(self) -> None:
         """Erase the firmware, which lives in RAM."""
@@ -181,10 +184,5 @@ class EmulatedRcx(EmulatedBrick):
 
     def _drop_firmware(self) -> None:
         if self.firmware is not None:
-            self.firmware.close()
+            self.firmware.program.close()
         self.firmware, self._rom = None, Rom(self._start)
-
-
-def emulate_rcx(robot: EmulatedRobot, boot: Boot, installed: RcxFirmware | None) -> AbstractContextManager[EmulatedRcx]:
-    """Run an emulated RCX, which starts with the firmware `installed`, until the context ends."""
-    return serving(EmulatedRcx(robot, boot, installed))

@@ -4,8 +4,9 @@ import bincopy
 import pytest
 
 from host.boards.base import no_progress
+from host.boards.emulation.server import serving
 from host.boards.rcx.download import FirmwareImage, download_firmware, read_firmware, require_firmware
-from host.boards.rcx.emulator import emulate_rcx
+from host.boards.rcx.emulator import EmulatedRcx
 from host.boards.rcx.tower import Tower
 from host.link.transport import NoReply
 from host.support.errors import BadInput, GapwalkError
@@ -13,7 +14,7 @@ from tests.boards.brick_support import BRICKOS, bare_robot, losing
 
 
 def bare_rcx(**wires):
-    return emulate_rcx(bare_robot(**wires), lambda image: None, None)
+    return serving(EmulatedRcx(bare_robot(**wires), lambda image: None, None))
 
 
 def write_srec(path, segments):

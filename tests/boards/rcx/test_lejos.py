@@ -5,9 +5,10 @@ import pytest
 
 from host.boards.base import no_progress
 from host.boards.emulation.pty_port import PtyPort
+from host.boards.emulation.server import serving
 from host.boards.rcx import tower as rcx_tower
 from host.boards.rcx.download import require_firmware
-from host.boards.rcx.emulator import Receiver, Rom, emulate_rcx, reply_to
+from host.boards.rcx.emulator import EmulatedRcx, Receiver, Rom, reply_to
 from host.boards.rcx.framing import LEJOS_MAGIC, TOGGLE, Opcode
 from host.boards.rcx.lejos.emulator import Lejos
 from host.boards.rcx.tower import Tower
@@ -30,7 +31,7 @@ BLOCKS = 3
 
 
 def lejos_rcx(firmware=None, **wires):
-    return emulate_rcx(bare_robot(**wires), lambda image: Lejos(RcxParrot), firmware or Lejos(RcxParrot))
+    return serving(EmulatedRcx(bare_robot(**wires), lambda image: Lejos(RcxParrot), firmware or Lejos(RcxParrot)))
 
 
 class LegoFirmware(Rom):
@@ -48,9 +49,6 @@ class LegoFirmware(Rom):
             if request[0] & ~TOGGLE == Opcode.VERSIONS:
                 return reply_to(request, bytes([0, 3, 0, 1, 0, 3, 3, 2]))
         return super().receive(data)
-
-    def close(self):
-        pass
 
 
 def test_a_program_is_downloaded_started_and_replaced_while_it_runs(tmp_path):

@@ -2,23 +2,22 @@
 
 import struct
 import zlib
-from collections import deque
-from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
+from functools import partial
 
 from typing_extensions import override
 
-from host.boards.bricks.emulator import BrickEmulator, Program
+from host.boards.bricks.emulator import BrickEmulator, MakeProgram
 from host.boards.bricks.program import BrickProgram
 from host.boards.emulation.robot import EmulatedRobot
-from host.boards.emulation.server import STEP_MS
+from host.boards.emulation.server import STEP_MS, serving
 from host.boards.rcx import framing
 from host.boards.rcx.brickos import lnp
 from host.boards.rcx.brickos.lnp import Loader, Packet
 from host.boards.rcx.brickos.toolchain import KERNEL, find_brickos
 from host.boards.rcx.download import read_firmware
-from host.boards.rcx.emulator import EmulatedRcx, Receiver, emulate_rcx
+from host.boards.rcx.emulator import EmulatedRcx, RcxFirmware
 
 LOAD_ADDRESS = 0xB8D2
 _ACKNOWLEDGE = bytes([Loader.ACKNOWLEDGE])
@@ -39,20 +38,18 @@ class StoredProgram:
         return len(self.content) == self.size
 
 
-class Brickos:
+class Brickos(RcxFirmware):
     """The emulated kernel: its program loader, the remote control's keys, and packets to and from the program."""
 
-    deleted = False  # only keys on the brick erase brickOS
-
-    def __init__(self, make_program: Callable[[Callable[[bytes], None]], Program]) -> None:
-        self._sent: deque[bytes] = deque()
-        self.program = make_program(self._sent.append)
+    def __init__(self, make_program: MakeProgram) -> None:
+        super().__init__(make_program)
         self.stored: dict[int, StoredProgram] = {}  # by the number on the display
-        self._packets, self._remote = lnp.Decoder(lnp.LOADER), Receiver()
+        self._packets = lnp.Decoder(lnp.LOADER)
         self._quiet_ms = 0
 
+    @override
     def receive(self, data: bytes) -> bytes:
-        for message in self._remote.feed(data):
+        for message in self.receiver.feed(data):
             self._obey_key(framing.encode(message))
         self._quiet_ms = 0 if data else self._quiet_ms + STEP_MS
         if self._quiet_ms > _PACKET_GAP_MS:
@@ -64,22 +61,10 @@ class Brickos:
                     replies.append(Packet(packet.source, lnp.LOADER, answer))
             elif self.program.running:
                 self.program.deliver(bytes(packet[:2]) + packet.data)
-        while self._sent:
-            destination, source, *frame = self._sent.popleft()
+        while self.sent:
+            destination, source, *frame = self.sent.popleft()
             replies.append(Packet(destination, source, bytes(frame)))
         return b"".join(map(lnp.encode, replies))
-
-    def reset(self) -> None:
-        self.program.stop()
-
-    def press_button(self) -> None:
-        self.program.press_button()
-
-    def set_battery(self, millivolts: int) -> None:
-        self.program.set_battery(millivolts)
-
-    def close(self) -> None:
-        self.program.close()
 
     def _obey_key(self, key: bytes) -> None:
         if key == lnp.STOP_KEY:
@@ -123,11 +108,9 @@ class BrickosEmulator(BrickEmulator):
     @override
     def start(self, robot: EmulatedRobot) -> AbstractContextManager[EmulatedRcx]:
         """Run a brick with brickOS and no program. If it is sent a firmware, only the real brickOS kernel starts."""
-
-        def brickos() -> Brickos:
-            return Brickos(lambda send: BrickProgram(robot, send))
+        brickos = partial(Brickos, partial(BrickProgram, robot))
 
         def boot(image: bytes) -> Brickos | None:
             return brickos() if image == read_firmware(find_brickos() / KERNEL).data else None
 
-        return emulate_rcx(robot, boot, brickos())
+        return serving(EmulatedRcx(robot, boot, brickos()))

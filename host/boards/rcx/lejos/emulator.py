@@ -1,55 +1,50 @@
 """An RCX with leJOS. Its side of a download follows leJOS 3's main.c, including where that falls silent."""
 
-from collections import deque
 from contextlib import AbstractContextManager
+from functools import partial
 
 from typing_extensions import override
 
 from host.boards.bricks.emulator import BrickEmulator, MakeProgram
 from host.boards.bricks.program import BrickProgram
 from host.boards.emulation.robot import EmulatedRobot
-from host.boards.rcx.emulator import VERSIONS, EmulatedRcx, Receiver, emulate_rcx, reply_to
+from host.boards.emulation.server import serving
+from host.boards.rcx.emulator import VERSIONS, EmulatedRcx, RcxFirmware, reply_to
 from host.boards.rcx.framing import LEJOS_MAGIC, PROGRAM_KEY, TOGGLE, BlockStatus, Opcode, encode, open_block
 
 
-class Lejos:
+class Lejos(RcxFirmware):
     """The emulated firmware. It takes downloads while idle, and hands every request to the program while one runs."""
 
     def __init__(self, make_program: MakeProgram) -> None:
-        self._sent: deque[bytes] = deque()
-        self.program = make_program(self._sent.append)
-        self.deleted = False
+        super().__init__(make_program)
         self.stored: bytes | None = None
-        self._receiver = Receiver()
         self._download: bytearray | None = None
         self._last_opcode = self._next_block = 0
 
+    @override
     def receive(self, data: bytes) -> bytes:
         replies = b""
-        for request in self._receiver.feed(data):
+        for request in self.receiver.feed(data):
             if self.program.running:
                 self.program.deliver(request)
             elif (results := self._obey(request)) is not None:
                 replies += reply_to(request, results)
-        while self._sent:
-            replies += encode(self._sent.popleft())
+        while self.sent:
+            replies += encode(self.sent.popleft())
         return replies
 
+    @override
     def reset(self) -> None:
         self.program.stop()
         self._download = None
 
+    @override
     def press_button(self) -> None:
         if self.program.running:
             self.program.press_button()
         else:
             self._run()
-
-    def set_battery(self, millivolts: int) -> None:
-        self.program.set_battery(millivolts)
-
-    def close(self) -> None:
-        self.program.close()
 
     def _obey(self, request: bytes) -> bytes | None:
         opcode = request[0] & ~TOGGLE
@@ -95,8 +90,5 @@ class RcxLejosEmulator(BrickEmulator):
     @override
     def start(self, robot: EmulatedRobot) -> AbstractContextManager[EmulatedRcx]:
         """Run a brick with leJOS and no program. Any downloaded firmware with leJOS's magic number counts as leJOS."""
-
-        def lejos() -> Lejos:
-            return Lejos(lambda send: BrickProgram(robot, send))
-
-        return emulate_rcx(robot, lambda image: lejos() if LEJOS_MAGIC in image else None, lejos())
+        lejos = partial(Lejos, partial(BrickProgram, robot))
+        return serving(EmulatedRcx(robot, lambda image: lejos() if LEJOS_MAGIC in image else None, lejos()))
