@@ -2,27 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections import deque
+from collections.abc import Callable
 
 from typing_extensions import override
 
 from host.boards.base import Link
 from host.boards.rcx.identify import FirmwareName, identify, wrong_firmware
 from host.boards.rcx.tower import Tower, usb_towers
-from host.link.transport import NotRunning
+from host.link.transport import NotRunning, Trace, Transport
 
 _UNANSWERED_BEFORE_PROBING = 2
-
-
-class TowerLink(Link, ABC):
-    """What the links to both firmwares share."""
-
-    @override
-    def find_ports(self) -> list[str]:
-        return usb_towers()
-
-    @override
-    def check_port(self, port: str) -> None:
-        Tower(port).close()
 
 
 class InfraredTransport(ABC):
@@ -87,3 +76,21 @@ class InfraredTransport(ABC):
             self.start_program()
         elif found not in (f"{self.firmware} runner", "silent"):
             raise wrong_firmware(found, self.firmware, self.tower.port)
+
+
+class TowerLink(Link):
+    """The link through a tower. A subclass names its firmware's transport."""
+
+    transport: Callable[[Tower, bool], InfraredTransport]
+
+    @override
+    def open(self, port: str, trace: Trace, may_start: bool) -> Transport:
+        return self.transport(Tower(port, trace), may_start)
+
+    @override
+    def find_ports(self) -> list[str]:
+        return usb_towers()
+
+    @override
+    def check_port(self, port: str) -> None:
+        Tower(port).close()

@@ -5,13 +5,6 @@ from typing_extensions import override
 from host.boards.rcx.brickos import lnp
 from host.boards.rcx.link import InfraredTransport, TowerLink
 from host.boards.rcx.tower import OUT_OF_SIGHT, Tower
-from host.link.transport import Trace, Transport
-
-
-class BrickosLink(TowerLink):
-    @override
-    def open(self, port: str, trace: Trace, may_start: bool) -> Transport:
-        return LnpTransport(Tower(port, trace), may_start)
 
 
 class LnpTransport(InfraredTransport):
@@ -36,3 +29,7 @@ class LnpTransport(InfraredTransport):
     @override
     def start_program(self) -> None:
         self.tower.send(lnp.START_KEY)
+
+
+class BrickosLink(TowerLink):
+    transport = LnpTransport

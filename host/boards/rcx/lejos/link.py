@@ -6,13 +6,6 @@ from host.boards.rcx.framing import FRAME_REPLY, Decoder, frame_block, frame_rep
 from host.boards.rcx.identify import CRASH_ADVICE, DEAF_ADVICE, PROBE_REPLY, start_program
 from host.boards.rcx.link import InfraredTransport, TowerLink
 from host.boards.rcx.tower import OUT_OF_SIGHT, Tower
-from host.link.transport import Trace, Transport
-
-
-class RcxLejosLink(TowerLink):
-    @override
-    def open(self, port: str, trace: Trace, may_start: bool) -> Transport:
-        return BlockTransport(Tower(port, trace), may_start)
 
 
 class BlockTransport(InfraredTransport):
@@ -40,3 +33,7 @@ class BlockTransport(InfraredTransport):
     @override
     def start_program(self) -> None:
         start_program(self.tower)
+
+
+class RcxLejosLink(TowerLink):
+    transport = BlockTransport
