@@ -12,7 +12,7 @@ NxtResponder = Literal["lego", "lejos", "lejos runner"]
 
 PACKET_MODE = 0xFF
 IN_PACKET_MODE = b"\x02\xfe\xef"
-LEJOS_PROTOCOL = (1, 2)
+LEJOS_PROTOCOL = (1, 2)  # LEGO's firmware gives its protocol as 1.124
 # One message that all three answer and none acts on. To a firmware it is a system command that does not exist, to a
 # leJOS program on USB it is the handshake, and to a runner on Bluetooth it is a frame with an unknown command.
 _PROBE = protocol.seal(Telegram.TYPE_SYSTEM, PACKET_MODE)
@@ -58,10 +58,5 @@ def _identify(port: NxtPort) -> NxtResponder:
                 port.streaming = True
                 return "lejos runner"
             if reply.startswith(bytes([Telegram.TYPE_REPLY, PACKET_MODE])):
-                return "lejos" if _is_lejos(port) else "lego"
+                return "lejos" if port.brick.get_firmware_version()[0] == LEJOS_PROTOCOL else "lego"
     raise port.silence()
-
-
-def _is_lejos(port: NxtPort) -> bool:
-    # LEGO's firmware gives its protocol as 1.124.
-    return bool(port.brick.get_firmware_version()[0] == LEJOS_PROTOCOL)

@@ -2,6 +2,7 @@
 
 import contextlib
 import struct
+from abc import ABC
 from collections import deque
 from collections.abc import Iterator
 from typing import Self
@@ -9,7 +10,9 @@ from typing import Self
 from nxt.brick import Brick
 from nxt.error import ProtocolError
 from nxt.telegram import Telegram
+from typing_extensions import override
 
+from host.boards.base import Link
 from host.boards.nxt import bluetooth_port, framing, usb_port
 from host.boards.nxt.bluetooth_port import BluetoothPort
 from host.boards.nxt.usb_port import UsbPort
@@ -92,3 +95,22 @@ def brick_errors() -> Iterator[None]:
         yield
     except (ProtocolError, struct.error, UnicodeDecodeError) as error:
         raise GapwalkError(f"The NXT refused or failed ({error}). Turn it off and on, and try again.") from error
+
+
+class NxtLink(Link, ABC):
+    """Finds, checks and names an NXT's port, which is the same under both firmwares."""
+
+    @override
+    def find_ports(self) -> list[str]:
+        return usb_port.find_ports()
+
+    @override
+    def check_port(self, port: str) -> None:
+        if usb_port.is_usb(port):
+            usb_port.check(port)
+        else:
+            BluetoothPort(port).close()
+
+    @override
+    def port_names(self, port: str) -> set[str]:
+        return usb_port.names_of(port) if usb_port.is_usb(port) else super().port_names(port)

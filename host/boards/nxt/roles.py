@@ -1,12 +1,11 @@
 """The NXT family's roles, under the names that a target.toml uses."""
 
 from host.boards.base import Family
+from host.boards.nxt.flashers import LegoFlasher, NxtLejosFlasher
 from host.boards.nxt.lego.emulator import LegoEmulator
-from host.boards.nxt.lego.flasher import LegoFlasher
 from host.boards.nxt.lego.link import MailboxLink
 from host.boards.nxt.lego.toolchain import Nbc
 from host.boards.nxt.lejos.emulator import NxtLejosEmulator
-from host.boards.nxt.lejos.flasher import NxtLejosFlasher
 from host.boards.nxt.lejos.link import NxtLejosLink
 from host.boards.nxt.lejos.toolchain import NxtLejosToolchain
 

@@ -6,8 +6,7 @@ from nxt.error import EmptyMailboxError, NoActiveProgramError
 from typing_extensions import override
 
 from host.boards.nxt.identify import require_file, require_firmware
-from host.boards.nxt.link import NxtLink
-from host.boards.nxt.port import SILENCE_ADVICE, NxtPort, brick_errors
+from host.boards.nxt.port import SILENCE_ADVICE, NxtLink, NxtPort, brick_errors
 from host.link.transport import NoReply, Trace, Transport
 
 PROGRAM = "gapwalk.rxe"

@@ -8,8 +8,7 @@ from nxt.telegram import Opcode, Telegram
 from typing_extensions import override
 
 from host.boards.nxt.identify import PROBE_REPLY, require_file, require_firmware
-from host.boards.nxt.link import NxtLink
-from host.boards.nxt.port import SILENCE_ADVICE, NxtPort, brick_errors
+from host.boards.nxt.port import SILENCE_ADVICE, NxtLink, NxtPort, brick_errors
 from host.link import protocol
 from host.link.transport import HungUp, LinkLost, NoReply, NotRunning, Trace, Transport, WrongRobot
 from host.support.clock import clock_of

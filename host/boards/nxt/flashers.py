@@ -1,21 +1,45 @@
-"""Storing a file on an NXT, with either firmware."""
+"""Uploading a program to an NXT, with either firmware. The firmware itself is left alone."""
 
 import contextlib
 from collections.abc import Callable
 
 from nxt.error import ProtocolError
+from typing_extensions import override
 
-from host.boards.base import Progress
-from host.boards.nxt.identify import stored_files
-from host.boards.nxt.port import NxtPort
+from host.boards.base import Flasher, FlashJob, Progress
+from host.boards.nxt.identify import require_firmware, stored_files
+from host.boards.nxt.lego import link as lego
+from host.boards.nxt.lejos import link as lejos
+from host.boards.nxt.port import NxtPort, brick_errors
 from host.support.errors import GapwalkError
 
 _FILES_NAMED = 5
 
 
-def upload(port: NxtPort, name: str, data: bytes, discard: Callable[[], object], on_progress: Progress) -> None:
-    """Store a file and read it back. An old file of that name is first freed by `discard`; no other is touched."""
-    brick = port.brick
+class LegoFlasher(Flasher):
+    @override
+    def flash(self, job: FlashJob) -> None:
+        with NxtPort(job.port, job.trace) as nxt, brick_errors():
+            require_firmware(nxt, "lego")
+            lego.stop_program(nxt)
+            _upload(nxt, lego.PROGRAM, job, lambda: nxt.brick.file_delete(lego.PROGRAM))
+
+
+class NxtLejosFlasher(Flasher):
+    @override
+    def flash(self, job: FlashJob) -> None:
+        with lejos.open_menu(job.port, job.trace) as nxt, brick_errors():
+
+            def empty_the_file() -> None:
+                # The menu's delete command fails on a file whose place in the list exceeds the length of its name.
+                nxt.brick.file_close(nxt.brick.file_open_write(lejos.PROGRAM, 0))
+
+            _upload(nxt, lejos.PROGRAM, job, empty_the_file)
+
+
+def _upload(port: NxtPort, name: str, job: FlashJob, discard: Callable[[], object]) -> None:
+    """Store the image and read it back. An old file of that name is first freed by `discard`; no other is touched."""
+    brick, data = port.brick, job.image.path.read_bytes()
     files = stored_files(port)
     room = brick.get_device_info()[3] + files.get(name, 0)
     if len(data) > room:
@@ -27,8 +51,10 @@ def upload(port: NxtPort, name: str, data: bytes, discard: Callable[[], object],
     except ProtocolError as error:
         raise _full(f"it has no place for another file of {len(data):,} bytes in one piece", files, name) from error
     try:
-        _write(port, handle, data, on_progress)
-        if _read(port, name) != data:
+        _write(port, handle, data, job.on_progress)
+        with brick.open_file(name, "rb") as file:
+            stored = file.read()
+        if stored != data:
             raise GapwalkError(
                 "The NXT read back different bytes than it was sent. Check its batteries and flash again."
             )
@@ -46,11 +72,6 @@ def _write(port: NxtPort, handle: int, data: bytes, on_progress: Progress) -> No
             on_progress(min(start + port.bsize, len(data)), len(data))
     finally:
         port.brick.file_close(handle)
-
-
-def _read(port: NxtPort, name: str) -> bytes:
-    with port.brick.open_file(name, "rb") as file:
-        return bytes(file.read())
 
 
 def _full(cause: str, files: dict[str, int], own: str) -> GapwalkError:
