@@ -13,6 +13,7 @@ from typing import Any, ClassVar, Protocol, TypeVar
 from pydantic import BaseModel
 
 from host.boards.emulation.robot import EmulatedRobot
+from host.boards.tools import Tool
 from host.codegen.firmware import Firmware
 from host.hardware.target import RoleName, Target
 from host.link import serial_port
@@ -73,6 +74,7 @@ class Role:
     """One job for one target."""
 
     table: ClassVar[RoleName]  # of target.toml
+    needed_tools: ClassVar[tuple[Tool, ...]] = ()
 
     def __init__(self, target: Target) -> None:
         self.target = target
@@ -87,12 +89,15 @@ class Role:
 
     def check_tools(self) -> None:
         """Raise GapwalkError, with the remedy, if a program that it needs is missing."""
+        for tool in self.needed_tools:
+            tool.find()
 
 
 class Toolchain(Role, ABC):
     """Turns generated sources into an image."""
 
     table = "toolchain"
+    emulator_tools: ClassVar[tuple[Tool, ...]] = ()  # what `compile_for_emulator` needs besides
 
     @abstractmethod
     def compile_image(self, firmware: Firmware, folder: Path) -> Image:
@@ -105,6 +110,8 @@ class Toolchain(Role, ABC):
     def check_emulator_tools(self) -> None:
         """As `check_tools`, for `compile_for_emulator`."""
         self.check_tools()
+        for tool in self.emulator_tools:
+            tool.find()
 
 
 class Flasher(Role, ABC):

@@ -28,9 +28,7 @@ class Options(Model):
 
 
 class Avrdude(Flasher):
-    @override
-    def check_tools(self) -> None:
-        AVRDUDE.find()
+    needed_tools = (AVRDUDE,)
 
     @override
     def flash(self, job: FlashJob) -> None:

@@ -31,10 +31,7 @@ class Options(Model):
 
 
 class AvrGcc(Toolchain):
-    @override
-    def check_tools(self) -> None:
-        for tool in (GCC, OBJCOPY, OBJDUMP, SIZE):
-            tool.find()
+    needed_tools = (GCC, OBJCOPY, OBJDUMP, SIZE)
 
     @override
     def compile_image(self, firmware: Firmware, folder: Path) -> Image:

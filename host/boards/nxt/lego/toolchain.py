@@ -26,14 +26,8 @@ _RUNNING_BYTES = 1400
 
 
 class Nbc(Toolchain):
-    @override
-    def check_tools(self) -> None:
-        NBC.find()
-
-    @override
-    def check_emulator_tools(self) -> None:
-        NBC.find()
-        HOST_GCC.find()
+    needed_tools = (NBC,)
+    emulator_tools = (HOST_GCC,)
 
     @override
     def compile_image(self, firmware: Firmware, folder: Path) -> Image:

@@ -22,9 +22,7 @@ _ADVICE = {
 
 
 class BrickosFlasher(Flasher):
-    @override
-    def check_tools(self) -> None:
-        DLL.find()
+    needed_tools = (DLL,)
 
     @override
     def flash(self, job: FlashJob) -> None:

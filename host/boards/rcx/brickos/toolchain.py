@@ -40,16 +40,13 @@ def find_brickos() -> Path:
 
 
 class BrickosToolchain(Toolchain):
+    needed_tools = (MAKE, *CROSS_TOOLS.values())
+    emulator_tools = (HOST_GCC,)
+
     @override
     def check_tools(self) -> None:
         find_brickos()
-        for tool in (MAKE, *CROSS_TOOLS.values()):
-            tool.find()
-
-    @override
-    def check_emulator_tools(self) -> None:
-        self.check_tools()
-        HOST_GCC.find()
+        super().check_tools()
 
     @override
     def compile_image(self, firmware: Firmware, folder: Path) -> Image:
