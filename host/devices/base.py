@@ -91,7 +91,7 @@ S = TypeVar("S", bound=Setup)
 
 
 class Device(ABC, Generic[S]):
-    """One part of a robot on one board. A subclass is a kind of part, and its module lists it in DEVICES."""
+    """One part of a robot on one board. A subclass that sets `kind` is a kind of part."""
 
     kind: ClassVar[str]  # as a Body spells it
     shared_template: ClassVar[str | None] = None  # if its template is not named after its kind

@@ -1,4 +1,4 @@
-"""Finding the kinds of device. Every module of this package lists its own in DEVICES."""
+"""Finding the kinds of device. Each is a class in this package that sets `kind`."""
 
 import importlib
 import pkgutil
@@ -21,4 +21,5 @@ def actuator_kinds() -> dict[str, type[ActuatorDevice[Any]]]:
 
 def _all_kinds() -> list[type[Device[Any]]]:
     modules = [importlib.import_module(f"host.devices.{each.name}") for each in pkgutil.iter_modules(devices.__path__)]
-    return [kind for module in modules for kind in vars(module).get("DEVICES", ())]
+    classes = [each for module in modules for each in vars(module).values() if isinstance(each, type)]
+    return [each for each in classes if "kind" in vars(each)]

@@ -49,6 +49,3 @@ class CustomActuator(ActuatorDevice[CustomSetup]):
 
     def command(self, pins: Pins) -> float | None:
         return None
-
-
-DEVICES = [CustomSensor, CustomActuator]

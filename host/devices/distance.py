@@ -6,6 +6,3 @@ from host.devices.analog import AnalogSensor
 class Distance(AnalogSensor):
     kind = "distance"
     places = ("with nothing in front of it", "with an obstacle as near as it can see one")
-
-
-DEVICES = [Distance]

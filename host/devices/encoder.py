@@ -71,6 +71,3 @@ class Tachometer(Encoder):
 
     def emulate(self, level: float, pins: Pins) -> None:
         chip_pins(pins).send_counts(self.pin, None, level * self.levels.full)
-
-
-DEVICES = [Encoder, Tachometer]

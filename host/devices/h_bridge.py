@@ -60,6 +60,3 @@ class HBridge(ActuatorDevice[HBridgeSetup]):
             self.setup.dead_percent, range(_MOST_DEAD_PERCENT + 1), lambda percent: STILL_US + percent * us_per_percent
         )
         return self.setup.model_copy(update={"reversed": is_reversed, "dead_percent": dead})
-
-
-DEVICES = [HBridge]

@@ -15,6 +15,3 @@ class Light(AnalogSensor):
         given = self._board_values.get("light_levels", {})
         usual = validate(AnalogSetup, given, "The target", within="values.light_levels")
         return Levels(usual.zero, usual.full)
-
-
-DEVICES = [Light]

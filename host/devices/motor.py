@@ -18,6 +18,3 @@ class Motor(PulsedActuator[PulseSetup]):
             still, _ = dialogue.adjust("still", "lift the robot, and make this motor stand still", still, allowed)
         is_reversed = dialogue.find_reversed("does it drive forward?", still, _TEST_US, setup.reversed)
         return setup.model_copy(update={"centre_us": still, "reversed": is_reversed})
-
-
-DEVICES = [Motor]

@@ -136,20 +136,20 @@ class MpuTilt(MpuSensor):
         self._last_level = level
 
 
-class Roll(MpuTilt):
-    kind, turns_about = "roll", 0
-
-
 class Pitch(MpuTilt):
     kind, turns_about = "pitch", 1
 
 
-class RollRate(MpuSensor):
-    kind, turns_about = "roll_rate", 0
+class Roll(MpuTilt):
+    kind, turns_about = "roll", 0
 
 
 class PitchRate(MpuSensor):
     kind, turns_about = "pitch_rate", 1
+
+
+class RollRate(MpuSensor):
+    kind, turns_about = "roll_rate", 0
 
 
 class YawRate(MpuSensor):
@@ -174,6 +174,3 @@ def _write_output(pins: Pins, first: int, config: int, axis: int, finest_counts:
     if not registers[_PWR_MGMT_1] & _SLEEP:
         counts = round(finest_counts / 2 ** (registers[config] >> 3 & 3))
         struct.pack_into(">h", registers, first + 2 * (axis - 1), min(max(counts, -32_768), 32_767))
-
-
-DEVICES = [Pitch, Roll, PitchRate, RollRate, YawRate]

@@ -178,6 +178,3 @@ class FixedServo(Servo):
 
 def _nearest(pulse: int, allowed: range) -> int:
     return min(max(pulse, allowed[0]), allowed[-1])
-
-
-DEVICES = [Servo, FixedServo]

@@ -38,6 +38,3 @@ class Sonar(SensorDevice[SonarSetup]):
     def emulate(self, level: float, pins: Pins) -> None:
         echo_us = (1 - level) * self.setup.metre_mm * _ECHO_US_A_MM if level > 0 else _NO_ECHO_US
         chip_pins(pins).set_echo(self.pin, str(self.setup.echo), max(echo_us, _NEAREST_MM * _ECHO_US_A_MM))
-
-
-DEVICES = [Sonar]

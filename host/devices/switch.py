@@ -37,6 +37,3 @@ class Switch(SensorDevice[AnalogSetup]):
     @classmethod
     def sensed(cls, readings: NDArray[np.float64]) -> NDArray[np.float64]:
         return np.where(readings >= _CLOSED_FROM * ONE, float(ONE), 0.0)
-
-
-DEVICES = [Switch]

@@ -27,6 +27,3 @@ class Balance(SensorDevice):
         middle = FULL_READING // 2
         pins.set_reading(self.pin, middle + level * self.setup.full_difference)
         pins.set_reading(self.setup.other_pin, middle)
-
-
-DEVICES = [Balance]

@@ -15,6 +15,3 @@ class Dial(ActuatorDevice):
 
     def command(self, pins):
         return None
-
-
-DEVICES = [Dial]
