@@ -1,4 +1,4 @@
-"""Printing a body's rules in C, Java or NXC.
+"""Printing a body's rules in C or Java.
 
 The text calls four functions that the template defines: rule_min, rule_max, rule_abs and rule_isqrt (0 for a negative
 number). In C, their names end in the 16 or 32 bits that they need. Every name gets a prefix, so none can be a keyword.
@@ -27,19 +27,16 @@ _BARE_OPERANDS: dict[str, tuple[Collection[str], Collection[str]]] = {
 
 @dataclass(frozen=True)
 class Dialect:
-    name: str = "v_{}"
+    """What differs between the languages. The defaults are Java's."""
+
     call: str = "rule_{}"
     truth_as_number: str = "({} ? 1 : 0)"
     widen: str = "{}"  # makes an operand 32 bits wide where the result may not fit 16
-    shift: str = "({} >> {})"  # for a number that may be negative; must round down
     compares_by_subtracting: bool = False  # then the template also defines rule_compare(a, b), with the sign of a - b
 
 
 C = Dialect(call="rule_{}{bits}", truth_as_number="{}", widen="(int32_t){}")
-JAVA = Dialect()
 LEJOS = Dialect(compares_by_subtracting=True)
-# NXC's >> rounds toward zero, so the template also defines rule_shift(value, bits).
-NXC = Dialect(shift="rule_shift({}, {})")
 
 
 def fits_16_bits(span: Span) -> bool:
@@ -62,7 +59,7 @@ class Printer:
 
     def name(self, name: str) -> str:
         """The identifier of a sensor, an output or a variable."""
-        return self._dialect.name.format(name)
+        return f"v_{name}"
 
     def value(self, variable: Variable) -> str:
         """Return the variable's next value: its rule, clamped at each limit that the rule can exceed."""
@@ -101,8 +98,7 @@ class Printer:
         wide = plain if wide == texts[0] else wide  # a cast needs the brackets
         if operator == ">>":
             left = wide if int(right) >= 16 else plain  # such a shift of a 16-bit int is undefined
-            form = self._dialect.shift if self._span(operands[0])[0] < 0 else "({} >> {})"
-            return form.format(left, right)
+            return f"({left} >> {right})"
         left = plain if fits_16_bits(self._span(expression)) else wide
         return f"({left} {operator} {right})"
 

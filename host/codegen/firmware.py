@@ -1,8 +1,10 @@
 """Rendering a target's templates into a plain set of files."""
 
 import importlib
+import re
+import textwrap
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
@@ -13,12 +15,11 @@ import jinja2
 from host.body.controller import Controller
 from host.codegen.c import slot_count
 from host.codegen.device_code import DeviceCode
-from host.codegen.filters import FILTERS
 from host.codegen.numbers import CalibrationNumbers
 from host.codegen.output import MANIFEST, write_sources
 from host.devices import pulsed
 from host.devices.base import FULL_READING
-from host.hardware.calibration import Calibration, Devices
+from host.hardware.calibration import Calibration
 from host.hardware.target import Target
 from host.link import protocol
 from host.migrations.targets import migrate_template
@@ -97,12 +98,8 @@ def generate(
     return Firmware(controller, target, complete, files, build_id, controller_id, autostart, calibration is None)
 
 
-def _numbers(devices: Devices, target: Target) -> CalibrationNumbers:
-    return CalibrationNumbers(devices, in_ram=bool(target.runner and target.runner.takes_calibration))
-
-
 def _calibration_words(controller: Controller, target: Target, calibration: Calibration) -> list[int]:
-    numbers = _numbers(calibration.devices(controller.body, target), target)
+    numbers = CalibrationNumbers(calibration.devices(controller.body, target), target)
     return numbers.words if numbers.in_ram else []
 
 
@@ -123,10 +120,21 @@ def _environment(folders: tuple[Path, ...]) -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(FILTERS)
+    environment.filters.update(comment=_comment, rows=_rows)
     environment.globals.update(protocol=protocol, arithmetic=arithmetic, pulsed=pulsed)
     environment.globals.update(helpers=_helpers, FULL_READING=FULL_READING)
     return environment
+
+
+def _comment(text: str) -> str:
+    """Make a user's text safe inside any comment. Java reads \\u even there, and C reads trigraphs."""
+    return re.sub(r"[^A-Za-z0-9 _.,:+()-]", "_", text)
+
+
+def _rows(values: Iterable[object], indent: int = 4) -> str:
+    """Format the items of an array initialiser as wrapped lines."""
+    margin = " " * indent
+    return textwrap.fill(", ".join(map(str, values)), 110, initial_indent=margin, subsequent_indent=margin)
 
 
 @cache
@@ -155,7 +163,7 @@ def _render(
         "target": target,
         "calibration": calibration,
         "devices": devices,
-        "numbers": _numbers(devices, target),
+        "numbers": CalibrationNumbers(devices, target),
         "is_only_hashed": is_only_hashed,
         "device_code": DeviceCode(environment, target.name),
         "build_id": build_id,

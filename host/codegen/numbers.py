@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from host.codegen.c import Table, sensor_gains
 from host.devices.base import Device
 from host.hardware.calibration import Devices
+from host.hardware.target import Target
 
 
 class RamTable(NamedTuple):
@@ -23,8 +24,8 @@ class CalibrationNumbers:
     Templates use it as `numbers`.
     """
 
-    def __init__(self, devices: Devices, in_ram: bool) -> None:
-        self.in_ram = in_ram
+    def __init__(self, devices: Devices, target: Target) -> None:
+        self.in_ram = bool(target.runner and target.runner.takes_calibration)
         drives = [actuator.drive for actuator in devices.actuators]
         levels = [sensor.levels for sensor in devices.sensors]
         self._tables = {

@@ -3,7 +3,7 @@
 from host.body import rules
 from host.body.description import Body, Variable
 from host.body.rules import Expression, Operation
-from host.codegen.expressions import NXC, Printer, quote
+from host.codegen.expressions import Dialect, Printer, quote
 from host.network.description import Network
 
 # The operators that are not written between their operands as in a rule. The template defines the functions.
@@ -25,7 +25,7 @@ class Rules:
     """The statements for each variable of a body, and the temporaries and named numbers that they need."""
 
     def __init__(self, network: Network, body: Body) -> None:
-        self._printer = Printer(NXC, network, body)
+        self._printer = Printer(Dialect(), network, body)  # for names, numbers and limits, but no operation
         self.name = self._printer.name
         self.temporaries: list[str] = []
         self.named_numbers: dict[str, int] = {}

@@ -16,9 +16,8 @@ MANIFEST = ".gapwalk-files.json"
 
 class Manifest(Model):
     format: Literal[1] = 1
-    files: dict[
-        str, tuple[str, ...]
-    ] = {}  # each one's checksums: the newest, and the last, in case writing was cut short
+    # Each file's checksums: the newest, and the one before, in case writing was cut short.
+    files: dict[str, tuple[str, ...]] = {}
 
 
 def write_sources(
