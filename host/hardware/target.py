@@ -24,10 +24,6 @@ class Driver(Model):
     model_config = ConfigDict(extra="allow")
     module: str
 
-    @property
-    def options(self) -> dict[str, Any]:
-        return dict(self.model_extra or {})
-
 
 class Memory(Model):
     """The board's memory that a program may use."""
@@ -89,7 +85,8 @@ class Target(Model):
         return self.runner.tethered if self.runner else any(name.endswith(".ino") for name in self.files)
 
     def options(self, role: RoleName) -> dict[str, Any]:
-        return self.driver(role).options
+        """The keys of the role's table other than `module`."""
+        return dict(self.driver(role).model_extra or {})
 
     def driver(self, role: RoleName) -> Driver:
         """Return the role's table. Raise BadInput if there is none, as in a target that only generates sources."""

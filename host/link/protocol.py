@@ -8,10 +8,9 @@ is safe to repeat, so the host may always ask again. Each link delimits frames i
 
 import binascii
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from enum import IntEnum, IntFlag
 
-from host.link.fields import Fields
 from host.network import arithmetic
 
 VERSION = 1
@@ -23,6 +22,19 @@ MAX_TICKS = arithmetic.MAX_TICKS
 AUTOSTART_AFTER_MS = 3000
 # An untethered runner that holds no result exits after this long idle, so that its brick can switch itself off.
 IDLE_EXIT_MS = 600_000
+
+
+class Fields:
+    """Named little-endian numbers, each given as a `struct` letter. The host packs them, and a template lists them."""
+
+    def __init__(self, **letters: str) -> None:
+        layout = struct.Struct("<" + "".join(letters.values()))
+        self._letters, self.size = letters, layout.size
+        self.pack, self.unpack, self.unpack_from = layout.pack, layout.unpack, layout.unpack_from
+
+    def __iter__(self) -> Iterator[tuple[str, int]]:
+        """Each field's name and its bits, in order."""
+        return ((name, 8 * struct.calcsize("<" + letter)) for name, letter in self._letters.items())
 
 
 class Command(IntEnum):

@@ -1,6 +1,7 @@
 """Debian's H8/300 compiler and brickOS, run through the generated Makefile."""
 
 import os
+import struct
 import zlib
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +10,6 @@ from typing_extensions import override
 
 from host.boards.base import Image, Toolchain
 from host.boards.bricks.host_gcc import HOST_GCC, compile_for_host
-from host.boards.rcx.brickos import lx
 from host.boards.rcx.brickos.brickos_helpers import SENDER_STACK_BYTES
 from host.boards.tools import Tool
 from host.codegen.firmware import Firmware
@@ -25,6 +25,9 @@ STAND_INS = Path(__file__).with_name("stand_ins")
 PREFIX_VARIABLE = "GAPWALK_BRICKOS"
 KERNEL = "lib/brickos/brickOS.srec"
 PROGRAM = "gapwalk.lx"
+# An executable's header, as in util/dll-src/lx.c: a magic string, and the bytes of code, data, zeroed data and stack.
+# The version and base before them, and the entry and the count of relocations after them, are skipped.
+_LX_HEADER = struct.Struct(">8s4x4H4x")
 _TASKS_BYTES = 160  # the kernel's records of two tasks, and its copy of a reply
 
 
@@ -59,11 +62,11 @@ class BrickosToolchain(Toolchain):
             raise BadInput(
                 "The program is larger than all of the RAM that brickOS leaves on an RCX. Use a smaller network."
             ) from error
-        header = lx.read_header((folder / PROGRAM).read_bytes())
-        stored = header.code_bytes + header.data_bytes
-        stacks = header.stack_bytes + SENDER_STACK_BYTES + _TASKS_BYTES
+        _, code, data, zeroed, stack = _LX_HEADER.unpack_from((folder / PROGRAM).read_bytes())
+        stored = code + data
+        stacks = stack + SENDER_STACK_BYTES + _TASKS_BYTES
         # The kernel keeps a second copy of the data, to start the program again.
-        used = stored + header.data_bytes + header.zeroed_bytes + stacks
+        used = stored + data + zeroed + stacks
         return Image(
             folder / PROGRAM, stored, used, f"The RCX has no flash: RAM includes code, and {stacks} for tasks."
         )
@@ -75,5 +78,6 @@ class BrickosToolchain(Toolchain):
         sources = [name for name in firmware.files if name.endswith(".c")]
         program = compile_for_host(STAND_INS / "brickos.h", [STAND_INS / "brickos.c", *sources], folder)
         path = folder / "emulated.lx"
-        path.write_bytes(lx.wrap(zlib.compress(program.read_bytes())))
+        code = zlib.compress(program.read_bytes())
+        path.write_bytes(_LX_HEADER.pack(b"brickOS", len(code), 0, 0, 0) + code)  # dll sends this unchanged
         return replace(real, path=path)
