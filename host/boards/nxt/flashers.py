@@ -1,7 +1,7 @@
 """Uploading a program to an NXT, with either firmware. The firmware itself is left alone."""
 
-import contextlib
 from collections.abc import Callable
+from contextlib import closing, suppress
 
 from nxt.error import ProtocolError
 from typing_extensions import override
@@ -19,7 +19,7 @@ _FILES_NAMED = 5
 class LegoFlasher(Flasher):
     @override
     def flash(self, job: FlashJob) -> None:
-        with NxtPort(job.port, job.trace) as nxt, brick_errors():
+        with closing(NxtPort(job.port, job.trace)) as nxt, brick_errors():
             require_firmware(nxt, "lego")
             lego.stop_program(nxt)
             _upload(nxt, lego.PROGRAM, job, lambda: nxt.brick.file_delete(lego.PROGRAM))
@@ -28,7 +28,7 @@ class LegoFlasher(Flasher):
 class NxtLejosFlasher(Flasher):
     @override
     def flash(self, job: FlashJob) -> None:
-        with lejos.open_menu(job.port, job.trace) as nxt, brick_errors():
+        with closing(lejos.open_menu(job.port, job.trace)) as nxt, brick_errors():
 
             def empty_the_file() -> None:
                 # The menu's delete command fails on a file whose place in the list exceeds the length of its name.
@@ -60,7 +60,7 @@ def _upload(port: NxtPort, name: str, job: FlashJob, discard: Callable[[], objec
             )
     except BaseException:
         # Half a program must not be there to be started.
-        with contextlib.suppress(GapwalkError, ProtocolError):
+        with suppress(GapwalkError, ProtocolError):
             discard()
         raise
 

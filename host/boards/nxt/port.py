@@ -5,7 +5,6 @@ import struct
 from abc import ABC
 from collections import deque
 from collections.abc import Iterator
-from typing import Self
 
 from nxt.brick import Brick
 from nxt.error import ProtocolError
@@ -38,12 +37,6 @@ class NxtPort:
         self._messages: deque[bytes] = deque()
         self._opcode = b""
         self.brick = Brick(self)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
 
     def close(self) -> None:
         device, self._device = self._device, None

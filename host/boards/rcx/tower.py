@@ -7,7 +7,6 @@ import stat
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Self
 
 from host.boards.rcx.framing import BAUD, BYTE_SECONDS, TOGGLE, Decoder, Length, encode
 from host.link.serial_port import link_errors, open_serial
@@ -37,12 +36,6 @@ class Tower:
         is_usb = any(Path(path).name.startswith(USB_TOWER_NAME) for path in (port, os.path.realpath(port)))
         self._device = _UsbTower(port) if is_usb else _SerialTower(port)
         self._toggle = 0
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
 
     def close(self) -> None:
         self._device.close()

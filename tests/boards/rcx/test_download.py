@@ -1,4 +1,5 @@
 import subprocess
+from contextlib import closing
 
 import bincopy
 import pytest
@@ -32,7 +33,7 @@ def test_nqc_firmdl3_and_gapwalk_leave_the_same_image():
             subprocess.run([*command, BRICKOS], check=True, capture_output=True, timeout=200)
             images.append(rcx.image)
             rcx.image = None
-        with Tower(rcx.port) as tower:
+        with closing(Tower(rcx.port)) as tower:
             download_firmware(tower, read_firmware(BRICKOS), no_progress)
         assert b"Do you byte, when I knock?" in rcx.image
         assert images == [rcx.image, rcx.image]
@@ -56,13 +57,13 @@ def test_a_file_that_is_no_firmware_is_refused(tmp_path):
 @pytest.mark.parametrize("wire", ["to_robot", "to_host"])
 def test_a_download_survives_a_loss_at_every_stage(wire):
     image = FirmwareImage(bytes(range(250)) + bytes(100) + b"end", 0x8000)
-    with bare_rcx(**{wire: losing(*range(1, 30, 2))}) as rcx, Tower(rcx.port) as tower:
+    with bare_rcx(**{wire: losing(*range(1, 30, 2))}) as rcx, closing(Tower(rcx.port)) as tower:
         download_firmware(tower, image, no_progress)
         assert rcx.image == image.data
 
 
 def test_a_missing_firmware_is_downloaded_only_when_asked():
-    with bare_rcx() as rcx, Tower(rcx.port) as tower:
+    with bare_rcx() as rcx, closing(Tower(rcx.port)) as tower:
         with pytest.raises(GapwalkError, match=r"has no firmware.*--install-firmware"):
             require_firmware(tower, "brickos", lambda: BRICKOS, False, no_progress)
         assert rcx.image is None
@@ -71,7 +72,7 @@ def test_a_missing_firmware_is_downloaded_only_when_asked():
 
 
 def test_a_brick_out_of_sight_is_told_from_a_missing_tower():
-    with bare_rcx() as rcx, Tower(rcx.port) as tower:
+    with bare_rcx() as rcx, closing(Tower(rcx.port)) as tower:
         rcx.in_sight = False
         with pytest.raises(NoReply, match="is there, but no RCX answers"):
             require_firmware(tower, "lejos", lambda: BRICKOS, True, no_progress)

@@ -1,5 +1,6 @@
 import errno
 import os
+from contextlib import closing
 
 import pytest
 
@@ -140,7 +141,7 @@ def test_legos_firmware_is_named_and_kept(tmp_path):
 def test_lejos_is_replaced_only_when_asked(tmp_path):
     with lejos_rcx() as rcx:
         flash("rcx-lejos", image_of(tmp_path, PROGRAM), rcx.port)
-        with Tower(rcx.port) as tower:
+        with closing(Tower(rcx.port)) as tower:
             with pytest.raises(GapwalkError, match="Use the target rcx-lejos"):
                 require_firmware(tower, "brickos", lambda: BRICKOS, False, no_progress)
             assert rcx.firmware.program.running

@@ -57,7 +57,7 @@ class MailboxLink(NxtLink):
     def open(self, port: str, trace: Trace, may_start: bool) -> Transport:
         """Start the program whatever `may_start` says: it is gapwalk's by name, and the firmware can always end it."""
         with contextlib.ExitStack() as cleanup, brick_errors():
-            nxt = cleanup.enter_context(NxtPort(port, trace))
+            nxt = cleanup.enter_context(contextlib.closing(NxtPort(port, trace)))
             require_firmware(nxt, "lego")
             require_file(nxt, PROGRAM)
             if _running_program(nxt) != PROGRAM:

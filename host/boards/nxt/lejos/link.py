@@ -55,7 +55,7 @@ class PacketTransport:
         return frame
 
     def close(self) -> None:
-        with self._port, contextlib.suppress(LinkLost):
+        with contextlib.closing(self._port), contextlib.suppress(LinkLost):
             if not self._may_lead_to_the_menu():
                 self._port.send(b"")  # so that the runner waits for the next host
                 if self._port.is_usb:
@@ -102,7 +102,7 @@ def _reach(name: str, trace: Trace, *, runner: bool, may_start: bool = False) ->
     while True:
         try:
             with contextlib.ExitStack() as cleanup, brick_errors():
-                port = cleanup.enter_context(NxtPort(name, trace))
+                port = cleanup.enter_context(contextlib.closing(NxtPort(name, trace)))
                 if (require_firmware(port, "lejos") == "lejos runner") == runner:
                     cleanup.pop_all()
                     return port

@@ -1,6 +1,7 @@
 """Downloading a program to brickOS with its own loader, dll. The kernel goes first, but only if asked."""
 
 import os
+from contextlib import closing
 
 from typing_extensions import override
 
@@ -27,12 +28,12 @@ class BrickosFlasher(Flasher):
     @override
     def flash(self, job: FlashJob) -> None:
         """Download the program and start it. dll has the port to itself, so the trace does not see that."""
-        with Tower(job.port, job.trace) as tower:
+        with closing(Tower(job.port, job.trace)) as tower:
             require_firmware(tower, "brickos", lambda: find_brickos() / KERNEL, job.install_firmware, job.on_progress)
         # dll ends a path at a space and takes any with "usb" in it for a USB tower, as a serial adapter's alias can be.
         command = [DLL.find(), f"--tty={os.path.realpath(job.port)}", f"--program={lnp.PROGRAM}", "--execute"]
         for _ in range(DOWNLOAD_ATTEMPTS):
-            with Tower(job.port, job.trace) as tower:
+            with closing(Tower(job.port, job.trace)) as tower:
                 tower.send(lnp.STOP_KEY)  # the kernel deletes nothing while a program runs
             job.on_progress(0, job.image.flash_bytes)
             try:

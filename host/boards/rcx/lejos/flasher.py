@@ -1,6 +1,7 @@
 """Downloading a program to leJOS on the RCX, and starting it. leJOS checks the sum of each block."""
 
 import os
+from contextlib import closing
 from pathlib import Path
 
 from typing_extensions import override
@@ -27,7 +28,7 @@ class RcxLejosFlasher(Flasher):
     def flash(self, job: FlashJob) -> None:
         """Download the program and start it. leJOS itself goes first, if it is missing and that was asked for."""
         program = job.image.path.read_bytes()
-        with Tower(job.port, job.trace) as tower:
+        with closing(Tower(job.port, job.trace)) as tower:
             require_firmware(tower, "lejos", _find_firmware, job.install_firmware, job.on_progress)
             for _ in range(DOWNLOAD_ATTEMPTS):
                 # A resend of this cancels the download without a reply, and the next resend opens it again.
