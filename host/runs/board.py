@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from host.experiments.digests import Inherited
 from host.experiments.experiment import Experiment
 from host.hardware.calibration import load_calibration
 from host.hardware.target import is_built_in, load_target
@@ -35,13 +36,13 @@ class RunBoard:
 
     @contextmanager
     def connect(
-        self, experiment: Experiment, robot: Robot, operator: Operator, *runs: Path | None
+        self, experiment: Experiment, robot: Robot, operator: Operator, *runs: Path | None, inherited: Inherited = ()
     ) -> Iterator[RobotLink]:
         """Choose the calibration, which one of the `runs` may remember, and connect to the robot."""
         target = target_for_trials(self.settings.target, experiment, robot)
         chosen = choose_calibration(self.settings, robot.body, target, operator, *runs)
         self._calibration = chosen.path
-        with connect_robot(target, self.settings, chosen.calibration, experiment, robot, operator) as link:
+        with connect_robot(target, self.settings, chosen.calibration, experiment, robot, operator, inherited) as link:
             yield link
 
     @contextmanager
@@ -52,7 +53,7 @@ class RunBoard:
             remember(store, self.settings.to_store(), rehearsal=True)
             text = "This is a rehearsal on an emulated robot. For your real one, give --target with no --port."
             operator.tell(Notice(text))
-        with self.connect(experiment, robot, operator, store.folder) as link:
+        with self.connect(experiment, robot, operator, store.folder, inherited=store.inherited_hashes) as link:
             self.save(store)
             yield link
 

@@ -8,7 +8,7 @@ from host.boards.board import open_board
 from host.boards.emulation.robot import EmulatedRobot, emulated_robot
 from host.body.controller import Controller
 from host.codegen.firmware import generate
-from host.experiments.digests import trial_scale
+from host.experiments.digests import Inherited, trial_scale
 from host.experiments.experiment import Experiment
 from host.hardware.calibration import Calibration
 from host.hardware.target import Target, load_target
@@ -56,6 +56,7 @@ def connect_robot(
     experiment: Experiment,
     robot: Robot,
     operator: Operator,
+    inherited: Inherited = (),
 ) -> Iterator[RobotLink]:
     """Open the board and the measure, and flash the board if it needs that."""
     settings, firmware = experiment.trials, generate(idle_controller(experiment, robot), target, calibration)
@@ -74,9 +75,11 @@ def connect_robot(
         if robot.must_be_held and not board.emulated:
             settings = settings.model_copy(update={"pause": True})
         if settings.record:
-            scorer = Recorder(scorer, board, robot.body.signals(robot.network))
+            scorer = Recorder(scorer, board, robot.body.signals(robot.network), idle_controller(experiment, robot))
         runner = TrialRunner(board, robot, settings, scorer, levels.low_battery_mv)
-        scale = trial_scale(experiment, robot, levels, board_settings.camera_settings.marker_mm, board.emulated)
+        scale = trial_scale(
+            experiment, robot, levels, board_settings.camera_settings.marker_mm, board.emulated, inherited
+        )
         yield RobotLink(runner, scale)
 
 

@@ -19,8 +19,7 @@ from host.robots.model.settings import EMULATED, GOALS, Flaws, ModelSettings
 from host.robots.robot import Effort, Robot
 from host.simulation.population import Genes, Genomes, Parameters
 from host.simulation.scales import CAMERA
-from host.simulation.simulation import SimulatedWorld
-from host.simulation.world import SIM
+from host.simulation.world import SIM, SimulatedWorld
 from host.support.errors import BadInput
 from host.support.files import validate
 

@@ -13,8 +13,7 @@ from host.robots.model.settings import EMULATED, GOALS, Flaws
 from host.robots.model.variation import worn
 from host.robots.model.walking import Outcome, SensingGaits, Walk, plan, run_walk
 from host.simulation.population import Conditions, Parameters, Scores
-from host.simulation.simulation import SimulatedWorld
-from host.simulation.world import SIM
+from host.simulation.world import SIM, SimulatedWorld
 from host.support.errors import BadInput
 from host.support.parallel import map_jobs
 
