@@ -77,8 +77,9 @@ class BodyBatch:
 
     def _run(self, variables: Sequence[Variable]) -> None:
         for variable in variables:
-            value = _evaluate(variable.expression, self._values)
-            self._values[variable.name] = self._column(np.maximum(np.minimum(value, variable.high), variable.low))
+            column = np.empty(self._count, np.int64)
+            np.minimum(_evaluate(variable.expression, self._values), variable.high, out=column)
+            self._values[variable.name] = np.maximum(column, variable.low, out=column)
 
     def _column(self, value: ArrayLike) -> Column:
         return np.full(self._count, value, np.int64)
@@ -86,6 +87,6 @@ class BodyBatch:
 
 def _evaluate(expression: rules.Expression, values: Mapping[str, Column]) -> Column | int:
     if isinstance(expression, rules.Operation):
-        operands = (_evaluate(operand, values) for operand in expression.operands)
-        return np.asarray(_OPERATORS[expression.operator](*operands)).astype(np.int64, copy=False)
+        operands = [_evaluate(operand, values) for operand in expression.operands]
+        return np.asarray(_OPERATORS[expression.operator](*operands), np.int64)
     return values[expression] if isinstance(expression, str) else expression
