@@ -1,42 +1,48 @@
 import gc
 import os
+import shutil
 import signal
-from contextlib import nullcontext
+from contextlib import ExitStack
 
 import filelock
 import pytest
 from hypothesis import settings
 
-from tests.short_cuts import cached_build, compiling_in_turn, no_bootloaders
-from tests.support import gapwalk_in_process
+from tests.short_cuts import cached_build, compiling_in_turn, hardware_programmer, resident_javac
+from tests.support import ROOT, gapwalk_in_process
 
+gc.set_threshold(50_000)  # as the command does
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")
 
 # A background job ignores Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-# These mostly wait for emulators in real time. Begun last, they would leave the cores idle.
-FIRST = ("test_robot_trials.py", "test_sketch.py", "test_ports.py")
+# The longest tests. Begun last, they would leave a core idle.
+FIRST = ("test_search.py", "test_sketch.py", "test_ports.py", "test_own_robot.py", "test_runs.py")
+ABOUT_BOARDS = ROOT / "tests/boards"
 
 
 def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.name not in FIRST)
     gc.freeze()  # the collector need not look through all the imported modules again and again
-    gc.set_threshold(50_000)
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_protocol(item):
-    with nullcontext() if item.get_closest_marker("bootloader") else no_bootloaders():
+    """Take the short cuts that this test allows. A fixture would come too late for those of a whole module."""
+    with ExitStack() as patches:
+        store = shared_folder(item.config._tmp_path_factory)
+        patches.enter_context(cached_build(store, with_nbc=item.path.is_relative_to(ABOUT_BOARDS)))
+        if not item.get_closest_marker("avrdude"):
+            patches.enter_context(hardware_programmer(keeps_bootloader=bool(item.get_closest_marker("bootloader"))))
         return (yield)
 
 
 @pytest.fixture(scope="session", autouse=True)
 def private_caches(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch, compiling_in_turn(shared_folder(tmp_path_factory)):
+    with pytest.MonkeyPatch.context() as patch, compiling_in_turn(shared_folder(tmp_path_factory)), resident_javac():
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
-        patch.setattr("host.boards.board.build", cached_build(shared_folder(tmp_path_factory)))
         yield
 
 
@@ -46,12 +52,12 @@ def shared_folder(tmp_path_factory):
     return folder.parent if "PYTEST_XDIST_WORKER" in os.environ else folder
 
 
-def default_run(preset, tmp_path_factory, *options):
+def default_run(preset, tmp_path_factory):
     """The preset's run, made by the first worker that needs it. Tests must not change it."""
     run = shared_folder(tmp_path_factory) / f"default-{preset}"
     with filelock.FileLock(run.with_suffix(".lock")):
         if not run.exists():
-            gapwalk_in_process("evolve", preset, "--out", run, "--workers", 1, *options)
+            gapwalk_in_process("evolve", preset, "--out", run, "--workers", 1)
     return run
 
 
@@ -67,4 +73,4 @@ def rover_run(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def quadruped_run(tmp_path_factory):
-    return default_run("quadruped", tmp_path_factory, "--generations", 30)
+    return shutil.copytree(ROOT / "tests/samples/quadruped", tmp_path_factory.mktemp("sample") / "quadruped")

@@ -14,6 +14,8 @@ from host.hardware.calibration import Calibration
 from host.hardware.target import load_target
 from host.network.reference import Reference
 
+WITH_BATTERY = Calibration(low_battery_mv=6000)
+
 
 class Treadmill:
     """Counts the times that the robot sets off."""

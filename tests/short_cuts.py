@@ -1,9 +1,13 @@
-"""Work that many tests would repeat: compiling the same code, and running an Arduino's bootloader."""
+"""Short cuts past work that many tests would repeat: compiling the same code, starting javac, and bootloaders."""
 
 import hashlib
 import pickle
 import shutil
+import subprocess
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import cache
+from pathlib import Path
 from unittest import mock
 
 import filelock
@@ -11,18 +15,30 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.dispatcher import Dispatcher
 
 from host.boards.avr.flasher import Avrdude
+from host.boards.base import Image
+from host.boards.bricks import java
 from host.boards.build import build
+from host.boards.nxt.lego.toolchain import Nbc
 from host.support.clock import clock_of
 
+JAVAC_SERVER = Path(__file__).with_name("Javac.java")
 
-def cached_build(store):
-    """Return a `build` that keeps its emulator images in the folder `store`, where all workers find them."""
+
+def cached_build(store, *, with_nbc):
+    """Make a board compile each emulator image once, into the folder `store`, where all workers find it.
+
+    The emulated NXT runs its program as C, and needs nbc only for the sizes. That is most of the build's time.
+    """
 
     def build_once(firmware, folder, *, emulated=False):
         if not emulated:
             return build(firmware, folder)
-        kept = store / f"build-{hashlib.sha256(repr((firmware.files, firmware.target)).encode()).hexdigest()}"
-        with filelock.FileLock(kept.with_suffix(".lock")):
+        skips_nbc = firmware.target.name == "nxt-nxc" and not with_nbc
+        key = repr((firmware.files, firmware.target, skips_nbc))
+        kept = store / f"build-{hashlib.sha256(key.encode()).hexdigest()}"
+        with filelock.FileLock(kept.with_suffix(".lock")), ExitStack() as patches:
+            if skips_nbc:
+                patches.enter_context(mock.patch.object(Nbc, "compile_image", return_value=Image(folder, 1, 1)))
             if not kept.exists():
                 image = build(firmware, folder, emulated=True)
                 shutil.copytree(folder, kept)
@@ -33,7 +49,29 @@ def cached_build(store):
         image = pickle.loads(kept.with_suffix(".pickle").read_bytes())
         return replace(image, path=folder / image.path)
 
-    return build_once
+    return mock.patch("host.boards.board.build", build_once)
+
+
+@contextmanager
+def resident_javac():
+    """Compile the emulators' Java in one JVM. A new one needs two seconds to warm up, and then a tenth as long."""
+    javac = java.JAVAC
+
+    @cache
+    def jvm():
+        command = [java.JAVA.find(), "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", JAVAC_SERVER]
+        return stack.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True))
+
+    def run(*arguments, folder):
+        words = [str(folder.resolve() / each if str(each).endswith(".java") else each) for each in arguments]
+        if "-g:none" in words:
+            print(*(word for word in words if not word.startswith("-J")), sep="\t", file=jvm().stdin, flush=True)
+            if jvm().stdout.readline() == "0\n":
+                return ""
+        return javac.run(*arguments, folder=folder)  # which also reports a failure
+
+    with ExitStack() as stack, mock.patch.object(java, "JAVAC", mock.Mock(wraps=javac, run=run)):
+        yield
 
 
 def compiling_in_turn(store):
@@ -50,17 +88,19 @@ def compiling_in_turn(store):
     return mock.patch.object(Dispatcher, "compile", in_turn)
 
 
-def no_bootloaders():
-    """Flash this process's emulated Arduinos as a hardware programmer does, which takes their bootloader away."""
+def hardware_programmer(*, keeps_bootloader):
+    """Write the flash of this process's emulated Arduinos directly. A bootloader's busy waits are slow to emulate."""
     avrdude = Avrdude.flash
 
     def flash(flasher, job):
         clock = clock_of(job.port)
         if not clock.is_virtual:
             return avrdude(flasher, job)
-        emulator = clock._board
-        with emulator.lock:
-            emulator._board._bootloader_address = emulator._board.chip.load(job.image.path)
-            emulator._board.reset()
+        with clock._board.lock:
+            wired = clock._board._board
+            start = wired.chip.load(job.image.path)
+            if not keeps_bootloader:
+                wired._bootloader_address = start
+                wired.reset()
 
     return mock.patch.object(Avrdude, "flash", flash)

@@ -21,6 +21,7 @@ from host.codegen.firmware import generate
 from host.hardware.calibration import Calibration
 from host.hardware.target import load_target
 from host.operator.base import Operator
+from host.workflows.emulation import emulate
 
 ROOT = Path(__file__).parent.parent
 
@@ -90,6 +91,11 @@ def flashed(controller, target_name, plant=None, calibration=None, operator=None
     with open_board(target, "emulated", lambda: emulated, operator or Operator()) as board:
         board.flash(generate(controller, target, calibration))
         yield board
+
+
+def emulating(target, robot=None):
+    """The port of an emulated board that outlives each command, in this process and so in virtual time."""
+    return emulate(target, robot and str(robot), calibration=None, physics=False, damage=0, seed=0, operator=Operator())
 
 
 @contextmanager

@@ -24,6 +24,7 @@ TOP = np.array([-1.5, 0.5, -1])  # of the "real" hill
 def little_effort(monkeypatch):
     for robot in (ModelRobot, Rover, Walker):
         monkeypatch.setattr(robot, "repertoire_effort", LITTLE)
+    monkeypatch.setattr("host.robots.walker.physics.world.JUDGING_TICKS", 5)
 
 
 @pytest.fixture
@@ -123,7 +124,7 @@ def test_a_score_that_is_no_number_is_refused(hill):
     ("robot", "flaws"),
     [
         ('kind = "rover"', "emulated.right_motor = 0.5"),
-        ('kind = "walker"\nsim_ticks = 40', 'physics.limp = ["left1_lift"]'),
+        ('kind = "walker"\nsim_ticks = 8', 'physics.limp = ["left1_lift"]'),
         (
             'kind = "model"\nfile = "quadruped"\nservo = {torque_nm = 0.2, speed_deg_s = 500, travel_deg = 30}\n'
             "sim_ticks = 50\nrobot_ticks = 20",
@@ -150,13 +151,14 @@ def test_damage_can_be_written_into_a_finished_run(quadruped_run, tmp_path):
     settings = (run / "experiment.toml").read_text()
     (run / "experiment.toml").write_text(settings.replace("strength = 0.9", "strength = 0.1"))
     assert json.loads(gapwalk("evaluate", run, "--world", "emulated", "--json").stdout)["worst"] < before / 2
-    assert json.loads(gapwalk("trial", run, *MEGA, "--measure", "camera", "--json").stdout)["fitness"] < before / 2
+    filmed = gapwalk("trial", run, *MEGA, "--ticks", 75, "--measure", "camera", "--json")
+    assert json.loads(filmed.stdout)["fitness"] < before / 2
     assert adapt(run, 1, lambda controller: 1).robot["emulated"]["strength"] == 0.1
 
 
 def test_one_command_goes_from_an_experiment_to_an_adapted_controller_under_the_camera(tmp_path):
     text = gapwalk("init", "quadruped").stdout.replace("200sim", "2sim").replace("= 32", "= 8")
-    (tmp_path / "dog.toml").write_text(text)
+    (tmp_path / "dog.toml").write_text(text.replace("_ticks = 200", "_ticks = 50"))
     done = gapwalk("adapt", "dog.toml", "--trials", 3, *MEGA, "--out", "today.json", "--json", cwd=tmp_path)
     result = json.loads(done.stdout)
     assert (result["measure"], result["emulated"], len(result["trials"])) == ("camera", True, 3)

@@ -29,8 +29,14 @@ def adapt(measured, repertoire=HILLS, count=8):
     return Belief(repertoire, trials), trials
 
 
-@pytest.mark.parametrize(("unit", "zero"), [(1, 0), (0.001, 0), (1000, 0), (3, -500)])
-def test_a_few_trials_find_nearly_the_best_in_any_unit_and_from_any_zero(unit, zero):
+@pytest.mark.parametrize("unit", [0.001, 1000])
+def test_the_measures_unit_changes_no_choice(unit):
+    for truth in UNSEEN[:2]:
+        assert [number for number, _ in adapt(unit * truth)[1]] == [number for number, _ in adapt(truth)[1]]
+
+
+@pytest.mark.parametrize(("unit", "zero"), [(1, 0), (3, -500)])
+def test_a_few_trials_find_nearly_the_best_from_any_zero(unit, zero):
     def share(choose):
         return np.mean([truth[choose(truth)] / truth.max() for truth in UNSEEN])
 

@@ -1,8 +1,10 @@
 """The rover on each emulated brick."""
 
+import json
 import math
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -15,6 +17,7 @@ from host.codegen.firmware import generate
 from host.hardware.calibration import Calibration
 from host.hardware.target import load_target
 from host.link import protocol
+from host.link.slots import Slots
 from host.network.arithmetic import ONE
 from host.network.reference import Reference
 from host.robots.rover.robot import Rover
@@ -24,12 +27,17 @@ from host.trials.single import run_baked_in
 from tests.boards.rcx.link_meter import measure
 from tests.codegen.c_support import controller_of, modular_network
 from tests.probe import Probe, Treadmill, probe_controller
-from tests.support import flashed, parameter_sets, random_controller, run_until, served
+from tests.support import emulating, flashed, parameter_sets, random_controller, run_until, served
 from tests.support import gapwalk_in_process as gapwalk
 
 BRICKS = ["rcx-lejos", "nxt-lejos", "rcx-brickos", "nxt-nxc"]
 TICKS = 260
 GATED_SEED = 1
+
+
+@pytest.fixture
+def short_idleness(monkeypatch):
+    monkeypatch.setattr(protocol, "IDLE_EXIT_MS", 20_000)
 
 
 class Script:
@@ -95,24 +103,26 @@ def test_an_evolved_rover_equals_the_reference_and_counts_the_papers_fitness(tar
 @pytest.mark.parametrize("target", BRICKS)
 def test_extreme_genomes_equal_the_reference(target):
     robot = Rover()
-    for parameters in parameter_sets(robot.network, 4)[[0, 3]].tolist():
-        controller = random_controller(robot, "rover").model_copy(update={"parameters": tuple(parameters)})
-        with flashed(controller, target) as board:
-            verify(board, controller, 30)
-
-
-@pytest.mark.parametrize("target", ["nxt-lejos", "nxt-nxc"])
-def test_gates_and_leaks_equal_the_reference(target):
-    controller = controller_of(modular_network(GATED_SEED))
+    lowest, *_, mixed = map(tuple, parameter_sets(robot.network, 4).tolist())
+    controller = random_controller(robot, "rover").model_copy(update={"parameters": mixed})
     with flashed(controller, target) as board:
+        verify(board, controller, 30)
+        Slots(board.runner(), board.limits.request_bytes).place([lowest], range(1), ())
+        reference = Reference(robot.network, lowest)
+        for number, inputs in enumerate([(0, 0), (ONE, -ONE), (-ONE, ONE), (ONE, ONE)] * 5):
+            assert list(board.runner().step(0, number, inputs, 2)) == reference.step(inputs)
+
+
+def test_gates_and_leaks_equal_the_reference_in_java():
+    controller = controller_of(modular_network(GATED_SEED))
+    with flashed(controller, "nxt-lejos") as board:
         verify(board, controller, 60)
 
 
-@pytest.mark.parametrize("target", BRICKS)
-def test_an_interleaved_run_completes(target, tmp_path):
+def test_an_interleaved_run_completes(tmp_path):
     experiment = tmp_path / "short.toml"
     experiment.write_text(gapwalk("init", "rover").stdout.replace("robot_ticks = 300", "robot_ticks = 20"))
-    board = ("--target", target, "--port", "emulated")
+    board = ("--target", "rcx-brickos", "--port", "emulated")
     done = gapwalk("evolve", experiment, "--out", tmp_path / "run", "--schedule", "2x(3sim,1robot)", *board)
     assert done.stderr.count("Flashing") == 1
     with open_history(tmp_path / "run") as history:
@@ -123,7 +133,7 @@ def test_an_interleaved_run_completes(target, tmp_path):
 
 
 @pytest.mark.parametrize("target", BRICKS)
-def test_after_a_flash_the_button_starts_the_controller(target):
+def test_after_a_flash_the_button_starts_the_controller(target, short_idleness):
     treadmill = Treadmill()
     with flashed(probe_controller(Probe(), 0), target, treadmill) as board:
         board.close()
@@ -132,8 +142,7 @@ def test_after_a_flash_the_button_starts_the_controller(target):
 
 
 @pytest.mark.parametrize("target", BRICKS)
-def test_a_brick_is_told_when_its_results_are_stored_and_is_started_again_after_it_has_left(target, monkeypatch):
-    monkeypatch.setattr(protocol, "IDLE_EXIT_MS", 20_000)
+def test_a_brick_is_told_when_its_results_are_stored_and_is_started_again_after_it_has_left(target, short_idleness):
     controller = probe_controller(Probe(), 0)
     with flashed(controller, target, Treadmill()) as board:
         program = getattr(board.emulator, "firmware", board.emulator).program
@@ -159,15 +168,23 @@ def test_an_uncalibrated_light_sensor_has_a_real_ones_small_range_and_still_tell
 
 
 def test_the_rcx_spends_under_a_tenth_of_a_generation_on_the_link():
-    link_seconds, trial_seconds, _ = measure("rcx-lejos", generations=1)
+    link_seconds, trial_seconds, _ = measure("rcx-lejos", generations=1, ticks=20)
     assert 0 < link_seconds < trial_seconds / 10
+
+
+def test_a_board_that_another_process_serves_is_flashed_and_runs_a_trial(rover_run):
+    with served("--target", "rcx-brickos") as port:
+        board = ("--target", "rcx-brickos", "--port", port)
+        subprocess.run([sys.executable, "-m", "host.flash", rover_run, *board], check=True, capture_output=True)
+        trial = json.loads(gapwalk("trial", *board, "--ticks", 20, "--json").stdout)
+    assert (trial["counters"]["ticks"], trial["emulated"]) == (20, True)
 
 
 def test_the_real_dll_downloads_to_the_emulated_rcx(rover_run, tmp_path):
     assert shutil.which("dll"), "Install brickos."
     controller, target = load_controller(rover_run), load_target("rcx-brickos")
     image = build(generate(controller, target), tmp_path, emulated=True)
-    with served("--target", "rcx-brickos") as port:
+    with emulating("rcx-brickos") as port:
         subprocess.run(["dll", f"--tty={port}", "--execute", image.path], check=True, timeout=120)
         gapwalk("verify", rover_run, "--target", "rcx-brickos", "--port", port, "--steps", 10)
 

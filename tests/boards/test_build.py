@@ -48,10 +48,11 @@ def test_an_evolved_rover_becomes_a_real_image(target, suffix, start, rover_run,
 
 
 def test_the_octopod_fits_an_unos_budget(tmp_path):
-    image = build(generate(random_controller(Walker(), "walker"), load_target("uno-pca9685")), tmp_path)
-    assert image.flash_bytes <= 12_000
-    assert image.ram_bytes <= 1500 + load_target("uno-pca9685").runner.recording_bytes
-    assert "RECORDING" in (tmp_path / "runner.c").read_text()
+    firmware = generate(random_controller(Walker(), "walker"), load_target("uno-pca9685"))
+    bare, whole = build(firmware.with_limits(recording_bytes=0), tmp_path / "bare"), build(firmware, tmp_path)
+    assert whole.flash_bytes <= 11_600
+    assert bare.ram_bytes <= 1450
+    assert 0 <= whole.ram_bytes - bare.ram_bytes - firmware.target.runner.recording_bytes <= 16  # the queue's indices
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,7 @@ from tests.probe import Probe, probe_controller
 from tests.runners.stepped_sketch import SteppedSketch
 from tests.support import flashed, run_until
 
-ARDUINOS = ["mega2560", "uno", "sketch"]
+ARDUINOS = ["mega2560", "sketch:arduino:avr:uno"]  # both bootloaders, and both kinds of firmware
 CONTROLLER = probe_controller(Probe(), 0)
 
 

@@ -112,7 +112,7 @@ def test_a_studys_workers_end_when_it_is_killed(tmp_path):
     ("line", "code", "said"),
     [
         ("targets >&- 2>&-", 0, ""),
-        (f"trial {RUN} --target nxt-nxc --port emulated --ticks 1 --measure typed <&-", 1, "Nobody is there"),
+        (f"trial {RUN} --target rcx-brickos --port emulated --ticks 1 --measure typed <&-", 1, "Nobody is there"),
         ("targets >/dev/full", 1, "No space left"),
         (f"export {RUN} | true", 0, ""),
     ],

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 
@@ -23,10 +24,20 @@ def write_example(folder, robot=ROBOT):
     (folder / "follower.toml").write_text(EXPERIMENT)
 
 
-def test_the_example_goes_from_an_empty_folder_to_a_robot_generation_with_a_wheel(tmp_path):
+def copy_numbas_cache(site):
+    """Spare the installed copy from compiling again. Numba trusts its cache if a source has the same size and time."""
+    for cached in ROOT.glob("host/**/__pycache__/*.nb[ic]"):
+        source = cached.parent.with_name(cached.name.partition(".")[0] + ".py").relative_to(ROOT)
+        if (site / source).exists():
+            shutil.copystat(ROOT / source, site / source)
+            shutil.copy(cached, site / cached.relative_to(ROOT))
+
+
+def test_the_example_goes_from_an_empty_folder_to_a_robot_generation_with_a_wheel(rover_run, tmp_path):
     pip, site, work = [sys.executable, "-m", "pip", "--quiet"], tmp_path / "site", tmp_path / "work"
     subprocess.run([*pip, "wheel", "--no-deps", "--no-build-isolation", "--wheel-dir", tmp_path, ROOT], check=True)
     subprocess.run([*pip, "install", "--no-deps", "--target", site, *tmp_path.glob("*.whl")], check=True)
+    copy_numbas_cache(site)
     work.mkdir()
     write_example(work)
     installed = {"cwd": work, "env": {**os.environ, "PYTHONPATH": str(site)}}
@@ -37,9 +48,8 @@ def test_the_example_goes_from_an_empty_folder_to_a_robot_generation_with_a_whee
     origin = json.loads((work / "run" / "best.json").read_text())["origin"]
     assert (origin["world"], origin["emulated"]) == ("robot", True)
     assert origin["fitness"] > 0.5  # a robot that leaves the line scores about 0.1
-    gapwalk(
-        "build", "run", "--target", "nxt-lejos" if "NXJ_HOME" in os.environ else "nxt-nxc", "--out", "x", **installed
-    )
+    brick = "nxt-lejos" if "NXJ_HOME" in os.environ else "rcx-brickos"
+    gapwalk("build", "run", "--target", brick, "--out", "x", **installed)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import json
 from host.boards.ports import claimed
 from host.hardware.calibration import load_calibration
 from tests.boards.brick_support import NXT_MAILBOX
-from tests.support import ROOT, gapwalk, gapwalk_in_process, served
+from tests.support import ROOT, emulating, gapwalk, gapwalk_in_process
 
 
 def test_calibrating_one_servo_keeps_the_rest_of_the_file(tmp_path):
@@ -26,11 +26,11 @@ def test_calibrating_a_bricks_motor(tmp_path):
 
 
 def test_two_processes_cannot_use_one_port():
-    with served("--target", "nxt-nxc") as port, claimed(NXT_MAILBOX, port):
+    with emulating("nxt-nxc") as port, claimed(NXT_MAILBOX, port):
         run = ROOT / "tests/stored/run-1"
         assert "nother" in gapwalk("flash", run, "--target", "nxt-nxc", "--port", port, expect=1).stderr
 
 
 def test_targets_and_udev_rules():
-    assert len(json.loads(gapwalk("targets", "--json").stdout)["targets"]) == 12
-    assert 'ATTRS{idVendor}=="0694"' in gapwalk("doctor", "--udev").stdout
+    assert len(json.loads(gapwalk_in_process("targets", "--json").stdout)["targets"]) == 12
+    assert 'ATTRS{idVendor}=="0694"' in gapwalk_in_process("doctor", "--udev").stdout

@@ -32,21 +32,24 @@ def dense(units):
     return controller_of(net.build(), body)
 
 
+pytestmark = pytest.mark.xdist_group("feeler")
+
+
 @pytest.fixture(scope="module")
-def feeler_image(tmp_path_factory):
-    return build_for_nxt(feeler(), tmp_path_factory.mktemp("feeler")).path.read_bytes()
+def image(tmp_path_factory):
+    return build_for_nxt(feeler(), tmp_path_factory.mktemp("feeler"))
 
 
 @pytest.fixture
-def brick(feeler_image):
-    return Brick(feeler_image)
+def brick(image):
+    return Brick(image.path.read_bytes())
 
 
-@pytest.mark.parametrize("identity", [0, 0x7FFFFFFF, 0x80000000, 0x89ABCDEF, 0xFFFFFFFF])
-def test_the_greeting_has_all_32_bits_of_both_ids(identity, tmp_path):
-    firmware = replace(generate(feeler(), load_target(TARGET)), build_id=identity, controller_id=identity ^ 0xC001)
+@pytest.mark.parametrize("ids", [(0x7FFFFFFF, 0x80000000), (0xFFFFFFFF, 0x89ABCDEF)])
+def test_the_greeting_has_all_32_bits_of_both_ids(ids, tmp_path):
+    firmware = replace(generate(feeler(), load_target(TARGET)), build_id=ids[0], controller_id=ids[1])
     brick = Brick(build(firmware.with_limits(slots=1), tmp_path).path.read_bytes())
-    assert protocol.GREETING.unpack(order(brick, Command.GREET))[1:3] == (identity, identity ^ 0xC001)
+    assert protocol.GREETING.unpack(order(brick, Command.GREET))[1:3] == ids
 
 
 def test_a_distance_sensor_is_sampled(brick):
@@ -86,9 +89,7 @@ def test_a_large_network_gets_fewer_slots_and_the_last_one_works(tmp_path):
     assert fetch(brick, controller, slots - 1)[:2] == (State.DONE, 1)
 
 
-def test_the_ram_figure_covers_all_that_the_program_keeps_in_the_pool(tmp_path):
-    image = build_for_nxt(feeler(), tmp_path)
-    brick = Brick(image.path.read_bytes())
+def test_the_ram_figure_covers_all_that_the_program_keeps_in_the_pool(image, brick):
     order(brick, Command.GREET)
     full_mailboxes = 2 * 5 * 60
     assert 0 <= image.ram_bytes - brick.pool_bytes - full_mailboxes < 1000

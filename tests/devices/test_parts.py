@@ -189,7 +189,7 @@ class Hands(Operator):
         if "one turn" in prompt.text:
             turns = [-0.125] * 8
             self.bench.sense = lambda: [turns.pop() if turns else 0, 0, 0, 0, 0]
-        while self.emulator.seconds < began + 0.2:
+        while self.emulator.seconds < began + 2:  # in which a tilt settles
             prompt.meanwhile()
         vars(self.bench).pop("sense", None)
         replies = (typed.pop() for words, typed in self.typed.items() if words in prompt.text and typed)

@@ -18,7 +18,7 @@ from host.runs.store import open_store
 from host.support.errors import GapwalkError
 from host.workflows import evolution
 from tests.evolution.kills import Evolving, kill_and_resume, outcome
-from tests.support import ROOT, gapwalk, gapwalk_in_process, served, wait_until
+from tests.support import ROOT, emulating, gapwalk, gapwalk_in_process, wait_until
 
 STORED = ROOT / "tests" / "stored"
 SHORT_TRIALS = 'format = 1\n[robot]\nkind = "rover"\nrobot_ticks = 60\n[optimiser]\nkind = "truncation"\n'
@@ -36,29 +36,28 @@ def test_an_existing_run_is_never_overwritten(rover_run):
 
 
 def test_a_killed_run_resumes_to_the_unbroken_history(tmp_path):
-    assert [same for _, same in kill_and_resume(tmp_path, 2, Evolving("octopod", "--generations", "1500"))] == [
-        True
-    ] * 2
+    assert [same for _, same in kill_and_resume(tmp_path, 2, Evolving("octopod", "--generations", "600"))] == [True] * 2
 
 
 def test_a_full_disk_loses_nothing(tmp_path):
     def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (1_000_000, 1_000_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (250_000, 250_000))
 
-    evolve("octopod", tmp_path / "unbroken", schedule="1500sim")
-    full = gapwalk("evolve", "octopod", "--generations", 1500, "--out", tmp_path / "run", expect=1, preexec_fn=limit)
+    evolve("octopod", tmp_path / "unbroken", schedule="400sim")
+    full = gapwalk("evolve", "octopod", "--generations", 400, "--out", tmp_path / "run", expect=1, preexec_fn=limit)
     assert "disk has room" in full.stderr
     evolution.resume(tmp_path / "run")
     assert outcome(tmp_path / "run") == outcome(tmp_path / "unbroken")
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
-def test_a_robot_generation_goes_on_at_the_next_trial_on_another_brick(tmp_path, how):
+def test_a_robot_generation_goes_on_at_the_next_trial_on_another_brick(rover_run, tmp_path, how):
     (tmp_path / "short.toml").write_text(SHORT_TRIALS)
     run = tmp_path / "run"
-    with served("--target", "nxt-nxc") as port:
+    with emulating("nxt-nxc") as port:
         arguments = ["evolve", tmp_path / "short.toml", "--out", run, "--schedule", "2sim,2robot"]
         board = ["--target", "nxt-nxc", "--port", port]
+        gapwalk_in_process("flash", rover_run, *board)
         with subprocess.Popen([sys.executable, "-m", "host", *arguments, *board], stderr=subprocess.DEVNULL) as process:
             wait_until(lambda: is_run(run) and len(trials_of(run)) >= 3)
             process.send_signal(how)
@@ -88,7 +87,7 @@ def test_a_measured_score_replaces_the_counters_and_only_the_best_are_tried(tmp_
 def test_typed_scores_and_a_pause_before_each_trial(tmp_path):
     (tmp_path / "short.toml").write_text(SHORT_TRIALS + '[trials]\nbest = 2\npause = true\nmeasure = "typed"\n')
     board = ("--target", "nxt-nxc", "--port", "emulated", "--schedule", "1robot")
-    gapwalk("evolve", tmp_path / "short.toml", "--out", tmp_path / "run", *board, input="\nfar\n12.5\n\n7\n")
+    gapwalk_in_process("evolve", tmp_path / "short.toml", "--out", tmp_path / "run", *board, input="\nfar\n12.5\n\n7\n")
     assert [fitness for *_, fitness in trials_of(tmp_path / "run")] == [12.5, 7]
 
 

@@ -10,8 +10,8 @@ import pytest
 from host.robots.rover.world import RoverWorld
 from host.runs.controllers import load_controller
 from host.runs.history import open_history
+from tests.support import emulating
 from tests.support import gapwalk_in_process as gapwalk
-from tests.support import served
 
 HILL = Path(__file__).with_name("hill.py").read_text()
 EXPERIMENT = """format = 2
@@ -77,7 +77,7 @@ def test_a_rehearsal_has_no_part_in_a_real_score(tmp_path, monkeypatch):
     (tmp_path / "hill.py").write_text(HILL)
     (tmp_path / "e.toml").write_text(EXPERIMENT + 'measure = "typed"\n')
     gapwalk("evolve", tmp_path / "e.toml", "--out", tmp_path / "run", *BRICK, input="100\n" * 8)
-    with served("--target", "mega2560", "--robot", tmp_path / "e.toml") as port:
+    with emulating("mega2560", tmp_path / "e.toml") as port:
         monkeypatch.setattr("host.boards.board.Board.emulated", False)
         board = ("--target", "mega2560", "--port", port)
         gapwalk("resume", tmp_path / "run", "--extend", "1robot", *board, input="1\n" * 4)

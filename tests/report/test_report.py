@@ -136,7 +136,7 @@ def test_an_adaptation_is_shown_trial_by_trial():
 
 def test_a_users_plant_is_drawn_only_when_its_code_may_run(tmp_path):
     write_example(tmp_path, ROBOT + "\nopen(__file__ + '.ran', 'w').close()\n")
-    gapwalk("evolve", tmp_path / "follower.toml", "--schedule", "30sim", "--out", tmp_path / "run")
+    gapwalk("evolve", tmp_path / "follower.toml", "--schedule", "10sim", "--out", tmp_path / "run")
     (tmp_path / "follower.py.ran").unlink()
     gapwalk("export", tmp_path / "run")
     assert "--run-code" in sections(tmp_path / "run")["In motion"].text

@@ -1,7 +1,5 @@
 """A brick's generated program on its stand-in, with a clock that the test moves."""
 
-import time
-
 from host.boards.bricks.lockstep import CLOSED, DARK, MOTOR_PORTS, SENSOR_PORTS, Lockstep
 from host.boards.rcx import framing as rcx_framing
 from host.boards.rcx.brickos import lnp
@@ -27,6 +25,7 @@ class SteppedBrick(Client):
         self._program = Lockstep(image)
         self._levels, self._button_down, self._replies = [DARK] * len(SENSOR_PORTS), False, []
         self.driven = {}  # each actuator that is not released, with its power as a pulse width
+        self._powers = None
         self.wait(500)
 
     def __enter__(self):
@@ -50,10 +49,10 @@ class SteppedBrick(Client):
             self.wait(PRESS_MS)
 
     def exchange(self, frame, patience_ms=None):
-        """The replies. Without `patience_ms` one is expected, and a program's other threads get the time to run."""
-        self._replies, until, give_up = [], self.ms + (patience_ms or 0), time.monotonic() + 10
+        """The replies. Without `patience_ms`, one is expected."""
+        self._replies, until = [], self.ms + (patience_ms or 1000)
         self._advance(self._wrap(frame))
-        while self.running and not self._replies and (self.ms < until if patience_ms else time.monotonic() < give_up):
+        while self.running and not self._replies and self.ms < until:
             self._advance()
         return self._replies
 
@@ -63,9 +62,10 @@ class SteppedBrick(Client):
             assert self._program.process.wait() == 0
             self.running, self.driven = False, {}
             return
-        ports = [MOTOR_PORTS.index(setup.pin) for setup in self.firmware.calibration.actuators.values()]
-        powers = {number: report.powers[port] for number, port in enumerate(ports)}
-        self.driven = {number: 1500 + 500 * power for number, power in powers.items() if power is not None}
+        if report.powers != self._powers:
+            self._powers, setups = report.powers, self.firmware.calibration.actuators.values()
+            powers = [report.powers[MOTOR_PORTS.index(setup.pin)] for setup in setups]
+            self.driven = {number: 1500 + 500 * power for number, power in enumerate(powers) if power is not None}
         if self.driven:
             self.history.append((self.ms, self.driven))
         self.ms += report.milliseconds

@@ -244,7 +244,7 @@ def test_slots_run_in_turn_each_from_reset_with_a_pause_between(brick):
 
 def test_a_pause_can_wait_for_the_button_and_a_stop_keeps_finished_results(brick):
     brick.start(*[FORWARD] * 3, pause=PAUSE_FOR_BUTTON)
-    brick.wait(300_000)
+    brick.wait((PAUSE_FOR_BUTTON + 5) * 1000)  # it is no number of seconds
     assert states(brick) == [State.DONE, State.WAITING, State.WAITING]
     brick.press_button()
     assert brick.state(1) == State.RUNNING
@@ -355,7 +355,7 @@ def test_after_a_host_the_button_runs_the_baked_in_controller_and_loses_nothing(
 def test_an_idle_program_leaves_but_not_while_it_holds_a_result(real_brick):
     brick = real_brick
     brick.start(ticks=3)
-    brick.wait(IDLE_EXIT_MS + 30_000)
+    brick.wait(IDLE_EXIT_MS + 5000)
     assert brick.state() == State.DONE
     brick.ask(Command.FORGET)
     assert brick.fetch() == (1, State.IDLE, 0, 0, 0, dict.fromkeys([*SUMS, "near", "bumps"], 0))
@@ -368,7 +368,7 @@ def test_an_idle_program_leaves_but_not_while_it_holds_a_result(real_brick):
 def test_a_long_standalone_run_is_not_idleness(real_brick):
     brick = real_brick
     brick.press_button()
-    brick.wait(IDLE_EXIT_MS + 30_000)
+    brick.wait(IDLE_EXIT_MS + 5000)
     assert brick.driven
     brick.press_button()
     brick.wait(30_000)

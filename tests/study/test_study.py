@@ -8,7 +8,8 @@ from distributed import LocalCluster
 from scipy import stats
 
 from host.study.design import load_study
-from tests.support import ROOT, gapwalk, gapwalk_in_process
+from tests.support import ROOT
+from tests.support import gapwalk_in_process as gapwalk
 
 HILL = (ROOT / "tests/evolution/hill.py").read_text()
 # The first worker to meet a file named `kill` dies; while `fail` is there, the faulty condition fails.
@@ -55,7 +56,8 @@ def write_study(folder):
 
 
 @pytest.fixture(scope="module")
-def local(tmp_path_factory):
+def local(tmp_path_factory, rover_run):
+    """The rover's run comes first, or each of the study's processes would compile its simulation."""
     folder = tmp_path_factory.mktemp("study")
     return gapwalk("study", write_study(folder), "--out", folder / "out").stdout, folder
 
@@ -95,7 +97,7 @@ def test_the_run_is_the_unit_and_unequal_budgets_get_a_note(local):
 
 
 def test_the_report_of_a_study(local):
-    page = json.loads(gapwalk_in_process("report", local[1] / "out", "--json").stdout)["report"]
+    page = json.loads(gapwalk("report", local[1] / "out", "--json").stdout)["report"]
     text = (local[1] / page).read_text()
     assert "<h1>&lt;b&gt;x&lt;/b&gt;</h1>" in text
     assert [html.unescape(each) for each in re.findall('<img alt="(.*?)"', text)] == [

@@ -14,7 +14,7 @@ from host.trials.recorder import Recorder
 from host.trials.runner import PendingTrials, TrialRunner
 from host.trials.scoring import Scorer
 from tests.bridge import Bridge, in_background
-from tests.probe import Probe, draw, probe_board
+from tests.probe import WITH_BATTERY, Probe, draw, probe_board
 from tests.support import Log, later
 
 DAMAGE = 0.05
@@ -44,7 +44,7 @@ def generations(robot, rng):
 @contextmanager
 def linked(name, robot, log):
     """Yield the board, the emulator, the robot around it, and a function that breaks the link for a moment."""
-    with probe_board(name.removesuffix(OVER_TCP), robot, log) as (board, emulated):
+    with probe_board(name.removesuffix(OVER_TCP), robot, log, WITH_BATTERY) as (board, emulated):
         emulator = board.emulator
 
         def pull_cable(seconds):

@@ -8,7 +8,6 @@ import pytest
 
 from host.boards.emulation.faults import FaultyWire
 from host.experiments.trial_settings import TrialSettings
-from host.hardware.calibration import Calibration
 from host.hardware.target import load_target, target_names
 from host.link import protocol
 from host.link.protocol import Command, State, Status
@@ -17,7 +16,7 @@ from host.support.errors import GapwalkError
 from host.trials.monitor import new_token
 from host.trials.runner import PendingTrials, TrialRunner
 from host.trials.scoring import Scorer
-from tests.probe import Probe, draw, probe_board
+from tests.probe import WITH_BATTERY, Probe, draw, probe_board
 from tests.support import Log, later, run_until
 from tests.trials.soak import soak
 
@@ -56,7 +55,7 @@ class Rig:
 
 @pytest.fixture(scope="module", params=[pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in BOARDS])
 def rig(request):
-    with probe_board(request.param, Probe(), Log(), Calibration(low_battery_mv=6000)) as (board, emulated):
+    with probe_board(request.param, Probe(), Log(), WITH_BATTERY) as (board, emulated):
         yield Rig(board, emulated)
 
 

@@ -9,7 +9,7 @@ from host import api
 from host.api import BadInput, GapwalkError, OperatorCommand
 from host.devices.dialogue import Dialogue
 from host.hardware.calibration import load_calibration
-from tests.support import served
+from tests.support import emulating
 
 BRICK = {"target": "nxt-nxc", "port": "emulated"}
 EXPERIMENT = """
@@ -49,7 +49,7 @@ def run(tmp_path, monkeypatch, capsys):
 def test_a_board_is_flashed_once_and_verified_against_its_own_controller_only(run):
     best = api.load_controller(run)
     other = best.model_copy(update={"parameters": best.network.parameters_near_zero})
-    with served("--target", "nxt-nxc") as port:
+    with emulating("nxt-nxc") as port:
         board = {"target": "nxt-nxc", "port": port}
         first, second = api.flash(run, **board), api.flash(best, **board)
         assert (first.flashed, first.verified, first.emulated, second.flashed) == (True, True, True, False)

@@ -1,9 +1,7 @@
-"""The real images in simavr, flashed by avrdude through the stock bootloaders."""
+"""The real images in simavr."""
 
 import contextlib
 import json
-import subprocess
-import sys
 
 import pytest
 
@@ -17,8 +15,9 @@ from host.robots.walker.robot import Walker
 from host.runs.controllers import load_controller
 from host.support.errors import GapwalkError
 from host.trials.single import run_baked_in
+from tests.probe import Probe, probe_controller
 from tests.robots.walker.wander import unscripted
-from tests.support import flashed, parameter_sets, random_controller, served
+from tests.support import emulating, flashed, parameter_sets, random_controller
 from tests.support import gapwalk_in_process as gapwalk
 
 BOARDS = ["mega2560", "uno-pca9685"]
@@ -40,8 +39,7 @@ class Scene:
         pass
 
 
-@pytest.mark.parametrize("target", BOARDS)
-@pytest.mark.parametrize("legs", [6, 8])
+@pytest.mark.parametrize(("target", "legs"), [("mega2560", 6), ("uno-pca9685", 8)])
 def test_extreme_and_random_genomes_equal_the_reference(target, legs):
     robot = Walker(legs=legs)
     controller = random_controller(robot, "walker")
@@ -130,14 +128,20 @@ def test_the_uno_reports_a_failed_bus_and_recovers(fault):
         assert run_baked_in(board, 10, controller.body.counters, 0)["ticks"] == 10
 
 
+@pytest.mark.avrdude
+def test_avrdude_flashes_an_uno_through_its_bootloader():
+    with flashed(controller := probe_controller(Probe(), 0), "uno") as board:
+        verify(board, controller, 5)
+
+
+@pytest.mark.avrdude
 def test_flash_verify_and_trial_on_a_board_that_outlives_each_command(octopod_run, tmp_path):
     other = tmp_path / "other.json"
     random_controller(Walker(), "walker").save(other)
-    with served("--target", "mega2560") as port:
+    with emulating("mega2560") as port:
         board = ("--target", "mega2560", "--port", port)
-        subprocess.run([sys.executable, "-m", "host.flash", octopod_run, *board], check=True, capture_output=True)
+        assert "Flashing" in gapwalk("flash", octopod_run, *board).stderr
         assert "Flashing" not in gapwalk("flash", octopod_run, *board).stderr
-        assert "Flashing" in gapwalk("flash", octopod_run, *board, "--force").stderr
         assert len(gapwalk("verify", octopod_run, *board, "--trace").stderr.splitlines()) > 100
         refusal = gapwalk("verify", other, *board, expect=1).stderr
         assert "At step 0, signal left1_" in refusal

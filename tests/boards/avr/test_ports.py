@@ -10,10 +10,10 @@ import pytest
 from host.boards.avr.flasher import bootloader_answers
 from host.runs.history import is_run, open_history
 from tests.bridge import Bridge, in_background
-from tests.support import ROOT, served
+from tests.support import ROOT, emulating
 from tests.support import gapwalk_in_process as gapwalk
 
-HILL = (ROOT / "tests/evolution/hill.py").read_text().replace("robot_ticks = 3", "robot_ticks = 20")
+HILL = (ROOT / "tests/evolution/hill.py").read_text().replace("robot_ticks = 3", "robot_ticks = 5")
 EXPERIMENT = 'format = 2\nrobot.kind = "hill.py:Hill"\noptimiser.population = 4\ntrials.fresh = 0\n'
 
 
@@ -42,7 +42,7 @@ def test_a_robot_generation_runs_over_tcp_and_loses_nothing_when_the_link_is_cut
             return [(trial.individual, trial.counters["total"]) for trial in history.trials()]
 
     by_cable, by_network = tmp_path / "cable", tmp_path / "network"
-    with served("--target", "uno", "--robot", experiment) as port:
+    with emulating("uno", experiment) as port:
         options = ("--schedule", "1robot", "--target", "uno", "--port")
         gapwalk("evolve", experiment, "--out", by_cable, *options, port)
         bridge = Bridge(port, cut=lambda: is_run(by_network) and trials(by_network))

@@ -31,12 +31,15 @@ class Meter(Operator):
             self.marks.append(self.total)
 
 
-def measure(target, generations):
+def measure(target, generations, ticks=None):
     """Seconds a generation on the link and in trials, and with a download for each individual.
 
     Bytes count in both directions. The first trial's go with the download before it, so the other trials stand for it.
+    A trial's bytes do not depend on its length, so `ticks` may shorten the trials that are run.
     """
-    experiment, meter = load_experiment("rover", schedule=f"10sim,{generations}robot"), Meter()
+    whole_ticks, meter = load_experiment("rover").robot["robot_ticks"], Meter()
+    robot = {"robot_ticks": ticks or whole_ticks}
+    experiment = load_experiment("rover", schedule=f"10sim,{generations}robot", robot=robot)
     with tempfile.TemporaryDirectory() as folder:
         run = Path(folder) / "run"
         best = evolution.run_experiment(
@@ -45,6 +48,6 @@ def measure(target, generations):
         image = build(generate(best, load_target(target)), Path(folder), emulated=True)
     population = experiment.optimiser["population"]
     each = (meter.marks[-1] - meter.marks[0]) / (len(meter.marks) - 1)
-    trial_seconds = experiment.robot["robot_ticks"] * best.network.tick_ms / 1000
+    trial_seconds = whole_ticks * best.network.tick_ms / 1000
     download = SENT_PER_BYTE * image.flash_bytes
     return population * each / BYTES_A_SECOND, population * trial_seconds, population * download / BYTES_A_SECOND

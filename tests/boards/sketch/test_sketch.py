@@ -18,7 +18,7 @@ from host.trials.single import run_baked_in
 from tests.boards.avr.test_ports import EXPERIMENT, HILL
 from tests.bridge import Bridge, in_background
 from tests.probe import Probe, probe_board, probe_controller
-from tests.support import Log, flashed, run_until, served
+from tests.support import Log, emulating, flashed, run_until
 from tests.support import gapwalk_in_process as gapwalk
 
 UNO = "sketch:arduino:avr:uno"
@@ -60,7 +60,7 @@ def test_a_sketch_that_is_already_there_serves_every_command_over_tcp_though_the
     (experiment := tmp_path / "e.toml").write_text(EXPERIMENT)
     (calibration := tmp_path / "c.toml").write_text("format = 1\n")
     by_cable, by_network = tmp_path / "cable", tmp_path / "network"
-    with served("--target", UNO, "--robot", experiment) as port:
+    with emulating(UNO, experiment) as port:
         gapwalk("evolve", experiment, "--out", by_cable, "--schedule", "1robot", "--target", UNO, "--port", port)
         [motor] = load_controller(by_cable).network.output_names
         bridge = Bridge(port, cut=lambda: is_run(by_network) and trials(by_network))
