@@ -13,8 +13,7 @@ from host.robots.catalog import load_robot
 from host.robots.robot import Robot
 from host.robots.worlds import world_of
 from host.simulation.population import Conditions, Genes, Genomes, Scores
-from host.simulation.simulation import SimulatedWorld
-from host.simulation.world import SIM, best_first
+from host.simulation.world import SIM, SimulatedWorld, best_first
 from host.support.errors import BadInput
 from host.support.files import Model
 

@@ -18,8 +18,7 @@ from host.robots.film import film_plant
 from host.robots.user_source import UserSource, checked_plant
 from host.simulation.physical import PhysicalParameters
 from host.simulation.population import Conditions, Genes, Genomes, Parameters, Scores
-from host.simulation.simulation import SimulatedWorld
-from host.simulation.world import SIM
+from host.simulation.world import SIM, SimulatedWorld
 from host.support.errors import BadInput
 
 if TYPE_CHECKING:

@@ -11,9 +11,8 @@ from host.robots.calls import decode, fitness_of, fitness_of_each, roaming_plant
 from host.robots.robot import Robot, overrides
 from host.simulation.population import Conditions, Parameters, Scores
 from host.simulation.scales import COUNTERS
-from host.simulation.simulation import SimulatedWorld
 from host.simulation.tick import Controllers, Plants
-from host.simulation.world import CLOSED_LOOP, ROBOT, SIM
+from host.simulation.world import CLOSED_LOOP, ROBOT, SIM, SimulatedWorld
 from host.support.errors import BadInput
 from host.support.usercode import require_numbers
 

@@ -16,8 +16,8 @@ from host.robots.robot import Robot
 from host.runs.changes import read_settings
 from host.runs.history import open_history, run_of
 from host.simulation.population import Conditions, Parameters, Scores
-from host.simulation.simulation import SimulatedWorld
 from host.simulation.tick import record_trial
+from host.simulation.world import SimulatedWorld
 from host.support.errors import BadInput
 
 

@@ -29,8 +29,7 @@ from host.robots.walker.network import EULER_STEP, TIME_CONSTANTS
 from host.robots.walker.settings import WalkerSettings
 from host.robots.walker.trial import draw_trial
 from host.simulation.population import Conditions, Genes, Genomes, Parameters, Scores
-from host.simulation.simulation import SimulatedWorld
-from host.simulation.world import SIM
+from host.simulation.world import SIM, SimulatedWorld
 
 
 @dataclass(frozen=True)

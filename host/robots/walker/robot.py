@@ -22,8 +22,7 @@ from host.robots.walker.simple_plant import SimplePlant
 from host.robots.walker.situations import score_scripted_trial
 from host.simulation.population import Genomes, Parameters
 from host.simulation.scales import CAMERA, COUNTERS
-from host.simulation.simulation import SimulatedWorld
-from host.simulation.world import SIM
+from host.simulation.world import SIM, SimulatedWorld
 from host.support.errors import BadInput
 from host.support.files import validate
 
