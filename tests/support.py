@@ -131,8 +131,9 @@ def later(emulator, seconds, action):
     emulator.step = counted_step
 
 
-def wait_until(condition, seconds=30):
-    deadline = time.monotonic() + seconds
+def wait_until(condition):
+    """Wait in real time, for another process or thread. The limit only ends a hang."""
+    deadline = time.monotonic() + 300
     while not condition():
         assert time.monotonic() < deadline, "It never happened."
-        time.sleep(0.005)
+        time.sleep(0.02)

@@ -91,7 +91,7 @@ def test_a_studys_workers_end_when_it_is_killed(tmp_path):
     command = [*GAPWALK, "study", tmp_path / "s.toml", "--out", tmp_path / "out", "--workers", "1"]
     with subprocess.Popen(command, env={**os.environ, "TMPDIR": str(scratch)}, stderr=subprocess.DEVNULL) as study:
         try:
-            wait_until(lambda: list(scratch.glob("**/run.sqlite")), seconds=120)
+            wait_until(lambda: list(scratch.glob("**/run.sqlite")))
             children = Path(f"/proc/{study.pid}/task/{study.pid}/children").read_text().split()
         finally:
             study.kill()
