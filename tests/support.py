@@ -21,6 +21,7 @@ from host.codegen.firmware import generate
 from host.hardware.calibration import Calibration
 from host.hardware.target import load_target
 from host.operator.base import Operator
+from host.workflows.emulation import emulate
 
 ROOT = Path(__file__).parent.parent
 
@@ -92,6 +93,11 @@ def flashed(controller, target_name, plant=None, calibration=None, operator=None
         yield board
 
 
+def emulating(target, robot=None):
+    """The port of an emulated board that outlives each command, in this process and so in virtual time."""
+    return emulate(target, robot and str(robot), calibration=None, physics=False, damage=0, seed=0, operator=Operator())
+
+
 @contextmanager
 def served(*arguments):
     """The port of `gapwalk emulate`, in a process of its own."""
@@ -125,8 +131,9 @@ def later(emulator, seconds, action):
     emulator.step = counted_step
 
 
-def wait_until(condition, seconds=30):
-    deadline = time.monotonic() + seconds
+def wait_until(condition):
+    """Wait in real time, for another process or thread. The limit only ends a hang."""
+    deadline = time.monotonic() + 300
     while not condition():
         assert time.monotonic() < deadline, "It never happened."
-        time.sleep(0.005)
+        time.sleep(0.02)
