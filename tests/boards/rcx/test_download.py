@@ -50,7 +50,7 @@ def test_a_file_that_is_no_firmware_is_refused(tmp_path):
         path.write_text(text)
         with pytest.raises(BadInput, match=r"wrong\.srec"):
             read_firmware(path)
-    with pytest.raises(BadInput, match="no RCX firmware"):
+    with pytest.raises(BadInput, match="not an RCX firmware"):
         read_firmware(write_srec(path, {0: b"for another chip"}))
 
 
