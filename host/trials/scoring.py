@@ -1,6 +1,5 @@
 """A trial's score: from its counters, typed in, or from the user's function."""
 
-import time
 from collections.abc import Mapping
 from dataclasses import astuple, dataclass
 from typing import NamedTuple
@@ -10,6 +9,7 @@ from host.operator.base import Operator
 from host.operator.questions import GiveScore, OperatorCommand
 from host.recordings.recording import Recording
 from host.simulation.scales import TYPED
+from host.support.clock import Clock
 from host.support.usercode import load_object, require_numbers, split, user_code_errors
 from host.trials.monitor import VoidReason
 
@@ -61,9 +61,9 @@ class Scorer:
     def note_progress(self, counters: Mapping[str, int]) -> None:
         """Note a running trial's latest counters."""
 
-    def wait(self, seconds: float) -> None:
+    def wait(self, seconds: float, clock: Clock) -> None:
         """Pass this much of a running trial's time."""
-        time.sleep(seconds)
+        clock.sleep(seconds)
 
     def __call__(self, trial: FinishedTrial) -> Outcome:
         if self._source is None:

@@ -1,6 +1,5 @@
 """Finding out who answers on an NXT: LEGO's firmware, the leJOS menu, or a runner that has taken the menu's place."""
 
-import time
 from typing import Literal
 
 from nxt.telegram import Telegram
@@ -13,7 +12,7 @@ NxtResponder = Literal["lego", "lejos", "lejos runner"]
 
 PACKET_MODE = 0xFF
 IN_PACKET_MODE = b"\x02\xfe\xef"
-LEJOS_PROTOCOL = (1, 2)
+LEJOS_PROTOCOL = (1, 2)  # LEGO's firmware gives its protocol as 1.124
 # One message that all three answer and none acts on. To a firmware it is a system command that does not exist, to a
 # leJOS program on USB it is the handshake, and to a runner on Bluetooth it is a frame with an unknown command.
 _PROBE = protocol.seal(Telegram.TYPE_SYSTEM, PACKET_MODE)
@@ -52,17 +51,12 @@ def stored_files(port: NxtPort) -> dict[str, int]:
 def _identify(port: NxtPort) -> NxtResponder:
     for _ in range(_PROBES):
         port.send(_PROBE)
-        deadline = time.monotonic() + _PROBE_SECONDS
-        while time.monotonic() < deadline:  # replies to an earlier host may come first
-            reply = port.receive(deadline - time.monotonic()) or b""
+        deadline = port.clock.now() + _PROBE_SECONDS
+        while port.clock.now() < deadline:  # replies to an earlier host may come first
+            reply = port.receive(deadline - port.clock.now()) or b""
             if reply in (IN_PACKET_MODE, PROBE_REPLY):
                 port.streaming = True
                 return "lejos runner"
             if reply.startswith(bytes([Telegram.TYPE_REPLY, PACKET_MODE])):
-                return "lejos" if _is_lejos(port) else "lego"
+                return "lejos" if port.brick.get_firmware_version()[0] == LEJOS_PROTOCOL else "lego"
     raise port.silence()
-
-
-def _is_lejos(port: NxtPort) -> bool:
-    # LEGO's firmware gives its protocol as 1.124.
-    return bool(port.brick.get_firmware_version()[0] == LEJOS_PROTOCOL)

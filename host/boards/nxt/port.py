@@ -2,19 +2,21 @@
 
 import contextlib
 import struct
-import time
+from abc import ABC
 from collections import deque
 from collections.abc import Iterator
-from typing import Self
 
 from nxt.brick import Brick
 from nxt.error import ProtocolError
 from nxt.telegram import Telegram
+from typing_extensions import override
 
+from host.boards.base import Link
 from host.boards.nxt import bluetooth_port, framing, usb_port
 from host.boards.nxt.bluetooth_port import BluetoothPort
 from host.boards.nxt.usb_port import UsbPort
 from host.link.transport import LinkLost, NoReply, Trace, no_trace
+from host.support.clock import clock_of
 from host.support.errors import GapwalkError
 
 REPLY_SECONDS = 3.0  # the brick may be writing its flash
@@ -27,7 +29,7 @@ class NxtPort:
     bsize = 58  # nxt-python's block size. Its own, 60 and 118, hang the leJOS menu.
 
     def __init__(self, port: str, trace: Trace = no_trace) -> None:
-        self.port, self._trace = port, trace
+        self.port, self.clock, self._trace = port, clock_of(port), trace
         self.is_usb = usb_port.is_usb(port)
         self.streaming = not self.is_usb  # whether each message follows its length
         self._device: UsbPort | BluetoothPort | None = UsbPort(port) if self.is_usb else BluetoothPort(port)
@@ -35,12 +37,6 @@ class NxtPort:
         self._messages: deque[bytes] = deque()
         self._opcode = b""
         self.brick = Brick(self)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
 
     def close(self) -> None:
         device, self._device = self._device, None
@@ -54,20 +50,20 @@ class NxtPort:
         self._open_device().write(data)
 
     def receive(self, seconds: float) -> bytes | None:
-        deadline = time.monotonic() + seconds
+        deadline = self.clock.now() + seconds
         while not self._messages:
             if data := self._open_device().read():
                 self._trace("received", data)
                 self._messages.extend(self._decoder.feed(data) if self.streaming else [data])
-            if time.monotonic() >= deadline:
+            if self.clock.now() >= deadline:
                 break
         return self._messages.popleft() if self._messages else None
 
     def recv(self) -> bytes:
         """Return the reply to the last telegram, passing over late replies to others. nxt-python calls this."""
-        deadline = time.monotonic() + REPLY_SECONDS
-        while time.monotonic() < deadline:
-            reply = self.receive(deadline - time.monotonic())
+        deadline = self.clock.now() + REPLY_SECONDS
+        while self.clock.now() < deadline:
+            reply = self.receive(deadline - self.clock.now())
             if reply and reply.startswith(bytes([Telegram.TYPE_REPLY]) + self._opcode):
                 return reply
         raise self.silence()
@@ -92,3 +88,22 @@ def brick_errors() -> Iterator[None]:
         yield
     except (ProtocolError, struct.error, UnicodeDecodeError) as error:
         raise GapwalkError(f"The NXT refused or failed ({error}). Turn it off and on, and try again.") from error
+
+
+class NxtLink(Link, ABC):
+    """Finds, checks and names an NXT's port, which is the same under both firmwares."""
+
+    @override
+    def find_ports(self) -> list[str]:
+        return usb_port.find_ports()
+
+    @override
+    def check_port(self, port: str) -> None:
+        if usb_port.is_usb(port):
+            usb_port.check(port)
+        else:
+            BluetoothPort(port).close()
+
+    @override
+    def port_names(self, port: str) -> set[str]:
+        return usb_port.names_of(port) if usb_port.is_usb(port) else super().port_names(port)

@@ -1,13 +1,15 @@
 import errno
 import os
+from contextlib import closing
 
 import pytest
 
 from host.boards.base import no_progress
 from host.boards.emulation.pty_port import PtyPort
+from host.boards.emulation.server import serving
 from host.boards.rcx import tower as rcx_tower
 from host.boards.rcx.download import require_firmware
-from host.boards.rcx.emulator import Receiver, Rom, emulate_rcx, reply_to
+from host.boards.rcx.emulator import EmulatedRcx, Receiver, Rom, reply_to
 from host.boards.rcx.framing import LEJOS_MAGIC, TOGGLE, Opcode
 from host.boards.rcx.lejos.emulator import Lejos
 from host.boards.rcx.tower import Tower
@@ -30,13 +32,13 @@ BLOCKS = 3
 
 
 def lejos_rcx(firmware=None, **wires):
-    return emulate_rcx(bare_robot(**wires), lambda image: Lejos(RcxParrot), firmware or Lejos(RcxParrot))
+    return serving(EmulatedRcx(bare_robot(**wires), lambda image: Lejos(RcxParrot), firmware or Lejos(RcxParrot)))
 
 
 class LegoFirmware(Rom):
     """It answers as the ROM does, but has a version of its own."""
 
-    speed, deleted = 1.0, False
+    program, deleted = RcxParrot(None), False
 
     def __init__(self):
         super().__init__(on_unlock=None)
@@ -48,9 +50,6 @@ class LegoFirmware(Rom):
             if request[0] & ~TOGGLE == Opcode.VERSIONS:
                 return reply_to(request, bytes([0, 3, 0, 1, 0, 3, 3, 2]))
         return super().receive(data)
-
-    def close(self):
-        pass
 
 
 def test_a_program_is_downloaded_started_and_replaced_while_it_runs(tmp_path):
@@ -142,7 +141,7 @@ def test_legos_firmware_is_named_and_kept(tmp_path):
 def test_lejos_is_replaced_only_when_asked(tmp_path):
     with lejos_rcx() as rcx:
         flash("rcx-lejos", image_of(tmp_path, PROGRAM), rcx.port)
-        with Tower(rcx.port) as tower:
+        with closing(Tower(rcx.port)) as tower:
             with pytest.raises(GapwalkError, match="Use the target rcx-lejos"):
                 require_firmware(tower, "brickos", lambda: BRICKOS, False, no_progress)
             assert rcx.firmware.program.running
