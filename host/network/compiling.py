@@ -34,12 +34,14 @@ def compiled(function: F) -> F:
     except RuntimeError:  # Numba found no folder that it can write
         _log.info("Compiled code cannot be cached, so each start is slow. Set NUMBA_CACHE_DIR to a writable folder.")
         code = jit()
+    is_first_call = True
 
     def call(*arguments: Any) -> Any:
-        nonlocal code
+        nonlocal code, is_first_call
         try:
-            if code.signatures:
+            if not is_first_call:
                 return code(*arguments)
+            is_first_call = False
             with _without_scipy():
                 return code(*arguments)
         except Exception:  # such as a cache file that a power cut left empty, or a full disk
