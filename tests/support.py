@@ -15,11 +15,13 @@ import typer
 from host import cli
 from host.boards.board import open_board
 from host.boards.emulation.robot import emulated_robot
+from host.boards.emulation.server import STEP_SECONDS
 from host.body.controller import Controller
 from host.codegen.firmware import generate
 from host.hardware.calibration import Calibration
 from host.hardware.target import load_target
 from host.operator.base import Operator
+from host.workflows.emulation import emulate
 
 ROOT = Path(__file__).parent.parent
 
@@ -91,6 +93,11 @@ def flashed(controller, target_name, plant=None, calibration=None, operator=None
         yield board
 
 
+def emulating(target, robot=None):
+    """The port of an emulated board that outlives each command, in this process and so in virtual time."""
+    return emulate(target, robot and str(robot), calibration=None, physics=False, damage=0, seed=0, operator=Operator())
+
+
 @contextmanager
 def served(*arguments):
     """The port of `gapwalk emulate`, in a process of its own."""
@@ -101,8 +108,32 @@ def served(*arguments):
             process.terminate()
 
 
-def wait_until(condition, seconds=30):
-    deadline = time.monotonic() + seconds
+def run_until(emulator, condition, seconds=5):
+    """Let the emulated board run until the condition holds, for at most this much of its own time."""
+    deadline = emulator.clock.now() + seconds
+    while not condition():
+        assert emulator.clock.now() < deadline, "It never happened."
+        emulator.clock.sleep(STEP_SECONDS)
+
+
+def later(emulator, seconds, action):
+    """Call `action` once the emulated board has run for this long."""
+    step, steps_left = emulator.step, round(seconds / STEP_SECONDS)
+
+    def counted_step():
+        nonlocal steps_left
+        step()
+        steps_left -= 1
+        if steps_left < 0:
+            emulator.step = step
+            action()
+
+    emulator.step = counted_step
+
+
+def wait_until(condition):
+    """Wait in real time, for another process or thread. The limit only ends a hang."""
+    deadline = time.monotonic() + 300
     while not condition():
         assert time.monotonic() < deadline, "It never happened."
-        time.sleep(0.005)
+        time.sleep(0.02)

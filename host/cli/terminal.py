@@ -13,6 +13,7 @@ from host.cli.prompts import BadReply, Prompt, prompt_for
 from host.operator.base import Operator
 from host.operator.events import CalibrationPassedOver, CalibrationUsed, Caution, Event
 from host.operator.questions import OperatorCommand, Question
+from host.support.clock import wait_for_person
 from host.support.errors import NoOperator
 
 _KEYS = {"p": OperatorCommand.PAUSE, "r": OperatorCommand.REPEAT, "s": OperatorCommand.SKIP}
@@ -95,7 +96,7 @@ class Terminal(Operator):
             if (newer := prompt.meanwhile()) and newer != line and self._live:
                 # Rewrite the line above, and leave the cursor where the operator is typing.
                 print(f"\x1b7\x1b[A{_ERASE_LINE}{(line := newer)}\x1b8", end="", file=sys.stderr, flush=True)
-            time.sleep(0.1)
+            wait_for_person(0.1)
         if reply := sys.stdin.readline():
             return reply
         raise NoOperator("The input has ended. Nobody is there to answer. Go on at a terminal; what is done is stored.")

@@ -2,17 +2,16 @@
 
 import os
 import struct
-import time
+from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Protocol
 
 from typing_extensions import override
 
-from host.boards.bricks.emulator import EmulatedBrick
+from host.boards.bricks.emulator import EmulatedBrick, MakeProgram, Program
 from host.boards.emulation.robot import EmulatedRobot
-from host.boards.emulation.server import serving
+from host.boards.emulation.server import STEP_MS
 from host.boards.rcx import framing
 from host.boards.rcx.framing import HEADER, KEY, TOGGLE, UNLOCK_KEY, UNLOCKED, BlockStatus, Decoder, Opcode, encode
 
@@ -20,29 +19,7 @@ from host.boards.rcx.framing import HEADER, KEY, TOGGLE, UNLOCK_KEY, UNLOCKED, B
 FIRMWARE_VARIABLE = "GAPWALK_RCX_FIRMWARE"
 VERSIONS = bytes([0, 3, 0, 1, 0, 0, 0, 0])  # ROM 3.1, no firmware
 TOWER_AWAKE_SECONDS = 5.0
-_MESSAGE_GAP_SECONDS = 0.1
-
-
-class RcxFirmware(Protocol):
-    """An emulated firmware, which takes over from the ROM."""
-
-    speed: float
-    deleted: bool  # it has handed the brick back to the ROM
-
-    def receive(self, data: bytes) -> bytes:
-        """Take the bytes that the brick has seen, often none, and return those that it sends now."""
-
-    def reset(self) -> None: ...
-
-    def press_button(self) -> None: ...
-
-    def set_battery(self, millivolts: int) -> None: ...
-
-    def close(self) -> None: ...
-
-
-# Returns the firmware that an unlocked image stands for. With None the image is kept and the ROM goes on answering.
-Boot = Callable[[bytes], RcxFirmware | None]
+_MESSAGE_GAP_MS = 100
 
 
 class Receiver:
@@ -50,14 +27,13 @@ class Receiver:
 
     def __init__(self) -> None:
         self._decoder = Decoder(framing.request_length)
-        self._heard_at = 0.0
+        self._quiet_ms = 0
 
     def feed(self, data: bytes) -> list[bytes]:
-        if not data:
-            if time.monotonic() - self._heard_at > _MESSAGE_GAP_SECONDS:
-                self._decoder.clear()
-            return []
-        self._heard_at = time.monotonic()
+        """Take the bytes of one step, and return the messages that they complete."""
+        self._quiet_ms = 0 if data else self._quiet_ms + STEP_MS
+        if self._quiet_ms > _MESSAGE_GAP_MS:
+            self._decoder.clear()
         return [message for message in self._decoder.feed(data) if message[0] not in HEADER]
 
 
@@ -118,8 +94,33 @@ class Rom:
         return framing.firmware_sum(bytes(self._image or b"")) == self._wanted_sum
 
 
+class RcxFirmware(ABC):
+    """An emulated firmware, which takes over from the ROM and runs a program."""
+
+    deleted = False  # it has handed the brick back to the ROM
+
+    def __init__(self, make_program: MakeProgram) -> None:
+        self.sent: deque[bytes] = deque()  # by the program
+        self.program = make_program(self.sent.append)
+        self.receiver = Receiver()
+
+    @abstractmethod
+    def receive(self, data: bytes) -> bytes:
+        """Take the bytes that the brick has seen, often none, and return those that it sends now."""
+
+    def reset(self) -> None:
+        self.program.stop()
+
+    def press_button(self) -> None:
+        self.program.press_button()
+
+
+# Returns the firmware that an unlocked image stands for. With None the image is kept and the ROM goes on answering.
+Boot = Callable[[bytes], RcxFirmware | None]
+
+
 class EmulatedRcx(EmulatedBrick):
-    """A brick and its tower. Bytes go to the firmware, or to the ROM if there is none."""
+    """A brick and its tower. Bytes go to the firmware, at first the one `installed`, or to the ROM if it has none."""
 
     def __init__(self, robot: EmulatedRobot, boot: Boot, installed: RcxFirmware | None) -> None:
         super().__init__()
@@ -127,7 +128,7 @@ class EmulatedRcx(EmulatedBrick):
         self.echoes = True  # the USB tower does not
         self.firmware = installed
         self.image: bytes | None = None  # the last firmware that was downloaded
-        self.speed = installed.speed if installed else 1.0
+        self.speed = installed.program.speed if installed else 1.0
         self._robot, self._boot = robot, boot
         self._rom = Rom(self._start)
         self._file = Path(name) if (name := os.environ.get(FIRMWARE_VARIABLE)) else None
@@ -136,6 +137,12 @@ class EmulatedRcx(EmulatedBrick):
             if self._file.is_file():
                 self._start(self._file.read_bytes())
 
+    @property
+    @override
+    def running_program(self) -> Program | None:
+        firmware = self.firmware
+        return firmware.program if firmware and firmware.program.running else None
+
     def reset(self) -> None:
         self._tell_firmware(lambda firmware: firmware.reset())
 
@@ -143,7 +150,7 @@ class EmulatedRcx(EmulatedBrick):
         self._tell_firmware(lambda firmware: firmware.press_button())
 
     def set_battery(self, millivolts: int) -> None:
-        self._tell_firmware(lambda firmware: firmware.set_battery(millivolts))
+        self._tell_firmware(lambda firmware: firmware.program.set_battery(millivolts))
 
     def remove_batteries(self) -> None:
         """Erase the firmware, which lives in RAM."""
@@ -177,10 +184,5 @@ class EmulatedRcx(EmulatedBrick):
 
     def _drop_firmware(self) -> None:
         if self.firmware is not None:
-            self.firmware.close()
+            self.firmware.program.close()
         self.firmware, self._rom = None, Rom(self._start)
-
-
-def emulate_rcx(robot: EmulatedRobot, boot: Boot, installed: RcxFirmware | None) -> AbstractContextManager[EmulatedRcx]:
-    """Run an emulated RCX, which starts with the firmware `installed`, until the context ends."""
-    return serving(EmulatedRcx(robot, boot, installed))

@@ -18,7 +18,7 @@ from host.trials.single import run_baked_in
 from tests.boards.avr.test_ports import EXPERIMENT, HILL
 from tests.bridge import Bridge, in_background
 from tests.probe import Probe, probe_board, probe_controller
-from tests.support import Log, flashed, served, wait_until
+from tests.support import Log, emulating, flashed, run_until
 from tests.support import gapwalk_in_process as gapwalk
 
 UNO = "sketch:arduino:avr:uno"
@@ -60,7 +60,7 @@ def test_a_sketch_that_is_already_there_serves_every_command_over_tcp_though_the
     (experiment := tmp_path / "e.toml").write_text(EXPERIMENT)
     (calibration := tmp_path / "c.toml").write_text("format = 1\n")
     by_cable, by_network = tmp_path / "cable", tmp_path / "network"
-    with served("--target", UNO, "--robot", experiment) as port:
+    with emulating(UNO, experiment) as port:
         gapwalk("evolve", experiment, "--out", by_cable, "--schedule", "1robot", "--target", UNO, "--port", port)
         [motor] = load_controller(by_cable).network.output_names
         bridge = Bridge(port, cut=lambda: is_run(by_network) and trials(by_network))
@@ -82,6 +82,7 @@ def test_a_sketch_that_is_already_there_serves_every_command_over_tcp_though_the
     assert len(trials(by_network)) == 4
 
 
+@pytest.mark.bootloader
 def test_a_sent_calibration_outlasts_a_reset_and_a_chatty_start(monkeypatch):
     robot = Probe()
     with probe_board(UNO, robot, Log()) as (board, emulated):
@@ -94,7 +95,7 @@ def test_a_sent_calibration_outlasts_a_reset_and_a_chatty_start(monkeypatch):
         board.emulator.reset()
         board.runner().connection.patience_seconds = 30
         board.runner().pose(0, 2000)
-        wait_until(lambda: board.emulator.pulses_us[0] == pytest.approx(1050, abs=8), seconds=1.5)
+        run_until(board.emulator, lambda: board.emulator.pulses_us[0] == pytest.approx(1050, abs=8), seconds=1.5)
         assert not texts
 
         words = len(firmware.calibration_words)

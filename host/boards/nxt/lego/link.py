@@ -1,14 +1,12 @@
 """The runner's frames through the mailboxes of LEGO's NXT firmware, one to a message."""
 
 import contextlib
-import time
 
 from nxt.error import EmptyMailboxError, NoActiveProgramError
 from typing_extensions import override
 
 from host.boards.nxt.identify import require_file, require_firmware
-from host.boards.nxt.link import NxtLink
-from host.boards.nxt.port import SILENCE_ADVICE, NxtPort, brick_errors
+from host.boards.nxt.port import SILENCE_ADVICE, NxtLink, NxtPort, brick_errors
 from host.link.transport import NoReply, Trace, Transport
 
 PROGRAM = "gapwalk.rxe"
@@ -35,10 +33,10 @@ class MailboxTransport:
                 self._brick.start_program(PROGRAM)
 
     def receive(self, seconds: float) -> bytes | None:
-        deadline = time.monotonic() + seconds
+        deadline = self._port.clock.now() + seconds
         with brick_errors(), contextlib.suppress(NoReply, NoActiveProgramError):
-            while (message := self._collect()) is None and time.monotonic() < deadline:
-                time.sleep(_ASK_AGAIN_SECONDS)
+            while (message := self._collect()) is None and self._port.clock.now() < deadline:
+                self._port.clock.sleep(_ASK_AGAIN_SECONDS)
             return message
         return None
 
@@ -59,7 +57,7 @@ class MailboxLink(NxtLink):
     def open(self, port: str, trace: Trace, may_start: bool) -> Transport:
         """Start the program whatever `may_start` says: it is gapwalk's by name, and the firmware can always end it."""
         with contextlib.ExitStack() as cleanup, brick_errors():
-            nxt = cleanup.enter_context(NxtPort(port, trace))
+            nxt = cleanup.enter_context(contextlib.closing(NxtPort(port, trace)))
             require_firmware(nxt, "lego")
             require_file(nxt, PROGRAM)
             if _running_program(nxt) != PROGRAM:
@@ -85,11 +83,11 @@ def stop_program(port: NxtPort) -> None:
 
 def _await_program(port: NxtPort, name: str | None) -> None:
     """Wait until this program runs, or none. The firmware agrees to a start or stop at once, but acts later."""
-    deadline = time.monotonic() + MailboxTransport.boot_seconds
+    deadline = port.clock.now() + MailboxTransport.boot_seconds
     while _running_program(port) != name:
-        if time.monotonic() > deadline:
+        if port.clock.now() > deadline:
             raise NoReply(
                 f"The NXT did not {'start' if name else 'stop'} the program. If it shows a file error, update LEGO's "
                 "firmware to 1.28 or later. Otherwise turn it off and on."
             )
-        time.sleep(0.05)
+        port.clock.sleep(0.05)

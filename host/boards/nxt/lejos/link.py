@@ -8,10 +8,10 @@ from nxt.telegram import Opcode, Telegram
 from typing_extensions import override
 
 from host.boards.nxt.identify import PROBE_REPLY, require_file, require_firmware
-from host.boards.nxt.link import NxtLink
-from host.boards.nxt.port import SILENCE_ADVICE, NxtPort, brick_errors
+from host.boards.nxt.port import SILENCE_ADVICE, NxtLink, NxtPort, brick_errors
 from host.link import protocol
 from host.link.transport import HungUp, LinkLost, NoReply, NotRunning, Trace, Transport, WrongRobot
+from host.support.clock import clock_of
 from host.support.errors import GapwalkError
 
 PROGRAM = "gapwalk.nxj"
@@ -55,7 +55,7 @@ class PacketTransport:
         return frame
 
     def close(self) -> None:
-        with self._port, contextlib.suppress(LinkLost):
+        with contextlib.closing(self._port), contextlib.suppress(LinkLost):
             if not self._may_lead_to_the_menu():
                 self._port.send(b"")  # so that the runner waits for the next host
                 if self._port.is_usb:
@@ -97,11 +97,12 @@ def _hang_ups() -> Iterator[None]:
 
 def _reach(name: str, trace: Trace, *, runner: bool, may_start: bool = False) -> NxtPort:
     """Open the port to the runner or to the menu. If the other one answers, make the brick switch."""
-    deadline, changing = time.monotonic() + _REFUSING_SECONDS, False
+    clock = clock_of(name)
+    deadline, changing = clock.now() + _REFUSING_SECONDS, False
     while True:
         try:
             with contextlib.ExitStack() as cleanup, brick_errors():
-                port = cleanup.enter_context(NxtPort(name, trace))
+                port = cleanup.enter_context(contextlib.closing(NxtPort(name, trace)))
                 if (require_firmware(port, "lejos") == "lejos runner") == runner:
                     cleanup.pop_all()
                     return port
@@ -112,18 +113,18 @@ def _reach(name: str, trace: Trace, *, runner: bool, may_start: bool = False) ->
                 else:
                     _end_runner(port)
                 if not changing:
-                    deadline, changing = time.monotonic() + _CHANGE_SECONDS, True
+                    deadline, changing = clock.now() + _CHANGE_SECONDS, True
                 advice = SILENCE_ADVICE
         except WrongRobot:
             raise
         except GapwalkError as error:
             # In a change the brick can come back as a new USB device, which at first we may not open.
-            if not changing and (not isinstance(error, LinkLost) or time.monotonic() >= deadline):
+            if not changing and (not isinstance(error, LinkLost) or clock.now() >= deadline):
                 raise
             advice = str(error)
-        if changing and time.monotonic() >= deadline:
+        if changing and clock.now() >= deadline:
             raise NoReply(f"The NXT did not {'start' if runner else 'leave'} gapwalk's program. {advice}")
-        time.sleep(_PAUSE_SECONDS)
+        clock.sleep(_PAUSE_SECONDS)
 
 
 def _start_runner(port: NxtPort) -> None:
