@@ -1,34 +1,18 @@
-"""Rendering a target's templates into a plain set of files."""
+"""Generating a controller's firmware for a target, as a plain set of files."""
 
-import importlib
-import re
-import textwrap
 import zlib
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
 from host.body.controller import Controller
 from host.codegen.c import slot_count
-from host.codegen.device_code import DeviceCode
 from host.codegen.numbers import CalibrationNumbers
 from host.codegen.output import MANIFEST, write_sources
-from host.devices import pulsed
-from host.devices.base import FULL_READING
 from host.hardware.calibration import Calibration
 from host.hardware.target import Target
 from host.link import protocol
-from host.migrations.targets import migrate_template
-from host.network import arithmetic
 from host.support.errors import BadInput
-from host.support.files import DATA_FOLDER
-
-TEMPLATES = DATA_FOLDER / "firmware_templates"
-_PACKAGE = Path(__file__).parent.parent
 
 
 @dataclass(frozen=True)
@@ -103,48 +87,6 @@ def _calibration_words(controller: Controller, target: Target, calibration: Cali
     return numbers.words if numbers.in_ram else []
 
 
-class _Loader(jinja2.FileSystemLoader):
-    """Reads templates, and brings a user's copies of gapwalk's up to date."""
-
-    def get_source(self, environment: jinja2.Environment, template: str) -> tuple[str, str, Callable[[], bool]]:
-        source, file, is_current = super().get_source(environment, template)
-        return source if Path(file).is_relative_to(TEMPLATES) else migrate_template(source), file, is_current
-
-
-@cache
-def _environment(folders: tuple[Path, ...]) -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=_Loader([*folders, TEMPLATES], encoding="utf-8-sig"),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-    )
-    environment.filters.update(comment=_comment, rows=_rows)
-    environment.globals.update(protocol=protocol, arithmetic=arithmetic, pulsed=pulsed)
-    environment.globals.update(helpers=_helpers, FULL_READING=FULL_READING)
-    return environment
-
-
-def _comment(text: str) -> str:
-    """Make a user's text safe inside any comment. Java reads \\u even there, and C reads trigraphs."""
-    return re.sub(r"[^A-Za-z0-9 _.,:+()-]", "_", text)
-
-
-def _rows(values: Iterable[object], indent: int = 4) -> str:
-    """Format the items of an array initialiser as wrapped lines."""
-    margin = " " * indent
-    return textwrap.fill(", ".join(map(str, values)), 110, initial_indent=margin, subsequent_indent=margin)
-
-
-@cache
-def _helpers(name: str) -> Any:
-    """Import a template's Python, as in {% set c = helpers("c") %}: codegen/NAME.py, or a board's NAME_helpers.py."""
-    for path in _PACKAGE.glob(f"boards/**/{name}_helpers.py"):
-        return importlib.import_module(".".join(["host", *path.relative_to(_PACKAGE).with_suffix("").parts]))
-    return importlib.import_module(f"host.codegen.{name}")
-
-
 def _render(
     controller: Controller,
     target: Target,
@@ -154,7 +96,6 @@ def _render(
     autostart: bool,
     is_only_hashed: bool = False,
 ) -> dict[str, str]:
-    environment = _environment(target.folders)
     devices = calibration.devices(controller.body, target)
     context = {
         "controller": controller,
@@ -165,7 +106,6 @@ def _render(
         "devices": devices,
         "numbers": CalibrationNumbers(devices, target),
         "is_only_hashed": is_only_hashed,
-        "device_code": DeviceCode(environment, target.name),
         "build_id": build_id,
         "controller_id": controller_id,
         "autostart": autostart,
@@ -174,16 +114,6 @@ def _render(
 
 
 def _render_files(target: Target, templates: dict[str, str], context: dict[str, Any]) -> dict[str, str]:
-    files = {}
-    for name, template in templates.items():
-        if Path(name).is_absolute() or ".." in Path(name).parts:
-            raise BadInput(f"Target {target.name} would write {name} outside the output folder. Correct [files].")
-        try:
-            files[name] = _environment(target.folders).get_template(template).render(context)
-        except jinja2.TemplateError as error:
-            line = f", line {error.lineno}" if isinstance(error, jinja2.TemplateSyntaxError) else ""
-            raise BadInput(
-                f"Template {template} of target {target.name}{line}: {type(error).__name__}: {error}. Correct it. "
-                f"If it began as a copy of one of gapwalk's templates, copy that again from {DATA_FOLDER}."
-            ) from error
-    return {name: text for name, text in files.items() if text or name in target.files}
+    from host.codegen.templates import render_files  # Jinja is slow to import, and a simulated run never needs it
+
+    return render_files(target, templates, context)

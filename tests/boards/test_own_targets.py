@@ -2,7 +2,8 @@
 
 import pytest
 
-from host.codegen.firmware import TEMPLATES, generate
+from host.codegen.firmware import generate
+from host.codegen.templates import TEMPLATES
 from host.hardware.target import load_target
 from host.robots.catalog import preset_robot
 from host.support.errors import BadInput
