@@ -1,6 +1,5 @@
 import gc
 import os
-import shutil
 import signal
 from contextlib import ExitStack
 
@@ -8,8 +7,9 @@ import filelock
 import pytest
 from hypothesis import settings
 
+from host.robots.film import film_plant
 from tests.short_cuts import cached_build, compiling_in_turn, hardware_programmer, resident_javac
-from tests.support import ROOT, gapwalk_in_process
+from tests.support import ROOT, gapwalk_in_process, sample_run
 
 gc.set_threshold(50_000)  # as the command does
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -18,8 +18,8 @@ settings.load_profile("quick")
 # A background job ignores Ctrl-C, and so would the commands that the tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
-# The longest tests. Begun last, they would leave a core idle.
-FIRST = ("test_search.py", "test_sketch.py", "test_ports.py", "test_own_robot.py", "test_runs.py")
+# These fill Numba's cache for the tests that start other processes, or wait for sockets in real time.
+FIRST = ("test_search.py", "test_sketch.py", "test_ports.py")
 ABOUT_BOARDS = ROOT / "tests/boards"
 
 
@@ -43,6 +43,7 @@ def pytest_runtest_protocol(item):
 def private_caches(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch, compiling_in_turn(shared_folder(tmp_path_factory)), resident_javac():
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.setattr(film_plant, "__defaults__", (300,))  # ticks: a report's film takes most of its time
         yield
 
 
@@ -73,4 +74,4 @@ def rover_run(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def quadruped_run(tmp_path_factory):
-    return shutil.copytree(ROOT / "tests/samples/quadruped", tmp_path_factory.mktemp("sample") / "quadruped")
+    return sample_run("quadruped", tmp_path_factory.mktemp("sample"))

@@ -1,6 +1,7 @@
 """Helpers that tests of several packages share."""
 
 import io
+import shutil
 import subprocess
 import sys
 import time
@@ -60,6 +61,11 @@ def gapwalk_in_process(*arguments, expect=0, input="", cwd="."):
     )
     assert done.returncode == expect, done.stdout + done.stderr
     return done
+
+
+def sample_run(preset, folder):
+    """A copy, in this folder, of the preset's run in tests/samples."""
+    return shutil.copytree(ROOT / "tests/samples" / preset, folder / preset)
 
 
 def parse_command(arguments):

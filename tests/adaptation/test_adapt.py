@@ -124,7 +124,7 @@ def test_a_score_that_is_no_number_is_refused(hill):
     ("robot", "flaws"),
     [
         ('kind = "rover"', "emulated.right_motor = 0.5"),
-        ('kind = "walker"\nsim_ticks = 8', 'physics.limp = ["left1_lift"]'),
+        ('kind = "walker"\nsim_ticks = 40', 'physics.limp = ["left1_lift"]'),
         (
             'kind = "model"\nfile = "quadruped"\nservo = {torque_nm = 0.2, speed_deg_s = 500, travel_deg = 30}\n'
             "sim_ticks = 50\nrobot_ticks = 20",

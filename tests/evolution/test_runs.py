@@ -21,7 +21,7 @@ from tests.evolution.kills import Evolving, kill_and_resume, outcome
 from tests.support import ROOT, emulating, gapwalk, gapwalk_in_process, wait_until
 
 STORED = ROOT / "tests" / "stored"
-SHORT_TRIALS = 'format = 1\n[robot]\nkind = "rover"\nrobot_ticks = 60\n[optimiser]\nkind = "truncation"\n'
+SHORT_TRIALS = 'format = 1\n[robot]\nkind = "rover"\nrobot_ticks = 20\n[optimiser]\nkind = "truncation"\n'
 
 
 def trials_of(run):
@@ -35,8 +35,10 @@ def test_an_existing_run_is_never_overwritten(rover_run):
     assert outcome(rover_run) == before
 
 
-def test_a_killed_run_resumes_to_the_unbroken_history(tmp_path):
-    assert [same for _, same in kill_and_resume(tmp_path, 2, Evolving("octopod", "--generations", "600"))] == [True] * 2
+def test_a_killed_run_resumes_to_the_unbroken_history(octopod_run, tmp_path):
+    work = Evolving("octopod", "--generations", "600")
+    work.go_on = lambda run: gapwalk_in_process("resume", run)
+    assert [same for _, same in kill_and_resume(tmp_path, 2, work)] == [True, True]
 
 
 def test_a_full_disk_loses_nothing(tmp_path):
@@ -81,7 +83,7 @@ def test_a_measured_score_replaces_the_counters_and_only_the_best_are_tried(tmp_
     evolve(tmp_path / "short.toml", tmp_path / "run", schedule="1sim,1robot", target="nxt-nxc", port="emulated")
     rows = [row for row in csv.DictReader(io.StringIO(gapwalk_in_process("export", tmp_path / "run").stdout))]
     assert [row["world"] for row in rows] == ["sim"] * 20 + ["robot"] * 3
-    assert all(float(row["fitness"]) == int(row["individual"]) + 60 for row in rows[20:])
+    assert all(float(row["fitness"]) == int(row["individual"]) + 20 for row in rows[20:])
 
 
 def test_typed_scores_and_a_pause_before_each_trial(tmp_path):

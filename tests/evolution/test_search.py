@@ -69,8 +69,10 @@ def test_trials_on_a_stand_in_for_the_robot_are_never_spent_twice(tmp_path):
 
 
 def test_the_seed_whose_first_try_fails_ends_well(tmp_path):
-    result = json.loads(gapwalk("evolve", "octopod", "--seed", 2, "--out", tmp_path / "run", "--json").stdout)
-    assert search_of(tmp_path / "run")[0][0] == pytest.approx(0.1, abs=0.005)
+    result = json.loads(
+        gapwalk("evolve", "octopod", "--seed", 2, "--workers", 1, "--out", tmp_path / "run", "--json").stdout
+    )
+    assert search_of(tmp_path / "run")[0][0] == pytest.approx(0.139, abs=0.001)
     assert (min(result["scenarios"].values()) > 0.3, result["warnings"]) == (True, [])
 
 

@@ -1,6 +1,7 @@
 """The car and the balancer: in their own simulation, and on an emulated Uno."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -13,34 +14,33 @@ from host.runs.controllers import load_controller
 from host.runs.history import open_history
 from host.simulation.population import Conditions
 from host.trials.single import run_baked_in
-from tests.support import flashed, random_controller
+from tests.support import flashed, random_controller, sample_run
 from tests.support import gapwalk_in_process as gapwalk
 
-# Generations, the least that they must score, and the flaw of a robot that cannot move with the most that it may.
-PRESETS = {"car": (15, 12, {"speed_m_s": 0}, 0), "balancer": (8, 0.8, {"torque_nm": 0}, 0.1)}
+# The least that it must score, and the flaw of a robot that cannot move with the most that it may.
+PRESETS = {"car": (12, {"speed_m_s": 0}, 0), "balancer": (0.8, {"torque_nm": 0}, 0.1)}
 
 
 @pytest.fixture(scope="module", params=[pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in PRESETS])
 def run(request, tmp_path_factory):
-    name, folder = request.param, tmp_path_factory.mktemp("wheeled")
-    text = gapwalk("init", name).stdout.replace("best = 6", "best = 3\nfresh = 1").replace("= 1000", "= 500")
-    (folder / "e.toml").write_text(text)
-    board = ("--target", "uno", "--port", "emulated")
-    gapwalk("evolve", folder / "e.toml", "--schedule", f"{PRESETS[name][0]}sim,1robot", "--out", folder / name, *board)
-    return folder / name
+    run = sample_run(request.param, tmp_path_factory.mktemp("wheeled"))
+    text = (run / "experiment.toml").read_text()
+    (run / "experiment.toml").write_text(re.sub(r"fresh = \d+", "fresh = 0", text).replace("best = 6", "best = 2"))
+    gapwalk("resume", run, "--extend", "1robot", "--target", "uno", "--port", "emulated")
+    return run
 
 
-def test_it_goes_from_nothing_to_a_robot_generation_and_a_report(run):
+def test_an_evolved_one_goes_on_to_a_robot_generation_and_a_report(run):
     with open_history(run) as history:
         trials = list(history.trials())
-    assert len(trials) == 3
-    assert max(trial.fitness for trial in trials) > PRESETS[run.name][1]
+    assert len(trials) == 2
+    assert max(trial.fitness for trial in trials) > PRESETS[run.name][0]
     assert all(trial.counters["missed_deadlines"] == 0 for trial in trials)
     gapwalk("report", run)
 
 
 def test_one_that_cannot_move_scores_nothing_on_the_board(run):
-    _, _, flaws, most = PRESETS[run.name]
+    _, flaws, most = PRESETS[run.name]
     controller, robot = load_controller(run), load_robot({"kind": run.name, "emulated": flaws})
     with flashed(controller, "uno", robot.plant(0)) as board:
         assert 0 <= robot.fitness(run_baked_in(board, 1000 if most else 100, controller.body.counters, 0)) <= most

@@ -6,6 +6,7 @@ What only a board on a cable does is in codegen/test_c_runner.py.
 
 import random
 import struct
+from unittest import mock
 
 import pytest
 
@@ -16,7 +17,7 @@ from host.codegen.firmware import generate
 from host.hardware.calibration import Calibration
 from host.hardware.target import load_target
 from host.link import protocol
-from host.link.protocol import BAKED_IN, IDLE_EXIT_MS, PAUSE_FOR_BUTTON, Command, State, Status
+from host.link.protocol import BAKED_IN, PAUSE_FOR_BUTTON, Command, State, Status
 from host.network.arithmetic import ONE
 from host.network.builder import NetworkBuilder
 from host.network.reference import Reference
@@ -25,6 +26,7 @@ from tests.runners.stepped_brick import WRAPPINGS, SteppedBrick
 from tests.runners.stepped_sketch import SteppedSketch
 
 TICK_MS = 150
+IDLE_EXIT_MS = 70_000  # shorter than the real time, but also too long for 16 bits
 WHEEL, ARM = 0, 1
 SERVO_US_PER_S = 250
 POWER_LEVEL_US = 500 / 8 + 1  # leJOS on the RCX has eight
@@ -69,7 +71,8 @@ def conformance_controller():
 def built(request, tmp_path_factory):
     target = load_target(request.param)
     target = target.model_copy(update={"runner": target.runner.model_copy(update={"slots": 3, "tethered": False})})
-    firmware = generate(conformance_controller(), target, CALIBRATION)
+    with mock.patch.object(protocol, "IDLE_EXIT_MS", IDLE_EXIT_MS):
+        firmware = generate(conformance_controller(), target, CALIBRATION)
     folder = tmp_path_factory.mktemp("runner")
     image = build(firmware, folder, emulated=True)
     return firmware, folder / "emulated" if request.param == "rcx-brickos" else image.path  # not wrapped for dll

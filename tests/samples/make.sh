@@ -1,8 +1,11 @@
 #!/usr/bin/env bash
-# Remake the quadruped's run, which takes too long to evolve in every run of the tests.
+# Remake the runs that take too long to evolve in every run of the tests.
 set -euo pipefail
 samples=$(cd "$(dirname "$0")" && pwd)
 cd "$(mktemp -d)"
-python -m host evolve quadruped --generations 30 --out quadruped
-rm -rf "$samples/quadruped" quadruped/run.lock
-mv quadruped "$samples"
+for sample in quadruped:30 car:15 balancer:8; do
+  preset=${sample%:*}
+  python -m host evolve "$preset" --generations "${sample#*:}" --out "$preset"
+  rm -rf "${samples:?}/$preset" "$preset/run.lock"
+  mv "$preset" "$samples"
+done

@@ -68,7 +68,7 @@ pytestmark = pytest.mark.xdist_group("study")
 def test_a_cluster_that_loses_a_worker_gives_the_same_table(local, tmp_path):
     study = write_study(tmp_path)
     (tmp_path / "kill").touch()
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+    with LocalCluster(n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
         table = gapwalk("study", study, "--out", tmp_path / "out", "--scheduler", cluster.scheduler_address).stdout
     assert not (tmp_path / "kill").exists()
     assert table == local[0]
@@ -77,12 +77,12 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_table(local, tmp_path):
 def test_failed_runs_lose_no_others_and_the_study_goes_on(local, tmp_path):
     study = write_study(tmp_path)
     (tmp_path / "fail").touch()
-    failed = gapwalk("study", study, "--out", tmp_path / "out", expect=1)
+    failed = gapwalk("study", study, "--out", tmp_path / "out", "--workers", 1, expect=1)
     assert failed.stdout.count("the lab is flooded") == 4
     kept = {path: path.stat().st_mtime_ns for path in tmp_path.glob("out/*/*/result.json")}
     assert len(kept) == 4
     (tmp_path / "fail").unlink()
-    assert gapwalk("study", study, "--out", tmp_path / "out").stdout == local[0]
+    assert gapwalk("study", study, "--out", tmp_path / "out", "--workers", 1).stdout == local[0]
     assert all(path.stat().st_mtime_ns == time for path, time in kept.items())
 
 

@@ -97,18 +97,19 @@ class VirtualClock(Clock):
 
     def serve(self) -> None:
         """Step the board whenever the host does not, until `stop`."""
-        late_steps = 0
+        due = 0.0
         while not self._has_stopped and self.failure is None:
-            if self._stands_still:
-                self._changed.wait(max(_SILENT_SECONDS - (time.monotonic() - self._updated_at), STEP_SECONDS))
-                self._changed.clear()
-                late_steps = round(_SILENT_SECONDS / STEP_SECONDS) if self._open_ports else 0
-                continue
             with self._board.lock:
-                if not self._stands_still:
+                if self._stands_still:
+                    pause = self._updated_at + _SILENT_SECONDS - time.monotonic()
+                else:
                     self._step()
-            if late_steps:  # the first part of a silence counts too
-                late_steps -= 1
+                    # The board catches up with the beginning of a silence, and then keeps to real time.
+                    due = max(due, self._updated_at) + STEP_SECONDS if self._open_ports else 0.0
+                    pause = due - time.monotonic()
+            if self._open_ports:
+                self._changed.wait(pause)
+                self._changed.clear()
             else:
                 self._board.wait()
 
@@ -121,10 +122,7 @@ class VirtualClock(Clock):
         return self._is_stepping or (self._open_ports > 0 and time.monotonic() - self._updated_at < _SILENT_SECONDS)
 
     def _update(self) -> None:
-        was_running = not self._stands_still
         self._seconds, self._updated_at = self.now(), time.monotonic()
-        if was_running:
-            self._board.pty.wake()  # `serve` may be waiting with no time limit
 
     def _count_open_ports(self, change: int) -> None:
         with self._board.lock:

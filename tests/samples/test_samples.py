@@ -1,0 +1,18 @@
+"""The stored runs are still what the presets evolve. After a deliberate change, make.sh remakes them."""
+
+import numpy as np
+import pytest
+
+from host.api import evolve
+from host.runs.history import open_history
+from tests.support import sample_run
+
+
+@pytest.mark.parametrize("preset", ["quadruped", "car", "balancer"])
+def test_a_sample_begins_as_a_fresh_run_does(preset, tmp_path):
+    evolve(preset, tmp_path / "fresh", schedule="2sim")
+    with open_history(sample_run(preset, tmp_path)) as stored, open_history(tmp_path / "fresh") as fresh:
+        differences = [a.fitness - b.fitness for a, b in zip(stored.generations(), fresh.generations(), strict=False)]
+    # Physics amplifies the rounding of another processor, so a few scores may differ.
+    assert np.median(np.abs(differences), axis=1) == pytest.approx([0, 0], abs=0.01)
+    assert np.quantile(np.abs(differences), 0.9) < 0.5
