@@ -8,8 +8,14 @@ import pytest
 from hypothesis import settings
 
 from host.robots.film import film_plant
-from tests.short_cuts import cached_build, compiling_in_turn, hardware_programmer, resident_javac
-from tests.support import ROOT, gapwalk_in_process, sample_run
+from tests.short_cuts import (
+    cached_build,
+    compiling_in_turn,
+    hardware_programmer,
+    resident_javac,
+    templates_compiled_once,
+)
+from tests.support import gapwalk_in_process, sample_run
 
 gc.set_threshold(50_000)  # as the command does
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
@@ -20,7 +26,6 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # These fill Numba's cache for the tests that start other processes, or wait for sockets in real time.
 FIRST = ("test_search.py", "test_sketch.py", "test_ports.py")
-ABOUT_BOARDS = ROOT / "tests/boards"
 
 
 def pytest_collection_modifyitems(items):
@@ -33,7 +38,7 @@ def pytest_runtest_protocol(item):
     """Take the short cuts that this test allows. A fixture would come too late for those of a whole module."""
     with ExitStack() as patches:
         store = shared_folder(item.config._tmp_path_factory)
-        patches.enter_context(cached_build(store, with_nbc=item.path.is_relative_to(ABOUT_BOARDS)))
+        patches.enter_context(cached_build(store, with_nbc=bool(item.get_closest_marker("nbc"))))
         if not item.get_closest_marker("avrdude"):
             patches.enter_context(hardware_programmer(keeps_bootloader=bool(item.get_closest_marker("bootloader"))))
         return (yield)
@@ -41,7 +46,12 @@ def pytest_runtest_protocol(item):
 
 @pytest.fixture(scope="session", autouse=True)
 def private_caches(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch, compiling_in_turn(shared_folder(tmp_path_factory)), resident_javac():
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        compiling_in_turn(shared_folder(tmp_path_factory)),
+        resident_javac(),
+        templates_compiled_once(),
+    ):
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         patch.setattr(film_plant, "__defaults__", (300,))  # ticks: a report's film takes most of its time
         yield
@@ -60,6 +70,12 @@ def default_run(preset, tmp_path_factory):
         if not run.exists():
             gapwalk_in_process("evolve", preset, "--out", run, "--workers", 1)
     return run
+
+
+@pytest.fixture
+def quick_judging(monkeypatch):
+    """Judge a model robot on one variant, for tests that do not look at how good it is."""
+    monkeypatch.setattr("host.robots.model.world._JUDGING_TRIALS", {"sim": 1, "emulated": 1})
 
 
 @pytest.fixture(scope="session")

@@ -11,6 +11,7 @@ from pathlib import Path
 from unittest import mock
 
 import filelock
+import jinja2
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.dispatcher import Dispatcher
 
@@ -86,6 +87,19 @@ def compiling_in_turn(store):
             return compile_function(dispatcher, signature)
 
     return mock.patch.object(Dispatcher, "compile", in_turn)
+
+
+def templates_compiled_once():
+    """Share compiled templates among targets. Each has a Jinja environment of its own, all with the same settings."""
+    compile_template, compiled = jinja2.Environment.compile, {}
+
+    def compile_once(environment, *arguments, **options):
+        key = (environment.autoescape, *arguments, *options.items())
+        if key not in compiled:
+            compiled[key] = compile_template(environment, *arguments, **options)
+        return compiled[key]
+
+    return mock.patch.object(jinja2.Environment, "compile", compile_once)
 
 
 def hardware_programmer(*, keeps_bootloader):

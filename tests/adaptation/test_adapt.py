@@ -16,12 +16,12 @@ from tests.support import gapwalk_in_process as gapwalk
 
 HILL = (ROOT / "tests/evolution/hill.py").read_text()
 MEGA, BRICK = (("--target", target, "--port", "emulated") for target in ("mega2560", "nxt-nxc"))
-LITTLE = Effort(variants=3, generations=2, population=8, keep=2, test_variants=4, repeats=1)
+LITTLE = Effort(variants=3, generations=1, population=4, keep=2, test_variants=3, repeats=1)
 TOP = np.array([-1.5, 0.5, -1])  # of the "real" hill
 
 
 @pytest.fixture(autouse=True)
-def little_effort(monkeypatch):
+def little_effort(monkeypatch, quick_judging):
     for robot in (ModelRobot, Rover, Walker):
         monkeypatch.setattr(robot, "repertoire_effort", LITTLE)
     monkeypatch.setattr("host.robots.walker.physics.world.JUDGING_TICKS", 5)

@@ -100,6 +100,7 @@ def test_an_evolved_rover_equals_the_reference_and_counts_the_papers_fitness(tar
         assert [100 * command - 50 for command in script.commands[tick]] == pytest.approx(pair, abs=50 / 16 + 0.1)
 
 
+@pytest.mark.nbc
 @pytest.mark.parametrize("target", BRICKS)
 def test_extreme_genomes_equal_the_reference(target):
     robot = Rover()

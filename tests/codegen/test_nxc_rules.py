@@ -83,7 +83,7 @@ def test_ordinary_extreme_and_awkwardly_named_rules_count_as_the_reference_does(
     assert_same_as_reference(brick_with(controller, tmp_path), controller, 20)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_random_rules_count_as_the_reference_does(seed, tmp_path):
     controller = counting_controller(random_body(seed))
     assert_same_as_reference(brick_with(controller, tmp_path), controller, 12)

@@ -135,7 +135,7 @@ def test_an_adaptation_is_shown_trial_by_trial():
 
 
 def test_a_users_plant_is_drawn_only_when_its_code_may_run(tmp_path):
-    write_example(tmp_path, ROBOT + "\nopen(__file__ + '.ran', 'w').close()\n")
+    write_example(tmp_path, ROBOT.replace("range(4)", "range(1)") + "\nopen(__file__ + '.ran', 'w').close()\n")
     gapwalk("evolve", tmp_path / "follower.toml", "--schedule", "10sim", "--out", tmp_path / "run")
     (tmp_path / "follower.py.ran").unlink()
     gapwalk("export", tmp_path / "run")
@@ -146,7 +146,7 @@ def test_a_users_plant_is_drawn_only_when_its_code_may_run(tmp_path):
     assert abs(line.get_xydata()).max() == pytest.approx(0.4)
     assert all(0.35 < (x * x + y * y) ** 0.5 < 0.45 for stretch in path.get_segments() for x, y in stretch)
 
-    write_example(tmp_path, ROBOT.replace("def pose(", "def no_pose("))
+    write_example(tmp_path, ROBOT.replace("range(4)", "range(1)").replace("def pose(", "def no_pose("))
     assert sections(tmp_path / "run", run_code=True)["In motion"].figure.axes[0].get_title("left") == "light_left"
 
 

@@ -3,14 +3,24 @@
 import numpy as np
 import pytest
 
-from host.api import evolve
+from host.api import Operator, evolve
 from host.runs.history import open_history
 from tests.support import sample_run
 
 
+class Impatient(Operator):
+    """Stops a run before its winner is chosen, which takes longer than two generations."""
+
+    def progress(self, description):
+        if description.startswith("Choosing"):
+            raise KeyboardInterrupt
+        return super().progress(description)
+
+
 @pytest.mark.parametrize("preset", ["quadruped", "car", "balancer"])
 def test_a_sample_begins_as_a_fresh_run_does(preset, tmp_path):
-    evolve(preset, tmp_path / "fresh", schedule="2sim")
+    with pytest.raises(KeyboardInterrupt):
+        evolve(preset, tmp_path / "fresh", schedule="2sim", operator=Impatient())
     with open_history(sample_run(preset, tmp_path)) as stored, open_history(tmp_path / "fresh") as fresh:
         differences = [a.fitness - b.fitness for a, b in zip(stored.generations(), fresh.generations(), strict=False)]
     # Physics amplifies the rounding of another processor, so a few scores may differ.

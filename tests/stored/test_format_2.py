@@ -16,7 +16,7 @@ def stored(tmp_path):
 
 
 @pytest.mark.parametrize(("name", "population"), [("filmed", 6), ("model", 4), ("adapted", 12)])
-def test_a_run_goes_on_and_keeps_its_rows(stored, name, population):
+def test_a_run_goes_on_and_keeps_its_rows(quick_judging, stored, name, population):
     before = (stored / f"{name}.csv").read_text()
     assert gapwalk("export", stored / name).stdout == before
     gapwalk("resume", stored / name, "--extend", "1sim", "--workers", 1)

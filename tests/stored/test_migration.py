@@ -1,7 +1,6 @@
 """Migrating a run puts nothing at risk, and stored hashes do not change with the code."""
 
 import ast
-import json
 import shutil
 import sqlite3
 import subprocess
@@ -96,16 +95,16 @@ GROWING = {
     "study/design.py": "    value: str = WORST\n",
 }
 LATER_COMMANDS = """
-import json, sys, host
+import sys, host
 from tests.support import gapwalk_in_process
 assert host.__file__.startswith(sys.argv[1])
-for command in json.loads(sys.argv[2]):
-    gapwalk_in_process(*command, input="6\\n7\\n8\\n")
+for folder in sys.argv[2:]:
+    gapwalk_in_process("resume", "calibrated", input="6\\n7\\n8\\n", cwd=folder)
+    gapwalk_in_process("study", "study.toml", "--out", "study", "--workers", 1, cwd=folder)
 """
 
 
-@pytest.mark.parametrize("made_by", ["release-994df2d", "format-3"])
-def test_stored_work_goes_on_after_the_settings_gain_optional_fields(tmp_path, made_by):
+def test_stored_work_goes_on_after_the_settings_gain_optional_fields(tmp_path):
     later = tmp_path / "later"
     shutil.copytree(ROOT / "host", later / "host")
     for name in ("targets", "firmware_templates", "tests"):
@@ -114,14 +113,14 @@ def test_stored_work_goes_on_after_the_settings_gain_optional_fields(tmp_path, m
         path = later / "host" / file
         assert path.read_text().count(line) == 1
         path.write_text(path.read_text().replace(line, f"{line}    added: int = 7\n"))
-    folder = shutil.copytree(STORED / made_by, tmp_path / "robots")
-    results = set(folder.glob("study/*/*/result.json"))
-    commands = [("resume", "calibrated"), ("study", "study.toml", "--out", "study", "--workers", "1")]
+    folders = [shutil.copytree(STORED / name, tmp_path / name) for name in ("release-994df2d", "format-3")]
+    results = set(tmp_path.glob("*/study/*/*/result.json"))
     program = f"import sys; sys.path.insert(0, {str(later)!r})\n{LATER_COMMANDS}"
-    subprocess.run([sys.executable, "-c", program, later, json.dumps(commands)], cwd=folder, check=True, timeout=300)
-    with open_history(folder / "calibrated") as history:
-        assert [trial.fitness for trial in history.trials()] == [5, 6, 7, 8]
-    assert set(folder.glob("study/*/*/result.json")) == results
+    subprocess.run([sys.executable, "-c", program, later, *folders], cwd=tmp_path, check=True, timeout=300)
+    for folder in folders:
+        with open_history(folder / "calibrated") as history:
+            assert [trial.fitness for trial in history.trials()] == [5, 6, 7, 8]
+    assert set(tmp_path.glob("*/study/*/*/result.json")) == results
 
 
 def test_a_recording_of_format_2_replays():

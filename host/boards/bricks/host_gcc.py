@@ -7,7 +7,7 @@ from host.boards.tools import Tool
 STAND_INS = Path(__file__).with_name("stand_ins")
 HOST_GCC = Tool("gcc", "gcc libc6-dev")
 # An overflow or an index out of range ends the program, where a brick would go on with a wrong value.
-_FLAGS = ("-std=gnu99", "-Os", "-s", "-fsanitize=undefined", "-fsanitize-undefined-trap-on-error")
+_FLAGS = ("-std=gnu99", "-O0", "-s", "-fsanitize=undefined", "-fsanitize-undefined-trap-on-error")
 
 
 def compile_for_host(header: Path, sources: list[str | Path], folder: Path) -> Path:

@@ -21,6 +21,7 @@ JOINTS = [
 ]
 MESH = '<mesh filename="package://dog/meshes/trunk.STL" scale="{0} {0} {0}"/>'
 SHIPPED = (ROOT / "host/robots/model/quadruped.xml").read_text()
+pytestmark = pytest.mark.usefixtures("quick_judging")
 
 
 def init(folder, text, name="dog.urdf", expect=0, servo=SERVO):

@@ -181,7 +181,7 @@ def test_the_plant_and_the_cameras_score_agree_with_the_world(quadruped_run, goa
     assert robot.score_track(track, 50) == {goal: pytest.approx(expected, abs=0.1)}
 
 
-def test_cores_and_a_cluster_give_the_same_run(tmp_path):
+def test_cores_and_a_cluster_give_the_same_run(quick_judging, tmp_path):
     experiment = load_experiment("quadruped", schedule="2sim", robot={"sim_ticks": 50}, optimiser={"population": 6})
     for workers in (1, 2):
         evolution.run_experiment(experiment, tmp_path / str(workers), workers=workers)
