@@ -21,16 +21,16 @@ def running(robot: Robot) -> AbstractContextManager[None]:
 
 
 def decode(robot: Robot, genomes: Genomes) -> Parameters:
+    if robot.user_source is None:  # a built-in robot's generations are so quick that checking would slow them
+        return robot.decode(genomes)
     with running(robot):
-        parameters = robot.decode(genomes.copy())
+        returned = robot.decode(genomes.copy())
     (low, high), who = robot.parameter_ranges, f"{type(robot).__name__}.decode"
-    shape = (len(genomes), len(low))
-    if not (isinstance(parameters, np.ndarray) and (parameters.dtype, parameters.shape) == (np.int16, shape)):
-        parameters = require_numbers(parameters, shape, who)  # type: ignore[assignment]
+    parameters = require_numbers(returned, (len(genomes), len(low)), who)
     if (outside := (parameters < low) | (parameters > high)).any():
         name = robot.network.parameters[outside.any(axis=0).argmax()].name
         raise BadInput(f"{who} put parameter {name} outside its declared range. Clip it.")
-    return parameters.astype(np.int16, copy=False)
+    return parameters.astype(np.int16)
 
 
 def fitness_of(robot: Robot, counters: Mapping[str, int]) -> float:

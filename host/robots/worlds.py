@@ -74,6 +74,8 @@ class _NamedWorld(SimulatedWorld):
         self._robot, self._who = robot, type(robot).__name__
 
     def simulate(self, parameters: Parameters, conditions: Conditions) -> Scores:
+        if self._robot.user_source is None:  # as in `decode`
+            return self._robot.simulate(parameters, self._here(conditions))
         with running(self._robot):
             scores = self._robot.simulate(parameters.copy(), self._here(conditions))
         return require_numbers(scores, (len(parameters),), f"{self._who}.simulate")
