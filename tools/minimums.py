@@ -13,6 +13,6 @@ requirements = [
     *(each for extra in project["optional-dependencies"].values() for each in extra),
 ]
 for name, version in sorted(
-    {match.groups() for each in requirements if (match := re.match(r"([\w-]+).*>=(.+)", each))}
+    {match.groups() for each in requirements if (match := re.match(r"([\w-]+).*>=([^;]+)", each))}
 ):
     print(f"{name}=={version}")

@@ -1,7 +1,6 @@
 """A serial port for an emulator to sit behind: a pty, under a path that survives unplugging. Linux only."""
 
 import contextlib
-import ctypes
 import os
 import selectors
 import sys
@@ -16,14 +15,15 @@ with contextlib.suppress(ImportError):  # Windows lacks them, and a family's oth
     import termios
     import tty
 
-_IN_OPEN = 0x20
+    import inotify_simple
+
 _CONTROL_FLAGS = 2
 
 
 def require_linux() -> None:
     """Raise GapwalkError on a system that lacks what an emulator's port is made of."""
     has_all = hasattr(os, "eventfd") and hasattr(os, "openpty") and hasattr(selectors, "EpollSelector")
-    if not (sys.platform == "linux" and has_all and "tty" in globals() and hasattr(ctypes.CDLL(None), "inotify_init1")):
+    if not (sys.platform == "linux" and has_all and "inotify_simple" in globals()):
         raise GapwalkError(
             "The emulated boards need Linux; on Windows, use WSL. Real boards work here, and so do the worlds "
             "`closed_loop` and `emulated`, which need no board."
@@ -41,11 +41,8 @@ class PtyPort:
             self._folder.cleanup()
             self._folder = tempfile.TemporaryDirectory(prefix="gapwalk-")
         self.path = str(Path(self._folder.name) / "port")
-        self._lock = threading.Lock()
-        self._libc = ctypes.CDLL(None, use_errno=True)
-        self._opens = self._libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
-        if self._opens < 0:
-            raise OSError(ctypes.get_errno(), "Cannot watch the emulated port: " + os.strerror(ctypes.get_errno()))
+        self._lock = threading.RLock()
+        self._opens = inotify_simple.INotify()
         self._wakeup = os.eventfd(0, os.EFD_NONBLOCK | os.EFD_CLOEXEC)
         self._selector = selectors.EpollSelector()
         self._selector.register(self._wakeup, selectors.EVENT_READ)
@@ -62,7 +59,7 @@ class PtyPort:
         with self._lock:
             self._selector.close()
         os.close(self._wakeup)
-        os.close(self._opens)
+        self._opens.close()
         self._folder.cleanup()
 
     def plug(self) -> None:
@@ -72,7 +69,7 @@ class PtyPort:
                 ours, theirs = self._ends = os.openpty()
                 tty.setraw(theirs)
                 os.set_blocking(ours, False)
-                self._libc.inotify_add_watch(self._opens, os.fsencode(os.ttyname(theirs)), _IN_OPEN)
+                self._opens.add_watch(os.ttyname(theirs), inotify_simple.flags.OPEN)
                 self._selector.register(ours, selectors.EVENT_READ)
                 os.symlink(os.ttyname(theirs), self.path)
 
@@ -121,9 +118,9 @@ class PtyPort:
                 os.write(self._ends[0], data)
 
     def _note_opens(self) -> None:
-        # An inotify event is four integers, the second its kind. Not all are opens: the end of a watch is an event too.
+        # Not all events are opens: the end of a watch is one too.
         with self._lock:
-            self._opened |= _IN_OPEN in memoryview(_drain(self._opens)).cast("I")[1::4]
+            self._opened |= any(event.mask & inotify_simple.flags.OPEN for event in self._opens.read(timeout=0))
 
 
 def _drain(descriptor: int) -> bytes:
