@@ -1,4 +1,4 @@
-"""Calling a robot's methods. Whatever one returns is checked, and a mistake is refused by name."""
+"""Calling a robot's methods. What a user's robot returns is checked, and a mistake is refused by name."""
 
 from collections.abc import Mapping
 from contextlib import AbstractContextManager, nullcontext
