@@ -47,12 +47,14 @@ def for_reading(database: sqlite3.Connection, folder: Path) -> sqlite3.Connectio
     return copy
 
 
-def migrate_in_place(database: sqlite3.Connection, folder: Path) -> None:
-    """Migrate a run that is locked for writing. The original is kept beside it, as run.format-N.sqlite."""
-    if (found := _format(database)) < FORMAT:
-        with closing(sqlite3.connect(folder / f"run.format-{found}.sqlite")) as original:
-            database.backup(original)
-        _migrate(database, folder)
+def save_migrated(copy: sqlite3.Connection, database: sqlite3.Connection, folder: Path) -> None:
+    """Replace a locked run's database with its migrated copy. The original is kept, as run.format-N.sqlite.
+
+    SQLite makes each backup in one transaction, so a kill leaves the run as it was.
+    """
+    with closing(sqlite3.connect(folder / f"run.format-{_format(database)}.sqlite")) as original:
+        database.backup(original)
+    copy.backup(database)
 
 
 def adopt_unscaled_trials(database: sqlite3.Connection, scale: str, emulated: bool) -> None:
@@ -70,11 +72,9 @@ def _format(database: sqlite3.Connection) -> int:
 
 
 def _migrate(database: sqlite3.Connection, folder: Path) -> None:
-    """Make every change in one transaction, so that a kill leaves the run as it was."""
     if (found := _format(database)) == FORMAT:  # another process has just done it
         return
     with database:
-        database.execute("BEGIN")
         for statement in [*(_TABLES_OF_FORMAT_2.split(";") if found == 1 else ()), _CHAMPIONS]:
             database.execute(statement)
         try:

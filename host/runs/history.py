@@ -4,7 +4,7 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -164,11 +164,14 @@ def run_of(path: Path) -> Path | None:
 @contextmanager
 def open_history(folder: Path) -> Iterator[History]:
     """Open a run for reading. That changes nothing, and is safe while the run is being written."""
-    with closing(connect(folder)) as database:
-        with explained(folder):
-            migrated = for_reading(database, folder)
-        with closing(migrated):
-            yield History(folder, migrated)
+    with closing(connect(folder)) as database, migrated(folder, database) as current:
+        yield History(folder, current)
+
+
+def migrated(folder: Path, database: sqlite3.Connection) -> AbstractContextManager[sqlite3.Connection]:
+    """Return the database in today's format, to be used in a `with`. For an older run, that is a temporary copy."""
+    with explained(folder):
+        return closing(for_reading(database, folder))
 
 
 def connect(folder: Path) -> sqlite3.Connection:

@@ -10,9 +10,9 @@ from typing import Any
 
 import filelock
 
-from host.migrations.runs import FORMAT, adopt_unscaled_trials, migrate_in_place
+from host.migrations.runs import FORMAT, adopt_unscaled_trials, save_migrated
 from host.recordings.recording import Recording
-from host.runs.history import CHECKSUM, STORED_FLOAT, History, check_integrity, connect, explained, is_run
+from host.runs.history import CHECKSUM, STORED_FLOAT, History, check_integrity, connect, explained, is_run, migrated
 from host.runs.records import Champion, Checkpoint, Generation
 from host.simulation.population import Genomes
 from host.support.errors import BadInput, GapwalkError
@@ -41,7 +41,14 @@ CREATE TABLE champions (generation INTEGER PRIMARY KEY, individual INTEGER, geno
 
 
 class Store(History):
-    """Read and write access to a run's database."""
+    """Read and write access to a run's database.
+
+    An older run is read from its migrated `copy` until the first write, so that a refused command leaves it as it was.
+    """
+
+    def __init__(self, folder: Path, database: sqlite3.Connection, copy: sqlite3.Connection | None = None) -> None:
+        super().__init__(folder, copy or database)
+        self._on_disk = database
 
     def set_facts(self, facts: Mapping[str, Any]) -> None:
         vars(self).pop("experiment", None)  # which is cached
@@ -100,8 +107,12 @@ class Store(History):
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
-        with explained(self.folder), self._database:
-            yield self._database
+        with explained(self.folder):
+            if self._database is not self._on_disk:
+                save_migrated(self._database, self._on_disk, self.folder)
+                self._database = self._on_disk
+            with self._database:
+                yield self._database
 
 
 def require_unused(folder: Path) -> None:
@@ -141,9 +152,8 @@ def open_store(folder: Path) -> Iterator[Store]:
     """Hold an existing run's database open and locked."""
     with closing(connect(folder)) as database, locked(folder / _LOCK):
         check_integrity(folder, database)
-        with explained(folder):
-            migrate_in_place(database, folder)
-        yield Store(folder, database)
+        with migrated(folder, database) as copy:
+            yield Store(folder, database, copy)
 
 
 @contextmanager

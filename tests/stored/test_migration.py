@@ -42,13 +42,28 @@ def test_reading_writes_nothing_and_does_not_wait_for_a_writer(tmp_path, name):
 def test_writing_migrates_once_and_keeps_the_original(tmp_path, name, format):
     run = shutil.copytree(STORED / name, tmp_path / "run")
     for _ in range(2):
-        with open_store(run):
-            assert contents(run / "run.sqlite")[0] == (runs.FORMAT,)
+        with open_store(run) as store:
+            store.set_facts({"written": store.completed})
+        assert contents(run / "run.sqlite")[0] == (runs.FORMAT,)
+    assert open_run(run).evaluations() == open_run(STORED / name).evaluations() != []
     [original] = run.glob("run.format-*")
     assert (original.name, contents(original)) == (
         f"run.format-{format}.sqlite",
         contents(STORED / name / "run.sqlite"),
     )
+
+
+@pytest.mark.parametrize("name", OLD_RUNS)
+@pytest.mark.parametrize(
+    "command",
+    ["resume --seed 99", "resume --schedule 1robot", "resume --extend nonsense", "adapt --target nowhere"],
+)
+def test_a_refused_command_leaves_a_run_that_its_release_still_opens(tmp_path, name, command):
+    folder = shutil.copytree(STORED / name.split("/")[0], tmp_path / "work")
+    run, (verb, *options) = folder / name.split("/")[1], command.split()
+    before = {path: path.read_bytes() for path in run.glob("*.*")}
+    gapwalk(verb, run, *options, expect=2)
+    assert {path: path.read_bytes() for path in run.glob("*.*") if path.suffix != ".lock"} == before
 
 
 def test_an_interrupted_migration_leaves_the_run_as_it_was(tmp_path, monkeypatch):
