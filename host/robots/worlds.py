@@ -73,6 +73,12 @@ class _NamedWorld(SimulatedWorld):
         super().__init__(name, robot.robot_ticks if emulated else robot.sim_ticks, emulated=emulated)
         self._robot, self._who = robot, type(robot).__name__
 
+    @property
+    def scored_by(self) -> str:
+        with running(self._robot):
+            world = self._robot.get_simulated_world(self.name)
+        return world.scored_by if world else ""
+
     def simulate(self, parameters: Parameters, conditions: Conditions) -> Scores:
         if self._robot.user_source is None:  # as in `decode`
             return self._robot.simulate(parameters, self._here(conditions))

@@ -44,8 +44,12 @@ class World(ABC):
     name: str
     emulated: bool  # it stands in for the robot, so its scores are labelled "emulated"
     simulated: bool  # a generation can be run again from the seed, and so need not be saved at once
-    scored_by = ""  # the measure, if it is one that trials on the robot can have
     scale: str | None = None  # of its scores, if that does not follow from the robot alone
+
+    @property
+    def scored_by(self) -> str:
+        """The measure, if it is one that trials on the robot can have."""
+        return ""
 
     @abstractmethod
     def score(self, population: Population, conditions: Conditions) -> Scored:

@@ -7,7 +7,6 @@ import numpy as np
 
 from host.operator.base import Operator
 from host.simulation.population import Conditions, Scores
-from host.simulation.scales import measure_of
 from host.simulation.world import ROBOT, GenomesChanged, Population, Scored, SimulatedWorld, World, best_first
 from host.trials.records import RobotTrial, TrialLog
 from host.trials.runner import Bench, PendingTrials
@@ -23,7 +22,7 @@ class RobotWorld(World):
 
     def __init__(self, bench: Bench, simulation: SimulatedWorld, log: TrialLog, best: int | None) -> None:
         self._bench, self._simulation, self._log, self._best = bench, simulation, log, best
-        self.emulated, self.scale, self.scored_by = bench.emulated, bench.scale, measure_of(bench.scale)
+        self.emulated, self.scale = bench.emulated, bench.scale
 
     def score(self, population: Population, conditions: Conditions) -> Scored:
         unshaped = Conditions(conditions.rng, workers=conditions.workers)

@@ -9,7 +9,7 @@ from host.api import open_run
 from tests.support import gapwalk_in_process as gapwalk
 
 RELEASE = Path(__file__).parent / "release-994df2d"
-RUNS = ["calibrated", "own", "looped", "adapting"]
+RUNS = ["calibrated", "own", "looped", "adapting", "ruled"]
 
 
 @pytest.fixture
@@ -54,6 +54,11 @@ def test_a_generation_of_a_users_robot_and_measure_goes_on_at_its_next_trial(sto
 def test_a_stand_in_for_the_robot_keeps_its_scale(stored, name, world):
     gapwalk("resume", name, "--extend", f"1{world}")
     assert len(scales(row for row in open_run(name).evaluations() if row["world"] == world)) == 1
+
+
+def test_a_rover_whose_rules_were_left_out_of_its_simulation_begins_a_new_scale(stored):
+    gapwalk("resume", "ruled", "--extend", "1emulated")
+    assert len(scales(row for row in open_run("ruled").evaluations() if row["world"] == "emulated")) == 2
 
 
 def test_an_edit_of_the_robots_python_still_begins_a_new_scale(stored):
