@@ -31,7 +31,8 @@ class Calibrator:
         self._board, self._controller, self.path = board, controller, path
         self._hints = hints
         self._calibration = calibration.complete(controller.body, board.target)
-        self.sensors, self.actuators = self._calibration.devices(controller.body, board.target)
+        self._devices = self._calibration.devices(controller.body, board.target)
+        self.sensors, self.actuators = self._devices
         self._saved: dict[str, Setup] = {}
 
     @property
@@ -44,7 +45,7 @@ class Calibrator:
 
     def run(self, only: Sequence[str], servo_deg: float | None = None) -> None:
         """Calibrate the named parts, or all if none is named. `servo_deg` is the servos' whole sweep, if known."""
-        names = [device.name for device in (*self.actuators, *self.sensors)]
+        names = [device.name for device in self._devices.parts]
         for name in set(only) - set(names):
             raise BadInput(f"This robot has no part {name!r}. It has {', '.join(names)}.")
         chosen = [name for name in names if name in (only or names)]
@@ -110,7 +111,7 @@ class Calibrator:
         """Write the file key by key, so that the user's comments stay, and what they have edited meanwhile."""
         is_new = not (self.path.exists() and read_toml(self.path))
         document = _with_a_table_a_part(tomlkit.parse("" if is_new else read_text(self.path)))
-        parts: list[Device[Any]] = [*self.actuators, *self.sensors]
+        parts = self._devices.parts
         changed = {each.name: each.setup for each in parts if is_new or each.setup != self._saved.get(each.name)}
         document["format"] = FORMAT
         if not self._board.emulated:

@@ -54,6 +54,10 @@ class Firmware:
         other_way = " With no button, flash with --autostart." if self.target.can_autostart else ""
         return f"{launch} To start the robot, press {button}. The next press stops it.{other_way}".lstrip()
 
+    def sources(self, suffix: str) -> list[str]:
+        """Return the names of its files that end like this, for a compiler."""
+        return [name for name in self.files if name.endswith(suffix)]
+
     def with_limits(self, **limits: int) -> "Firmware":
         """Return the same build with fewer `slots` or `recording_bytes`. The runner reports those to the host."""
         assert self.target.runner is not None

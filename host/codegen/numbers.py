@@ -39,8 +39,7 @@ class CalibrationNumbers:
             "gains": [whole for whole, _ in sensor_gains(levels)],
             "gain_fractions": [fraction for _, fraction in sensor_gains(levels)],
         }
-        parts: list[Device[Any]] = [*devices.actuators, *devices.sensors]
-        self._tables |= {f"{key}_of_{part.name}": [n] for part in parts for key, n in part.adjustments.items()}
+        self._tables |= {f"{key}_of_{part.name}": [n] for part in devices.parts for key, n in part.adjustments.items()}
 
     @property
     def words(self) -> list[int]:

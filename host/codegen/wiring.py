@@ -1,10 +1,9 @@
 """How a robot is wired to a board that has pins and an I2C bus, for its templates and its emulator."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pydantic import ConfigDict, Field
 
-from host.devices.base import Device
 from host.hardware.bus_wiring import bus_pins
 from host.hardware.calibration import Devices
 from host.hardware.pins import PCA9685_CHANNELS, driver_channel
@@ -41,7 +40,7 @@ class Wiring:
 
     def __init__(self, devices: Devices, target: Target) -> None:
         self.values = validate(BoardValues, target.values, f"Target {target.name}", within="values")
-        self.parts: list[Device[Any]] = [*devices.actuators, *devices.sensors]
+        self.parts = devices.parts
         self._actuators, self.bus = devices.actuators, devices.bus
         self.bus_pins = bus_pins(self.bus, target) if self.bus else []
         channels = {part.name: driver_channel(part.pin) for part in devices.actuators if part.is_pulsed}

@@ -36,8 +36,10 @@ class AnalogSensor(SensorDevice[AnalogSetup]):
 
     @property
     def usual_levels(self) -> Levels:
-        """The levels to expect on this board before any are measured."""
-        return _WHOLE_SCALE
+        """The levels to expect on this board before any are measured: the target's KIND_levels, or the whole scale."""
+        key = f"{self.kind}_levels"
+        usual = validate(AnalogSetup, self._board_values.get(key, {}), "The target", within=f"values.{key}")
+        return Levels(usual.zero, usual.full)
 
     @property
     def is_guessed(self) -> bool:

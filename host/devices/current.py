@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from host.devices.analog import AnalogSensor, AnalogSetup
-from host.devices.base import FULL_READING, Levels
+from host.devices.base import FULL_READING
 from host.devices.dialogue import Dialogue
-from host.support.files import validate
 
 _FULL_AMPERES = 10
 
@@ -21,12 +20,6 @@ class Current(AnalogSensor):
         self._is_on_board = "current_levels" in board_values
         if self._is_on_board:
             self.pin_lists = {}  # type: ignore[misc]
-
-    @property
-    def usual_levels(self) -> Levels:
-        given = self._board_values.get("current_levels", {})
-        usual = validate(AnalogSetup, given, "The target", within="values.current_levels")
-        return Levels(usual.zero, usual.full)
 
     @property
     def is_guessed(self) -> bool:

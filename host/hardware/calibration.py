@@ -31,6 +31,10 @@ class Devices(NamedTuple):
     actuators: list[ActuatorDevice[Any]]
 
     @property
+    def parts(self) -> list[Device[Any]]:
+        return [*self.actuators, *self.sensors]
+
+    @property
     def bus_servos(self) -> list[BusServo]:
         return [each for each in self.actuators if isinstance(each, BusServo)]
 
@@ -51,9 +55,8 @@ class Calibration(Model):
     def complete(self, body: Body, target: Target) -> "Calibration":
         """Fill in every part of the body, in its order, and give each its own pins if the target has any."""
         sensors, actuators = devices = self.devices(body, target)
-        parts: list[Device[Any]] = [*actuators, *sensors]
         try:
-            pins = assign_pins(parts, target, bool(self.low_battery_mv)).pins | assign_ids(devices.bus_servos)
+            pins = assign_pins(devices.parts, target, bool(self.low_battery_mv)).pins | assign_ids(devices.bus_servos)
         except BadInput as error:
             numbers = [pin for each in actuators if (pin := each.setup.pin or "").isdecimal()]
             if self.bus and numbers:
@@ -64,8 +67,8 @@ class Calibration(Model):
         elif self.bus and not devices.bus:
             raise BadInput('The calibration has [bus], and no servo is on it. Give the servos pins such as "ID1".')
         self._check_battery(target)
-        for part in parts:
-            part.check_beside(parts)
+        for part in devices.parts:
+            part.check_beside(devices.parts)
 
         def setups(devices: Iterable[Device[Any]]) -> dict[str, Setup]:
             return {each.name: each.with_defaults().model_copy(update=pins.get(each.name)) for each in devices}
@@ -86,15 +89,15 @@ class Calibration(Model):
 
     def warnings(self, body: Body, target: Target) -> list[str]:
         """Return a warning for each way in which it makes servos move otherwise than in evolution, and of its pins."""
-        sensors, actuators = self.devices(body, target)
+        devices = self.devices(body, target)
         names: dict[str, list[str]] = {}
-        for actuator in actuators:
+        for actuator in devices.actuators:
             for shortfall in actuator.shortfalls:
                 names.setdefault(shortfall, []).append(actuator.name)
         of_servos = [f"In the calibration of {', '.join(each)}, {shortfall}" for shortfall, each in names.items()]
         if not target.chip:
             return of_servos
-        return of_servos + assign_pins([*actuators, *sensors], target, bool(self.low_battery_mv)).warnings
+        return of_servos + assign_pins(devices.parts, target, bool(self.low_battery_mv)).warnings
 
     def measures_battery(self, battery_pin: str) -> bool:
         """Whether to read the battery's pin. Only if low_battery_mv is set: with no divider, the pin floats."""

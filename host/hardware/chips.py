@@ -42,9 +42,8 @@ class Uart(_PinTable):
 
     rx: str
     tx: str
-    tx_choices: dict[
-        str, tuple[int, ...]
-    ] = {}  # by a regular expression for FQBNs, if not any pin will do. RX is one higher
+    # By a regular expression for FQBNs, if not any pin will do. RX is one higher.
+    tx_choices: dict[str, tuple[int, ...]] = {}
 
 
 class Chip(_PinTable):
@@ -119,10 +118,9 @@ class Pinout:
         """Return the pins that a serial port can have as TX and as RX, or none if any will do."""
         tables = self.chip.uarts[uart].tx_choices.items()
         pins = sorted(pin for boards, pins in tables if re.search(boards, self._board) for pin in pins)
-        tx, rx = [str(pin) for pin in pins], [str(pin + 1) for pin in pins]
-        return [pin for pin in tx if not self.refusal(pin, "drive")], [
-            pin for pin in rx if not self.refusal(pin, "read")
-        ]
+        tx = [str(pin) for pin in pins if not self.refusal(str(pin), "drive")]
+        rx = [str(pin + 1) for pin in pins if not self.refusal(str(pin + 1), "read")]
+        return tx, rx
 
     def is_good(self, pin: str, use: Use) -> bool:
         return not (self.refusal(pin, use) or self.doubt(pin, use))

@@ -3,6 +3,7 @@
 FLAG = 0x7E  # before and after each frame
 ESCAPE = 0x7D  # the next byte has FLIP toggled
 FLIP = 0x20
+LONGEST_FRAME = 255  # of any runner
 # After a reset, the bootloader receives the host's frames. Escaping these bytes keeps it from acting on them: 0x1B
 # starts an STK500v2 command, a space ends an STK500v1 command, and "!!!" opens the Mega's monitor.
 _BOOTLOADER_BYTES = b"\x1b !"
@@ -17,7 +18,7 @@ def encode(frame: bytes) -> bytes:
 class Decoder:
     """Splits a byte stream into frames. It drops empty frames and those longer than `longest`."""
 
-    def __init__(self, longest: int) -> None:
+    def __init__(self, longest: int = LONGEST_FRAME) -> None:
         self._longest = longest
         self._frame = bytearray()
         self._flip = 0

@@ -34,13 +34,13 @@ class SerialTransport:
 
     poll_seconds = 0.2
 
-    def __init__(self, port: str, options: Options, longest_reply: int, trace: Trace, upload_advice: str) -> None:
+    def __init__(self, port: str, options: Options, trace: Trace, upload_advice: str) -> None:
         self.reply_seconds = options.reply_seconds
         self.silence_advice = f"Check that the board has power and that this is its port. {upload_advice}"
         self.boot_seconds = options.start_seconds + options.linger_seconds + 2
         self._port, self._options, self._trace = port, options, trace
         self._serial, self._clock = open_serial(port, options.baud), clock_of(port)
-        self._decoder = Decoder(longest_reply)
+        self._decoder = Decoder()
         self._frames: deque[bytes] = deque()
         self._held = b""
         self._hold_until = self._clock.now() + options.start_seconds

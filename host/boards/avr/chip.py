@@ -47,8 +47,7 @@ class Chip:
 
     def load(self, hex_file: Path) -> int:
         """Put a file straight into flash, as a hardware programmer does. Return its lowest address."""
-        image = bincopy.BinFile()
-        image.add_ihex(hex_file.read_text())
+        image = bincopy.BinFile(str(hex_file))
         for segment in image.segments:
             self._library.chip_load(self._chip, segment.address, bytes(segment.data), len(segment.data))
         return int(image.minimum_address)

@@ -66,7 +66,7 @@ class EmulatedArduino(ServedBoard):
         super().__init__()
         self._board, self._robot = board, robot
         self._heard_at = self._paced_at = self._active_at = float("-inf")
-        self._requests, self._is_runners_host = Decoder(longest=255), False
+        self._requests, self._is_runners_host = Decoder(), False
         self._step_began = 0.0
 
     @property
@@ -133,7 +133,7 @@ class EmulatedArduino(ServedBoard):
         sent = wires[1](self._board.step(received))
         if from_host or received:
             self._heard_at = self.seconds
-        if received or sent or self._board.is_driving:
+        if received or sent or self._robot.is_driving:
             self._active_at = self.seconds
         if self.pty.was_opened():
             self._reopen()
@@ -146,7 +146,7 @@ class EmulatedArduino(ServedBoard):
 
     @override
     def wait(self) -> None:
-        lead = _FULL_SPEED_DRIVING_SECONDS if self._board.is_driving else _FULL_SPEED_STILL_SECONDS
+        lead = _FULL_SPEED_DRIVING_SECONDS if self._robot.is_driving else _FULL_SPEED_STILL_SECONDS
         if self.seconds - self._heard_at < lead and self.seconds - self._paced_at > _PACED_SECONDS:
             return
         resting = self.seconds - self._active_at > _REST_AFTER_SECONDS

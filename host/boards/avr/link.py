@@ -10,5 +10,4 @@ from host.link.transport import Trace, Transport
 class SerialLink(Link):
     @override
     def open(self, port: str, trace: Trace, may_start: bool) -> Transport:
-        options = self.checked_options(Options)
-        return SerialTransport(port, options, 255, trace, self.target.upload_advice)
+        return SerialTransport(port, self.checked_options(Options), trace, self.target.upload_advice)

@@ -37,9 +37,8 @@ class AvrGcc(Toolchain):
     def compile_image(self, firmware: Firmware, folder: Path) -> Image:
         options = self.checked_options(Options)
         board = board_of(self.target)
-        sources = [name for name in firmware.files if name.endswith(".c")]
         chip = (f"-mmcu={board.mcu}", f"-DF_CPU={board.clock_hz}UL")
-        GCC.run(*chip, *options.flags, *_ROOM, "-o", ELF, *sources, folder=folder)
+        GCC.run(*chip, *options.flags, *_ROOM, "-o", ELF, *firmware.sources(".c"), folder=folder)
         OBJCOPY.run("-O", "ihex", "-R", ".eeprom", ELF, HEX, folder=folder)
         if options.bootloader_has_monitor:
             _refuse_monitor_call(folder / HEX)
@@ -49,9 +48,7 @@ class AvrGcc(Toolchain):
 
 
 def _refuse_monitor_call(path: Path) -> None:
-    image = bincopy.BinFile()
-    image.add_ihex(path.read_text())
-    address = image.as_binary().find(_MONITOR_CALL)
+    address = bincopy.BinFile(str(path)).as_binary().find(_MONITOR_CALL)
     if address >= 0:
         path.unlink()
         raise BadInput(

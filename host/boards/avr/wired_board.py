@@ -9,11 +9,10 @@ from host.boards.emulation.robot import EmulatedRobot
 from host.boards.emulation.server import STEP_MS, STEP_SECONDS
 from host.codegen.wiring import Wiring
 from host.devices.base import FULL_READING
-from host.hardware.pins import PCA9685_CHANNELS
+from host.hardware.pins import PCA9685_CHANNELS, driver_channel
 from host.hardware.target import Target
 
 _BUTTON_STEPS = 3
-_FRESH_BATTERY_MV = 7400
 
 
 class WiredBoard:
@@ -26,7 +25,6 @@ class WiredBoard:
         self._bootloader_address = self.chip.load(bootloader)
         digital = [each.pin for each in wiring.pins if each.job != "analog"]
         self._pins = {pin: self.chip.pin(board.port_bit(pin)) for pin in digital}
-        self._channels = {part.pin: wiring.channels[part.name] for part in wiring.parts if part.name in wiring.channels}
         self._drivers = {
             number: self.chip.add_pca9685(board.pca9685_address + number, board.pca9685_clock_hz)
             for number in wiring.drivers
@@ -35,7 +33,7 @@ class WiredBoard:
             self.chip.attach_bus(bus_usart(wiring.bus, target), robot.bus.transmit)
         self._i2c_chips: dict[int, memoryview] = {}
         self._parts_of_step = STEP_MS // min(part.emulation_step_ms for part in wiring.parts)
-        self.battery_mv = max(_FRESH_BATTERY_MV, robot.low_battery_mv + 1000)
+        self.battery_mv = robot.fresh_battery_mv
         self._button_steps = 0
         self.reset()
 
@@ -43,10 +41,6 @@ class WiredBoard:
     def pulses_us(self) -> list[float]:
         """The width of each servo's pulses, or 0."""
         return [self._pulse_us(part.pin, 0) for part in self._robot.devices.actuators if part.is_pulsed]
-
-    @property
-    def is_driving(self) -> bool:
-        return self._robot.is_driving
 
     def reset(self) -> None:
         self.chip.reset(self._bootloader_address)
@@ -89,9 +83,9 @@ class WiredBoard:
         return self._i2c_chips[address]
 
     def _pulse_us(self, pin: str, mean_seconds: float) -> float:
-        if pin not in self._channels:
+        if (number := driver_channel(pin)) is None:
             return self.chip.pulse_us(self._pins[pin], mean_seconds)
-        driver, channel = divmod(self._channels[pin], PCA9685_CHANNELS)
+        driver, channel = divmod(number, PCA9685_CHANNELS)
         return self._drivers[driver](channel)
 
     def _advance(self, received: bytes) -> bytes:

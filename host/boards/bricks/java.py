@@ -52,19 +52,15 @@ class LejosToolchain(Toolchain, ABC):
         JAVA.find()
 
 
-def sources(firmware: Firmware) -> list[str]:
-    return [name for name in firmware.files if name.endswith(".java")]
-
-
 def class_files(firmware: Firmware) -> list[str]:
-    return [Path(name).stem + ".class" for name in sources(firmware)]
+    return [Path(name).stem + ".class" for name in firmware.sources(".java")]
 
 
 def compile_with_stand_ins(firmware: Firmware, folder: Path, stand_ins: Path) -> dict[str, bytes]:
     """Compile the program with our stand-ins for leJOS's classes, and return all class files by their paths."""
     with tempfile.TemporaryDirectory() as classes:
         library = [path for part in (STAND_INS, stand_ins) for path in part.rglob("*.java")]
-        JAVAC.run(*FLAGS, "-g:none", "-d", classes, *sources(firmware), *library, folder=folder)
+        JAVAC.run(*FLAGS, "-g:none", "-d", classes, *firmware.sources(".java"), *library, folder=folder)
         return {path.relative_to(classes).as_posix(): path.read_bytes() for path in Path(classes).rglob("*.class")}
 
 

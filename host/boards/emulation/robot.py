@@ -15,6 +15,7 @@ from host.devices.bus_servo import BusServo
 from host.hardware.calibration import Calibration, Devices
 from host.hardware.target import Target
 
+_FRESH_BATTERY_MV = 7400
 # Takes bytes on their way, and returns what arrives now. Emulators often call it with b"", to release delayed bytes.
 Wire = Callable[[bytes], bytes]
 
@@ -38,6 +39,10 @@ class EmulatedRobot:
     def __post_init__(self) -> None:
         self.is_driving = False
         self._first_plant = self.plant  # a camera wraps it later, and would hide its joints
+
+    @property
+    def fresh_battery_mv(self) -> int:
+        return max(_FRESH_BATTERY_MV, self.low_battery_mv + 1000)
 
     def sense(self, pins: Pins) -> None:
         """Put what the plant senses now on the board's pins."""

@@ -22,7 +22,7 @@ class LinuxLink(Link):
     @override
     def open(self, port: str, trace: Trace, may_start: bool) -> Transport:
         if emulated_speed(port):
-            return SerialTransport(port, _EMULATORS_PORT, 255, trace, self.target.upload_advice)
+            return SerialTransport(port, _EMULATORS_PORT, trace, self.target.upload_advice)
         return PipeTransport(Shell(port), trace)
 
     @override

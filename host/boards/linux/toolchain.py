@@ -51,6 +51,5 @@ def image_of(path: Path, printed: str) -> Image:
 
 
 def _compile(firmware: Firmware, folder: Path, *more: str) -> Image:
-    sources = [name for name in firmware.files if name.endswith(".c")]
-    CC.run(*CC_FLAGS, *more, "-o", PROGRAM, *sources, folder=folder)
+    CC.run(*CC_FLAGS, *more, "-o", PROGRAM, *firmware.sources(".c"), folder=folder)
     return image_of(folder / PROGRAM, SIZE.run(PROGRAM, folder=folder))

@@ -15,7 +15,6 @@ from host.support.errors import GapwalkError
 _NO_PROGRAM = 90
 _START = f"test -x {FOLDER}/{PROGRAM} || exit {_NO_PROGRAM}; exec {FOLDER}/{PROGRAM} --link"
 _READY_SECONDS, _END_SECONDS = 60, 3
-_LONGEST_FRAME = 255
 
 
 class PipeTransport:
@@ -73,7 +72,7 @@ class PipeTransport:
         self._messages.close()
 
     def _listen(self) -> None:
-        decoder = Decoder(_LONGEST_FRAME)
+        decoder = Decoder()
         with self._output:
             while data := self._output.read(4096):
                 for frame in decoder.feed(data):

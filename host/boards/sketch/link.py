@@ -18,12 +18,11 @@ class SketchLink(Link):
     @override
     def open(self, port: str, trace: Trace, may_start: bool) -> Transport:
         options, target = self.checked_options(Options), self.target
-        longest_reply = target.runner.reply_bytes if target.runner else 255
         if not (board_of(target).wifi and port.lower().startswith("socket://")):
-            return SerialTransport(port, options, longest_reply, trace, target.upload_advice)
+            return SerialTransport(port, options, trace, target.upload_advice)
         # No bootloader listens here, and the robot drops a silent client if others are waiting.
         at_once = options.model_copy(update={"start_seconds": 0})
-        connect = partial(SerialTransport, port, at_once, longest_reply, trace, target.upload_advice)
+        connect = partial(SerialTransport, port, at_once, trace, target.upload_advice)
         try:
             return log_in(connect, partial(read_key, target))
         except WrongKey:

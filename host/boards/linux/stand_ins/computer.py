@@ -12,10 +12,9 @@ from host.boards.linux.stand_ins.kernel import File, Kernel
 from host.boards.linux.stand_ins.serial import SerialAdapter
 from host.codegen.wiring import Wiring
 from host.devices.base import FULL_READING
-from host.hardware.pins import PCA9685_CHANNELS
+from host.hardware.pins import PCA9685_CHANNELS, driver_channel
 from host.hardware.target import Target
 
-_FRESH_BATTERY_MV = 7400
 _PRESS_SECONDS = 0.06
 
 
@@ -37,13 +36,8 @@ class Computer:
         self._robot, self._board = robot, linux.board_of(target)
         board, wiring = self._board, Wiring(robot.devices, target)
         self.i2c, self.gpio = I2cAdapter(kernel), GpioChip("pinctrl-rp1", max(54, *linux.gpio_lines(wiring)) + 1)
-        drivers = {number: Pca9685(board.pca9685_clock_hz) for number in wiring.drivers}
-        self.i2c.chips |= {board.pca9685_address + number: driver for number, driver in drivers.items()}
-        self._channels = {
-            part.pin: (drivers[channel // PCA9685_CHANNELS], channel % PCA9685_CHANNELS)
-            for part in wiring.parts
-            if (channel := wiring.channels.get(part.name)) is not None
-        }
+        self._drivers = {number: Pca9685(board.pca9685_clock_hz) for number in wiring.drivers}
+        self.i2c.chips |= {board.pca9685_address + number: driver for number, driver in self._drivers.items()}
         analog = [board.battery_pin, *(each.pin for each in wiring.pins if each.job == "analog")]
         self._inputs = {pin: TextFile("0\n") for pin in analog}
         kernel.devices |= {linux.adc_path(board, linux.adc_channel(pin)): file for pin, file in self._inputs.items()}
@@ -56,13 +50,13 @@ class Computer:
         if wiring.bus and robot.bus:
             kernel.devices[linux.bus_port(wiring.bus, target)] = SerialAdapter(kernel, robot.bus)
         self.step_ms = min(part.emulation_step_ms for part in wiring.parts)
-        self.battery_mv = max(_FRESH_BATTERY_MV, robot.low_battery_mv + 1000)
+        self.battery_mv = robot.fresh_battery_mv
         self._pressed_seconds = 0.0
 
     @property
     def pulses_us(self) -> list[float]:
         """The width of each servo's pulses, or 0."""
-        return [driver.pulse_us(channel) for driver, channel in self._channels.values()]
+        return [self.pulse_us(part.pin) for part in self._robot.devices.actuators if part.is_pulsed]
 
     def press_button(self) -> None:
         self._pressed_seconds = _PRESS_SECONDS
@@ -91,8 +85,9 @@ class Computer:
         self.gpio.set_switch(int(pin), closed)
 
     def pulse_us(self, pin: str) -> float:
-        driver, channel = self._channels[pin]
-        return driver.pulse_us(channel)
+        number = driver_channel(pin)
+        assert number is not None  # Linux has no other pin for a servo
+        return self._drivers[number // PCA9685_CHANNELS].pulse_us(number % PCA9685_CHANNELS)
 
     def i2c_registers(self, address: int, at_power_on: Mapping[int, int]) -> memoryview:
         if address not in self.i2c.chips:

@@ -9,7 +9,7 @@ from typing_extensions import override
 from host.boards.base import Image, Toolchain
 from host.boards.bricks.host_gcc import HOST_GCC, compile_for_host
 from host.boards.tools import Tool
-from host.codegen.c import slot_count
+from host.codegen.c import slot_bytes
 from host.codegen.firmware import Firmware
 from host.support.errors import BadInput
 
@@ -62,13 +62,5 @@ def _empty_array_bytes(firmware: Firmware) -> int:
     """Return the RAM of arrays with no initial values. They are empty in the file, and grow as the program starts."""
     controller, network = firmware.controller, firmware.controller.network
     network_numbers = len(network.parameters) + len(network.signal_names) + len(network.neurons) + len(network.gates)
-    return 2 * network_numbers + slot_count(controller, firmware.target) * _slot_bytes(firmware)
-
-
-def _slot_bytes(firmware: Firmware) -> int:
-    """Return the RAM of one slot: a parameter set, four 16-bit results, and the counters.
-
-    NXC has no empty array, so there is always at least one counter.
-    """
-    controller = firmware.controller
-    return 2 * len(controller.parameters) + 8 + 4 * max(len(controller.body.counters), 1)
+    spare_counter_bytes = 0 if controller.body.counters else 4  # NXC has no empty array
+    return 2 * network_numbers + firmware.slots * (slot_bytes(controller) + spare_counter_bytes)

@@ -8,7 +8,6 @@ from typing_extensions import override
 from host.boards.base import Image
 from host.boards.bricks import java
 from host.boards.tools import run
-from host.codegen.c import slot_count
 from host.codegen.firmware import Firmware
 
 PROGRAM = "gapwalk.nxj"
@@ -26,7 +25,7 @@ class NxtLejosToolchain(java.LejosToolchain):
     def compile_image(self, firmware: Firmware, folder: Path) -> Image:
         self.check_tools()
         tools, suffix = self.find_home() / "bin", ".bat" if os.name == "nt" else ""
-        run([tools / f"nxjc{suffix}", *java.FLAGS, *java.sources(firmware)], folder=folder)
+        run([tools / f"nxjc{suffix}", *java.FLAGS, *firmware.sources(".java")], folder=folder)
         run([tools / f"nxjlink{suffix}", "-o", PROGRAM, java.MAIN_CLASS], folder=folder)
         return Image(folder / PROGRAM, (folder / PROGRAM).stat().st_size, _heap_bytes(firmware), "RAM is an estimate.")
 
@@ -39,4 +38,4 @@ class NxtLejosToolchain(java.LejosToolchain):
 def _heap_bytes(firmware: Firmware) -> int:
     controller = firmware.controller
     each = 2 * len(controller.parameters) + 4 * len(controller.body.counters) + 32
-    return _RUNTIME_BYTES + each * (slot_count(controller, firmware.target) + 1)
+    return _RUNTIME_BYTES + each * (firmware.slots + 1)

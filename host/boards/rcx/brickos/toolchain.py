@@ -75,8 +75,7 @@ class BrickosToolchain(Toolchain):
     def compile_for_emulator(self, firmware: Firmware, folder: Path) -> Image:
         """Build the same sources for this computer, packed into a program's place. The sizes are the real image's."""
         real = self.compile_image(firmware, folder)
-        sources = [name for name in firmware.files if name.endswith(".c")]
-        program = compile_for_host(STAND_INS / "brickos.h", [STAND_INS / "brickos.c", *sources], folder)
+        program = compile_for_host(STAND_INS / "brickos.h", [STAND_INS / "brickos.c", *firmware.sources(".c")], folder)
         path = folder / "emulated.lx"
         code = zlib.compress(program.read_bytes())
         path.write_bytes(_LX_HEADER.pack(b"brickOS", len(code), 0, 0, 0) + code)  # dll sends this unchanged

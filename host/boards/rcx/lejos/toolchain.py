@@ -38,10 +38,11 @@ class RcxLejosToolchain(java.LejosToolchain):
     def compile_image(self, firmware: Firmware, folder: Path) -> Image:
         _check_array_lengths(firmware.controller.network)
         home = self.find_home()
-        java.JAVAC.run(*java.FLAGS, "-bootclasspath", home / "lib/classes.jar", *java.sources(firmware), folder=folder)
+        library = home / "lib/classes.jar"
+        java.JAVAC.run(*java.FLAGS, "-bootclasspath", library, *firmware.sources(".java"), folder=folder)
         program = _read_program([(folder / name).read_bytes() for name in java.class_files(firmware)])
         jars = [*sorted(home.glob("3rdparty/lib/*.jar")), *sorted(home.glob("lib/*.jar"))]
-        classes = os.pathsep.join([".", str(home / "lib/classes.jar")])
+        classes = os.pathsep.join([".", str(library)])
         linker = ("-cp", os.pathsep.join(map(str, jars)), "js.tinyvm.TinyVM", "--writeorder", "BE")
         java.JAVA.run(*linker, "--classpath", classes, "-o", PROGRAM, java.MAIN_CLASS, folder=folder)
         return _image(firmware, program, folder / PROGRAM, (folder / PROGRAM).stat().st_size, "")
