@@ -48,7 +48,7 @@ class Shell:
         if not self._destination:
             return ["sh", "-c", script]
         options = [word for option in _SSH_OPTIONS for word in ("-o", option)]
-        return [SSH.find(), "-T", *options, *self._destination, shlex.join(["exec", "sh", "-c", script])]
+        return [SSH.find(), "-T", *options, *self._destination, _for_any_shell(script)]
 
     def run(self, script: str, given: bytes = b"") -> str:
         """Run a script with these bytes as its input, and return its output."""
@@ -87,6 +87,15 @@ class Shell:
             f"ssh cannot reach {self.port} ({_last_lines(printed).rstrip('.')}). Check that the robot is on, on this "
             "network, and has ssh turned on."
         )
+
+
+def _for_any_shell(script: str) -> str:
+    """Return a line that has any login shell hand a script to `sh`.
+
+    Even in single quotes, csh acts on a line's end and on "!", and fish on a backslash. So those travel as octal codes.
+    """
+    coded = re.sub(r"[\n!\\']", lambda found: f"\\0{ord(found[0]):03o}", script)
+    return shlex.join(["exec", "sh", "-c", 'eval "$(printf %b "$1")"', "sh", coded])
 
 
 def _last_lines(printed: bytes) -> str:

@@ -2,6 +2,9 @@
 
 import getpass
 import os
+import re
+import shlex
+import shutil
 import subprocess
 from contextlib import closing
 from unittest import mock
@@ -154,6 +157,15 @@ def test_a_port_that_is_no_plain_address_is_refused(port):
 def test_an_address_reaches_ssh_as_its_user_host_and_port():
     assert Shell("ssh://pi@[fe80::1%wlan0]:2222").command("true")[-4:-1] == ["-p", "2222", "pi@fe80::1%wlan0"]
     assert Shell("SSH://Robot.local/").command("true")[-2] == "Robot.local"
+
+
+def test_a_script_reaches_sh_with_nothing_that_another_login_shell_reads_in_quotes():
+    text = 'it\'s "a" \\\\ \\0 \\c !1 $HOME `id` 100%\n2nd line\n'
+    *_, line = Shell("ssh://robot").command(f"printf %s {shlex.quote(text)}; cat; exit 7")
+    assert not re.search(r"""[\n!]|\\\\|\\'|'"'""", line)
+    for login_shell in filter(shutil.which, ("sh", "bash", "csh", "tcsh", "fish")):
+        done = subprocess.run([login_shell, "-c", line], input="given", capture_output=True, text=True)
+        assert (done.returncode, done.stdout) == (7, f"{text}given")
 
 
 def test_with_no_port_the_message_says_how_to_name_one(driven_run):
