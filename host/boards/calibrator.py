@@ -18,6 +18,7 @@ from host.devices.servo import FULL_SWEEP_US, Servo
 from host.hardware.calibration import FORMAT, Calibration
 from host.link.protocol import Command
 from host.link.runner import Runner
+from host.operator.events import Notice
 from host.support.errors import BadInput
 from host.support.files import read_text, read_toml, write_text
 
@@ -49,10 +50,8 @@ class Calibrator:
         for name in set(only) - set(names):
             raise BadInput(f"This robot has no part {name!r}. It has {', '.join(names)}.")
         chosen = [name for name in names if name in (only or names)]
-        for device in self.actuators:
-            if servo_deg and isinstance(device, Servo) and device.follows_output and device.name in chosen:
-                scale = {"us_per_deg": round(FULL_SWEEP_US / servo_deg, 3), "range_us": None}
-                device.setup = device.setup.model_copy(update=scale)
+        if servo_deg:
+            self._set_sweep([each for each in self.actuators if each.name in chosen], servo_deg)
         with self.widened():
             for name in chosen:
                 self.lead(name)
@@ -83,6 +82,16 @@ class Calibrator:
         self.save()
         for shortfall in device.shortfalls if isinstance(device, ActuatorDevice) else ():
             dialogue.tell(f"For {name}, {shortfall}")
+
+    def _set_sweep(self, actuators: Sequence[ActuatorDevice[Any]], servo_deg: float) -> None:
+        """Give the servos among these the scale of this sweep, unless their make has only one."""
+        servos = [each for each in actuators if isinstance(each, Servo) and each.follows_output]
+        scale = {"us_per_deg": round(FULL_SWEEP_US / servo_deg, 3), "range_us": None}
+        for servo in servos:
+            if not servo.has_exact_scale:
+                servo.setup = servo.setup.model_copy(update=scale)
+        if exact := ", ".join(servo.name for servo in servos if servo.has_exact_scale):
+            self._board.operator.tell(Notice(f"--servo-deg does not apply to {exact}, whose make has a known sweep."))
 
     def _dialogue(self, number: int, device: Device[Any]) -> Dialogue:
         """Return the dialogue of the part that has this number among the actuators, or among the sensors."""

@@ -2,6 +2,7 @@
 
 import os
 import signal
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -84,6 +85,17 @@ def test_a_joint_is_calibrated_by_hand_and_can_then_be_posed_by_the_same_numbers
         runner.pose(2, 500)
         run_until(board.emulator, lambda: runner.angle_us(2) == 889)
         assert [name for name, each in board.bus.servos.items() if each.has_torque] == ["joint3"]
+
+
+def test_servo_deg_is_for_the_hobby_servos_of_a_robot_whose_bus_servos_have_a_known_scale(tmp_path):
+    path, controller = tmp_path / "calibration.toml", swaying(JOINTS[:2])
+    calibration = Calibration(bus={"family": "sts"}, actuators={"joint1": {"pin": "CH0"}})
+    board = mock.Mock(target=load_target("linux"), operator=Log())
+    with mock.patch.object(Calibrator, "lead"):
+        Calibrator(board, controller, calibration, path, {}).run([], servo_deg=270)
+    hobby, on_bus = generate(controller, board.target, load_calibration(path)).devices.actuators
+    assert (hobby.setup.us_per_deg, on_bus.setup.us_per_deg) == (7.407, None)
+    assert board.operator.count("does not apply to joint2") == 1
 
 
 def test_a_reply_with_stuffed_bytes_is_read():
