@@ -61,9 +61,15 @@ class BusServo(Servo):
             if other_end is not None and (other_end < centre) == (end < centre):
                 dialogue.tell("Both ends are on one side of the middle. Try again.")
                 continue
-            min_us, max_us = (end, other_end) if end < centre else (other_end, end)
-            return self._with_centre(centre, reversed=end < centre, min_us=min_us, max_us=max_us)
-        return self.setup if centre is None else self._with_centre(centre, min_us=None, max_us=None)
+            return self._with_centre(centre, reversed=end < centre, **self._limits(centre, end, other_end))
+        return self.setup if centre is None else self._with_centre(centre, **self._limits(centre))
+
+    def _limits(self, centre: int, *ends: int | None) -> dict[str, int | None]:
+        """Return min_us and max_us. A side whose end was skipped keeps its old limit, if that is still on that side."""
+        return {
+            "min_us": next((end for end in (*ends, self.setup.min_us) if end and end <= centre), None),
+            "max_us": next((end for end in (*ends, self.setup.max_us) if end and end >= centre), None),
+        }
 
     def _find_end(self, dialogue: Dialogue, step: str, task: str, centre: int) -> int | None:
         while (end := dialogue.measure(step, task, lambda pulse: self._describe(pulse, centre))) is not None:

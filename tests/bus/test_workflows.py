@@ -87,6 +87,17 @@ def test_a_joint_is_calibrated_by_hand_and_can_then_be_posed_by_the_same_numbers
         assert [name for name, each in board.bus.servos.items() if each.has_torque] == ["joint3"]
 
 
+@pytest.mark.parametrize(
+    ("measured", "limits"),
+    [([1510, None], (1400, 1600)), ([1510, 1700, None], (1400, 1700)), ([1650, None], (1400, None))],
+)
+def test_an_end_that_is_skipped_keeps_its_limit_while_that_is_on_its_side_of_the_middle(measured, limits):
+    calibration = Calibration(bus={"family": "sts"}, servos={"min_us": 1400, "max_us": 1600})
+    [servo] = calibration.devices(swaying(JOINTS[:1]).body, load_target("linux")).actuators
+    setup = servo.calibrate(mock.Mock(measure=mock.Mock(side_effect=measured)))
+    assert (setup.centre_us, setup.min_us, setup.max_us) == (measured[0], *limits)
+
+
 def test_servo_deg_is_for_the_hobby_servos_of_a_robot_whose_bus_servos_have_a_known_scale(tmp_path):
     path, controller = tmp_path / "calibration.toml", swaying(JOINTS[:2])
     calibration = Calibration(bus={"family": "sts"}, actuators={"joint1": {"pin": "CH0"}})
