@@ -59,8 +59,8 @@ def is_uart_taken(wiring: Wiring, target: Target) -> bool:
     """Whether the robot has another use for the first UART of a chip that has its own USB port too."""
     if not ((pinout := target.pinout) and pinout.chip.usb and target.pins):
         return False
-    bus = [wiring.values.sda_pin, wiring.values.scl_pin] * wiring.uses_i2c
-    used = {pinout.number(pin) for pin in (*(each.pin for each in wiring.pins), *bus, *target.pins.free)}
+    buses = wiring.bus_pins + [wiring.values.sda_pin, wiring.values.scl_pin] * wiring.uses_i2c
+    used = {pinout.number(pin) for pin in (*(each.pin for each in wiring.pins), *buses, *target.pins.free)}
     return not used.isdisjoint(pinout.chip.usb.serial_pins)
 
 

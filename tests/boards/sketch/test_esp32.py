@@ -10,6 +10,7 @@ from host.hardware.calibration import Calibration
 from host.hardware.target import load_target
 from host.support.errors import GapwalkError
 from tests.boards.sketch.test_sketch import own_target
+from tests.bus.support import swaying
 from tests.probe import Probe, probe_controller
 
 S3 = "sketch:esp32:esp32:esp32s3"
@@ -64,6 +65,12 @@ def test_a_release_that_the_pwm_loses_is_repeated_and_the_battery_is_read_in_mil
 
 def test_a_chip_with_its_own_usb_port_listens_on_its_serial_port_too(tmp_path):
     assert run([compiled(tmp_path, S3, PORTS, "-DARDUINO_USB_CDC_ON_BOOT=1")]).strip() == "1"
+
+
+def test_a_servo_bus_on_the_serial_ports_pins_keeps_them():
+    on_bus = {"bus": {"family": "sts", "tx_pin": 43, "rx_pin": 44}}
+    link = generate(swaying(["hip"]), load_target(S3), Calibration(**on_bus)).files["gapwalk_robot/link.cpp"]
+    assert "Serial0.begin" not in link and "serial port's pins have another use" in link
 
 
 def test_a_stream_is_started_on_the_pins_that_the_sketch_lists(tmp_path):
