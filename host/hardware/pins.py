@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import combinations
 from typing import Any, NamedTuple
 
 from host.devices.base import Device
@@ -60,10 +61,10 @@ def assign_pins(devices: Sequence[Device[Any]], target: Target, measures_battery
     for device in devices:
         if device.setup.pin and not (device.pin_lists or device.bus):
             raise BadInput(f"{device.name} has no pin of its own. Remove that key from the calibration file.")
-    reserved = _reserved(devices, needs, target, target.pins)
-    users = {str(target.values[key]).upper(): user for key, user in reserved.items()}
-    of_bus = _wires_of_bus(devices, target)
-    users |= {wire.pin: wire.user for wire in of_bus}
+    own = [*_reserved(devices, needs, target, target.pins), *_wires_of_bus(devices, target)]
+    battery = _boards_wires({"battery_pin": "the battery"}, target) if measures_battery else []
+    _refuse_shared_pins([*own, *battery])
+    users = {wire.pin: wire.user for wire in own}
     chosen: dict[_Need, str] = {}
     # Pins that the file names go first, so that the rest are handed out around them.
     for need in sorted(needs, key=lambda need: (not need.named, need.job not in _SCARCE)):
@@ -73,10 +74,9 @@ def assign_pins(devices: Sequence[Device[Any]], target: Target, measures_battery
     if pinout := target.pinout:
         on_board = {need: pin for need, pin in chosen.items() if need.job != "actuator" or pin not in _CHANNELS}
         wires = {need: _wire(need, pin, target) for need, pin in on_board.items()}
-        own = [_boards_wire(key, user, target) for key, user in reserved.items()]
-        wiring = ChipWiring([*own, *of_bus, *wires.values()], pinout, target.pins.any_name)
-        if measures_battery:  # last, so that turning it on moves no part
-            wiring.take_named(_boards_wire("battery_pin", "the battery", target))
+        wiring = ChipWiring([*own, *wires.values()], pinout, target.pins.any_name)
+        for wire in battery:  # last, so that turning it on moves no part
+            wiring.take_named(wire)
         chosen |= {need: wiring.pins[wire] for need, wire in wires.items()}
         warnings = wiring.warnings
     assigned: dict[str, dict[str, str]] = {}
@@ -85,13 +85,13 @@ def assign_pins(devices: Sequence[Device[Any]], target: Target, measures_battery
     return Assignment(assigned, warnings)
 
 
-def _reserved(devices: Sequence[Device[Any]], needs: Sequence[_Need], target: Target, pins: Pins) -> dict[str, str]:
-    """Return the keys of [values] whose pins the board itself uses, each with its user."""
+def _reserved(devices: Sequence[Device[Any]], needs: Sequence[_Need], target: Target, pins: Pins) -> list[Wire]:
+    """Return the wires of the button, and of the I2C bus if that is in use."""
     has_driver = pins.pca9685s or any(need.named in _CHANNELS for need in needs)
     users = {"button_pin": BUTTON}
     if has_driver or any(device.uses_i2c for device in devices):
         users |= {"sda_pin": "the I2C bus", "scl_pin": "the I2C bus"}
-    return {key: user for key, user in users.items() if key in target.values}
+    return _boards_wires(users, target)
 
 
 def _wires_of_bus(devices: Sequence[Device[Any]], target: Target) -> list[Wire]:
@@ -101,8 +101,22 @@ def _wires_of_bus(devices: Sequence[Device[Any]], target: Target) -> list[Wire]:
     return [Wire(f"the servo bus ({name})", use, pin, "the calibration file") for (name, use), pin in pins]
 
 
-def _boards_wire(key: str, user: str, target: Target) -> Wire:
-    return Wire(user, USES_OF_VALUES[key], str(target.values[key]).upper(), f"values.{key} of target.toml")
+def _boards_wires(users: dict[str, str], target: Target) -> list[Wire]:
+    """Return a wire for each of these keys that the target's [values] has."""
+    return [
+        Wire(user, USES_OF_VALUES[key], str(target.values[key]).upper(), f"values.{key} of target.toml")
+        for key, user in users.items()
+        if key in target.values
+    ]
+
+
+def _refuse_shared_pins(wires: Sequence[Wire]) -> None:
+    """Raise BadInput if two wires have one pin. A bus's traffic would press the button, and so start the robot."""
+    for first, second in combinations(wires, 2):
+        if first.pin == second.pin:
+            raise BadInput(
+                f"Pin {first.pin} is used twice, for {first.user} and {second.user}. Move one in {first.named_in}."
+            )
 
 
 def _wire(need: _Need, pin: str, target: Target) -> Wire:

@@ -4,9 +4,11 @@ import pytest
 
 from host.codegen.firmware import generate
 from host.codegen.templates import TEMPLATES
+from host.hardware.calibration import Calibration
 from host.hardware.target import load_target
 from host.robots.catalog import preset_robot
 from host.support.errors import BadInput
+from tests.bus.support import swaying
 from tests.support import random_controller
 
 
@@ -47,3 +49,19 @@ def test_a_copy_that_cannot_be_rendered_is_named_with_the_remedy(tmp_path):
     (tmp_path / "servos.c.j2").write_text('{{ helpers("c").gone() }}')
     with pytest.raises(BadInput, match=r"servos\.c\.j2.*copy that again"):
         rover_on(tmp_path, "")
+
+
+@pytest.mark.parametrize(
+    ("extends", "setting", "tables", "users"),
+    [
+        ("mega2560", "button_pin = 18", {"bus": {"family": "sts"}}, "the stop button and the servo bus"),
+        ("sketch", "button_pin = 19", {"bus": {"family": "sts"}}, "the stop button and the servo bus"),
+        ("uno-pca9685", 'button_pin = "A4"', {}, "the stop button and the I2C bus"),
+        ("linux", "button_pin = 3", {}, "the stop button and the I2C bus"),
+        ("uno-pca9685", 'battery_pin = "A5"', {"low_battery_mv": 6000}, "the I2C bus and the battery"),
+    ],
+)
+def test_the_button_the_battery_and_the_buses_share_no_pin(tmp_path, extends, setting, tables, users):
+    (tmp_path / "target.toml").write_text(f'format = 1\nextends = "{extends}"\nvalues.{setting}')
+    with pytest.raises(BadInput, match=f"used twice, for {users}"):
+        generate(swaying(["hip"]), load_target(tmp_path), Calibration(**tables))
