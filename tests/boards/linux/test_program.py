@@ -102,6 +102,17 @@ def test_a_bus_too_slow_for_the_beat_does_not_hide_a_lost_pipe(program):
         assert board.driven == {}
 
 
+def test_after_a_stall_of_half_the_clocks_range_the_button_still_stops_it(program):
+    with SteppedLinux(*program, arguments=()) as board:
+        board.press_button()
+        assert len(board.driven) == 2
+        kernel = board.lockstep.kernel
+        kernel.spend(40e6)
+        kernel.run(40, lambda: board.running)
+        board.press_button()
+        assert board.driven == {}
+
+
 def test_a_second_host_is_refused_while_the_first_speaks_and_takes_over_once_it_is_silent(program):
     with SteppedLinux(*program) as board:
         [device] = Path(board.lockstep.kernel.environment["GAPWALK_STAND_INS"]).parent.glob("*i2c*")
