@@ -7,7 +7,10 @@ import pytest
 
 from host.boards.emulation.pty_port import PtyPort
 from host.boards.emulation.servo_bus import ServoBus
+from host.codegen.firmware import generate
 from host.devices.bus.family import families
+from host.hardware.calibration import Calibration
+from host.hardware.target import load_target
 from host.link.protocol import Condition
 from host.network.arithmetic import ONE
 from host.support.errors import GapwalkError
@@ -16,7 +19,8 @@ from host.trials.scoring import Scorer
 from host.trials.single import run_baked_in
 from tests.bridge import in_background
 from tests.bus.peers import PEERS
-from tests.bus.support import JOINTS, passes, tapped
+from tests.bus.support import JOINTS, passes, swaying, tapped
+from tests.codegen.c_support import compile_for_host, output_of
 from tests.support import later, run_until
 
 BOARDS = [*(("linux", family) for family in families()), ("mega2560", "lx16a"), ("sketch", "dynamixel2")]
@@ -153,3 +157,39 @@ def test_a_recording_has_each_angle_in_the_commands_unit_and_the_load(board):
             assert earliest - ONE / counts(board, 60) <= angles[tick] <= latest + ONE / counts(board, 60)
         assert angles[ticks[-1]] > 0.6 * ONE
     assert loads[tick] == (pytest.approx(ONE / 4, abs=ONE / 885) if board.family.load else None)
+
+
+RELEASE_BEHIND_A_QUESTION = """
+#include <stdio.h>
+#include "actuators.c"
+static uint16_t now_ms;
+uint16_t board_millis(void) { return now_ms; }
+int16_t board_bus_read(void) { return -1; }
+void board_set_pulse(uint8_t actuator, uint16_t microseconds) { (void)actuator, (void)microseconds; }
+void board_release(uint8_t actuator) { (void)actuator; }
+void board_bus_write(const uint8_t *bytes, uint8_t count)
+{
+    if (bytes[AT_INSTRUCTION] == INSTRUCTION_SYNC_WRITE && bytes[AT_VALUES] == torque_register.address)
+        printf("torque=%d ", bytes[count - 2]);
+}
+int main(void)
+{
+    actuators_centre();
+    bus_aim(0, 1500);
+    actuators_beat();
+    now_ms++;
+    bus_serve();
+    actuators_release();
+    for (; !actuators_released(); now_ms++)
+        bus_serve();
+    printf("released");
+}
+"""
+
+
+def test_servos_count_as_released_only_once_they_have_been_told(tmp_path):
+    """A Pico W then joins its network, and does nothing else for 15 s."""
+    generate(swaying(JOINTS[:1]), load_target("mega2560"), Calibration(bus={"family": "sts"})).write(tmp_path)
+    (tmp_path / "check.c").write_text(RELEASE_BEHIND_A_QUESTION)
+    program = compile_for_host(tmp_path, "check.c", flags=("-ffunction-sections", "-Wl,--gc-sections"))
+    assert output_of(program).endswith("torque=1 torque=0 released")
