@@ -55,7 +55,7 @@ def slot_bytes(controller: Controller) -> int:
 def slot_count(controller: Controller, target: Target) -> int:
     """Return how many slots to build: as many as the target allows and its `slot_bytes` of memory hold."""
     assert target.runner is not None
-    room = int(target.values.get("slot_bytes", INT16_MAX))
+    room = target.values.get("slot_bytes", INT16_MAX)
     return max(1, min(target.runner.slots, room // slot_bytes(controller)))
 
 

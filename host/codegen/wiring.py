@@ -29,8 +29,8 @@ class BoardValues(Model):
     button_pin: str = Field(pattern=r"^\w+$")
     battery_pin: str = Field(pattern=r"^\w+$")
     battery_full_scale_mv: int = Field(gt=0, lt=65_536)
-    sda_pin: str = "SDA"
-    scl_pin: str = "SCL"
+    sda_pin: str = Field(default="SDA", pattern=r"^\w+$")
+    scl_pin: str = Field(default="SCL", pattern=r"^\w+$")
     pca9685_address: int = Field(default=0x40, ge=0x40, le=0x7F)  # of the first; each further one has the next
     pca9685_clock_hz: int = Field(default=25_000_000, ge=20_000_000, le=30_000_000)
 

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import ConfigDict, Field
+from pydantic import ConfigDict, Field, StrictInt
 
 from host.hardware.chips import SUPPLY_MV, USES_OF_VALUES, Pinout, chip_of_board, known_chips
 from host.migrations.targets import migrate_target
@@ -18,6 +18,7 @@ TARGETS = DATA_FOLDER / "targets"
 MOST_PCA9685S = 4
 _NO_CHIP = "none"
 _FULL_SCALE_MV = 3 * SUPPLY_MV  # with 20 kilohm above the battery's pin and 10 below it
+PinName = Annotated[str, Field(pattern=r"^[\w.-]+$")]  # it goes into the sources as it is
 RoleName = Literal["toolchain", "flash", "link", "emulator"]
 
 
@@ -50,15 +51,24 @@ class Pins(Model):
     """The pins or ports that can serve each purpose, in the order in which they are handed out."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
-    actuator: tuple[str, ...] = ()
-    analog: tuple[str, ...] = ()
-    switch: tuple[str, ...] = ()
-    digital: tuple[str, ...] = ()
-    pwm: tuple[str, ...] = ()
-    interrupt: tuple[str, ...] = ()
+    actuator: tuple[PinName, ...] = ()
+    analog: tuple[PinName, ...] = ()
+    switch: tuple[PinName, ...] = ()
+    digital: tuple[PinName, ...] = ()
+    pwm: tuple[PinName, ...] = ()
+    interrupt: tuple[PinName, ...] = ()
     pca9685s: int = Field(default=0, ge=0, le=MOST_PCA9685S)  # servos go on their channels, not on `actuator`
     any_name: bool = False  # the board is unknown, so the calibration may name pins that are in no list
     free: tuple[str, ...] = ()  # pins that other boards with this chip need for themselves, and this one does not
+
+
+class _Numbers(Model):
+    """The numbers in [values] and [link] that reach the templates with no other check."""
+
+    model_config = ConfigDict(extra="ignore")
+    slot_bytes: StrictInt | None = Field(default=None, ge=0)
+    bus_reply_bytes: StrictInt | None = Field(default=None, ge=24, le=255)
+    baud: int | None = Field(default=None, gt=0)
 
 
 class Target(Model):
@@ -150,6 +160,8 @@ def _load(name: str | Path) -> Target:
     target = validate(Target, {**migrate_target(_read(folder), path), "name": folder.name}, path)
     if folder.parent != TARGETS:
         _check_values(target)
+        validate(_Numbers, target.values, path, within="values")
+        validate(_Numbers, target.options("link") if target.link else {}, path, within="link")
     return target
 
 

@@ -93,6 +93,8 @@ def open_serial(
     except (OSError, TerminalError) as error:
         cause = _with_errno(error)
         raise explain(port, cause) or _explain(port, cause) from error
+    except (ValueError, OverflowError) as error:
+        raise BadInput(f"{port} cannot be opened at {baud:,} baud ({error}). Correct baud in target.toml.") from error
 
 
 @contextlib.contextmanager

@@ -1,11 +1,13 @@
-"""A user's target folder that was written for an earlier release."""
+"""A user's target folder: one that was written for an earlier release, and one with mistakes."""
 
 import pytest
 
+from host.boards.emulation.pty_port import PtyPort
 from host.codegen.firmware import generate
 from host.codegen.templates import TEMPLATES
 from host.hardware.calibration import Calibration
 from host.hardware.target import load_target
+from host.link.serial_port import open_serial
 from host.robots.catalog import preset_robot
 from host.support.errors import BadInput
 from tests.bus.support import swaying
@@ -65,3 +67,27 @@ def test_the_button_the_battery_and_the_buses_share_no_pin(tmp_path, extends, se
     (tmp_path / "target.toml").write_text(f'format = 1\nextends = "{extends}"\nvalues.{setting}')
     with pytest.raises(BadInput, match=f"used twice, for {users}"):
         generate(swaying(["hip"]), load_target(tmp_path), Calibration(**tables))
+
+
+@pytest.mark.parametrize(
+    ("extends", "key", "value"),
+    [
+        ("sketch", "values.sda_pin", '"4; f()"'),
+        ("sketch", "values.scl_pin", '"5; f()"'),
+        ("sketch", "pins.analog", '["A0; f()"]'),
+        ("nxt-nxc", "pins.switch", '["1); f("]'),
+        ("nxt-nxc", "values.slot_bytes", '"many"'),
+        ("mega2560", "values.bus_reply_bytes", 300),
+        ("mega2560", "link.baud", '"fast"'),
+        ("sketch", "link.baud", -1),
+    ],
+)
+def test_a_pin_or_a_number_that_goes_into_the_sources_is_checked(tmp_path, extends, key, value):
+    with pytest.raises(BadInput, match=key):
+        rover_on(tmp_path, f"{key} = {value}", extends)
+
+
+@pytest.mark.parametrize("baud", [-1, 2**40])
+def test_a_speed_that_the_port_cannot_have_is_named(baud):
+    with PtyPort() as pty, pytest.raises(BadInput, match=f"cannot be opened at {baud:,} baud"):
+        open_serial(pty.path, baud)
