@@ -18,6 +18,7 @@ from host.devices.servo import FULL_SWEEP_US, Servo
 from host.hardware.calibration import FORMAT, Calibration
 from host.link.protocol import Command
 from host.link.runner import Runner
+from host.operator.events import Notice
 from host.support.errors import BadInput
 from host.support.files import read_text, read_toml, write_text
 
@@ -31,7 +32,8 @@ class Calibrator:
         self._board, self._controller, self.path = board, controller, path
         self._hints = hints
         self._calibration = calibration.complete(controller.body, board.target)
-        self.sensors, self.actuators = self._calibration.devices(controller.body, board.target)
+        self._devices = self._calibration.devices(controller.body, board.target)
+        self.sensors, self.actuators = self._devices
         self._saved: dict[str, Setup] = {}
 
     @property
@@ -44,14 +46,12 @@ class Calibrator:
 
     def run(self, only: Sequence[str], servo_deg: float | None = None) -> None:
         """Calibrate the named parts, or all if none is named. `servo_deg` is the servos' whole sweep, if known."""
-        names = [device.name for device in (*self.actuators, *self.sensors)]
+        names = [device.name for device in self._devices.parts]
         for name in set(only) - set(names):
             raise BadInput(f"This robot has no part {name!r}. It has {', '.join(names)}.")
         chosen = [name for name in names if name in (only or names)]
-        for device in self.actuators:
-            if servo_deg and isinstance(device, Servo) and device.follows_output and device.name in chosen:
-                scale = {"us_per_deg": round(FULL_SWEEP_US / servo_deg, 3), "range_us": None}
-                device.setup = device.setup.model_copy(update=scale)
+        if servo_deg:
+            self._set_sweep([each for each in self.actuators if each.name in chosen], servo_deg)
         with self.widened():
             for name in chosen:
                 self.lead(name)
@@ -83,6 +83,16 @@ class Calibrator:
         for shortfall in device.shortfalls if isinstance(device, ActuatorDevice) else ():
             dialogue.tell(f"For {name}, {shortfall}")
 
+    def _set_sweep(self, actuators: Sequence[ActuatorDevice[Any]], servo_deg: float) -> None:
+        """Give the servos among these the scale of this sweep, unless their make has only one."""
+        servos = [each for each in actuators if isinstance(each, Servo) and each.follows_output]
+        scale = {"us_per_deg": round(FULL_SWEEP_US / servo_deg, 3), "range_us": None}
+        for servo in servos:
+            if not servo.has_exact_scale:
+                servo.setup = servo.setup.model_copy(update=scale)
+        if exact := ", ".join(servo.name for servo in servos if servo.has_exact_scale):
+            self._board.operator.tell(Notice(f"--servo-deg does not apply to {exact}, whose make has a known sweep."))
+
     def _dialogue(self, number: int, device: Device[Any]) -> Dialogue:
         """Return the dialogue of the part that has this number among the actuators, or among the sensors."""
         runner = self._board.runner()
@@ -110,7 +120,7 @@ class Calibrator:
         """Write the file key by key, so that the user's comments stay, and what they have edited meanwhile."""
         is_new = not (self.path.exists() and read_toml(self.path))
         document = _with_a_table_a_part(tomlkit.parse("" if is_new else read_text(self.path)))
-        parts: list[Device[Any]] = [*self.actuators, *self.sensors]
+        parts = self._devices.parts
         changed = {each.name: each.setup for each in parts if is_new or each.setup != self._saved.get(each.name)}
         document["format"] = FORMAT
         if not self._board.emulated:

@@ -1,12 +1,16 @@
-"""A user's target folder that was written for an earlier release."""
+"""A user's target folder: one that was written for an earlier release, and one with mistakes."""
 
 import pytest
 
+from host.boards.emulation.pty_port import PtyPort
 from host.codegen.firmware import generate
 from host.codegen.templates import TEMPLATES
+from host.hardware.calibration import Calibration
 from host.hardware.target import load_target
+from host.link.serial_port import open_serial
 from host.robots.catalog import preset_robot
 from host.support.errors import BadInput
+from tests.bus.support import swaying
 from tests.support import random_controller
 
 
@@ -47,3 +51,43 @@ def test_a_copy_that_cannot_be_rendered_is_named_with_the_remedy(tmp_path):
     (tmp_path / "servos.c.j2").write_text('{{ helpers("c").gone() }}')
     with pytest.raises(BadInput, match=r"servos\.c\.j2.*copy that again"):
         rover_on(tmp_path, "")
+
+
+@pytest.mark.parametrize(
+    ("extends", "setting", "tables", "users"),
+    [
+        ("mega2560", "button_pin = 18", {"bus": {"family": "sts"}}, "the stop button and the servo bus"),
+        ("sketch", "button_pin = 19", {"bus": {"family": "sts"}}, "the stop button and the servo bus"),
+        ("uno-pca9685", 'button_pin = "A4"', {}, "the stop button and the I2C bus"),
+        ("linux", "button_pin = 3", {}, "the stop button and the I2C bus"),
+        ("uno-pca9685", 'battery_pin = "A5"', {"low_battery_mv": 6000}, "the I2C bus and the battery"),
+    ],
+)
+def test_the_button_the_battery_and_the_buses_share_no_pin(tmp_path, extends, setting, tables, users):
+    (tmp_path / "target.toml").write_text(f'format = 1\nextends = "{extends}"\nvalues.{setting}')
+    with pytest.raises(BadInput, match=f"used twice, for {users}"):
+        generate(swaying(["hip"]), load_target(tmp_path), Calibration(**tables))
+
+
+@pytest.mark.parametrize(
+    ("extends", "key", "value"),
+    [
+        ("sketch", "values.sda_pin", '"4; f()"'),
+        ("sketch", "values.scl_pin", '"5; f()"'),
+        ("sketch", "pins.analog", '["A0; f()"]'),
+        ("nxt-nxc", "pins.switch", '["1); f("]'),
+        ("nxt-nxc", "values.slot_bytes", '"many"'),
+        ("mega2560", "values.bus_reply_bytes", 300),
+        ("mega2560", "link.baud", '"fast"'),
+        ("sketch", "link.baud", -1),
+    ],
+)
+def test_a_pin_or_a_number_that_goes_into_the_sources_is_checked(tmp_path, extends, key, value):
+    with pytest.raises(BadInput, match=key):
+        rover_on(tmp_path, f"{key} = {value}", extends)
+
+
+@pytest.mark.parametrize("baud", [-1, 2**40])
+def test_a_speed_that_the_port_cannot_have_is_named(baud):
+    with PtyPort() as pty, pytest.raises(BadInput, match=f"cannot be opened at {baud:,} baud"):
+        open_serial(pty.path, baud)
