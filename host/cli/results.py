@@ -19,10 +19,12 @@ def study(
     as_json: options.Json = False,
 ) -> None:
     """Run conditions times seeds, and compare the conditions. The same command continues an unfinished study."""
-    from host.study import workflow
+    from host.study.session import run_study
+    from host.study.tables import as_text
 
-    out, summary, table = workflow.study(file, out, workers, scheduler, Terminal())
-    show(as_json, summary.as_json(), table)
+    out = out or Path(f"{Path(file).stem}-results")
+    summary = run_study(file, out, workers, scheduler, Terminal())
+    show(as_json, summary.as_json(), as_text(summary))
     print(f'For pictures: gapwalk report "{out}"', file=sys.stderr)
     if summary.failures:
         raise GapwalkError(f"{len(summary.failures)} of the runs failed. Remove the cause and run the command again.")

@@ -1,7 +1,6 @@
 """Starting and continuing a study. All that can be checked is checked before the first run."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, closing
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,8 @@ from host.experiments.experiment import Experiment
 from host.experiments.optimiser_settings import chosen_settings
 from host.hardware.target import load_target
 from host.migrations import hashes
+from host.operator.base import Operator
+from host.operator.events import Notice
 from host.robots.calls import decode
 from host.robots.robot import Robot
 from host.robots.worlds import check_world, data_hashes, world_names, world_of
@@ -22,25 +23,35 @@ from host.study.design import StudyFile, load_study
 from host.study.folder import LOCK, Condition, StudyFolder, StudyPlan, is_study, require_usable
 from host.study.local import run_locally
 from host.study.replicate import Job, needs_by_world, read_values, user_sources
-from host.support.errors import BadInput, import_extra
+from host.study.summary import Summary, summarise
+from host.study.tables import as_csv
+from host.support.errors import BadInput
+from host.support.files import write_text
 from host.support.hashing import stable_hash, without_defaults
 from host.support.names import slug
 
-Progress = Callable[[str], AbstractContextManager[Callable[[int, int], None]]]
+
+def run_study(source: str, out: Path, workers: int | None, scheduler: str | None, operator: Operator) -> Summary:
+    """Do each of the study's runs for which `out` has no result yet, write runs.csv, and return what they show."""
+    if scheduler and workers:
+        raise BadInput("--workers counts local processes, and a cluster has its own. Give it or --scheduler.")
+    try:
+        summary = summarise(_run_missing(source, out, workers, scheduler, operator))
+    except KeyboardInterrupt:
+        operator.tell(Notice("Interrupted. Finished runs are kept; run the same command to go on."))
+        raise
+    write_text(out / "runs.csv", as_csv(summary))
+    return summary
 
 
-def run_study(
-    source: str, out: Path, workers: int | None, scheduler: str | None, progress: Progress, say: Callable[[str], None]
-) -> StudyFolder:
-    """Do each of the study's runs for which `out` has no result yet."""
-    import_extra("scipy", "study")
+def _run_missing(source: str, out: Path, workers: int | None, scheduler: str | None, operator: Operator) -> StudyFolder:
     require_usable(out)
     study, experiments = load_study(source)
     plan, data = _plan(study, experiments, out)
     folder = StudyFolder(out, plan)
     out.mkdir(parents=True, exist_ok=True)
     with locked(out / LOCK):
-        _tell_changes(folder, say)
+        _tell_changes(folder, operator)
         folder.save_plan()
         done = {name: folder.results(name).keys() for name in experiments}
         sources = {name: user_sources(experiment) for name, experiment in experiments.items()}
@@ -63,25 +74,23 @@ def run_study(
         if not jobs:
             return folder
         total = len(study.seeds) * len(experiments)
-        outcomes = run_on_cluster(jobs, scheduler, say) if scheduler else run_locally(jobs, cores_to_use(workers))
-        with closing(outcomes), progress("Runs") as report:
+        outcomes = run_on_cluster(jobs, scheduler, operator) if scheduler else run_locally(jobs, cores_to_use(workers))
+        with closing(outcomes), operator.progress("Runs") as report:
             report(total - len(jobs), total)
             for count, (job, outcome) in enumerate(outcomes, total - len(jobs) + 1):
                 folder.save(job.condition, job.experiment.seed, outcome)
                 if isinstance(outcome, str):
-                    say(f"{job.condition}, seed {job.experiment.seed}, failed: {outcome}")
+                    operator.tell(Notice(f"{job.condition}, seed {job.experiment.seed}, failed: {outcome}"))
                 report(count, total)
     return folder
 
 
-def _tell_changes(folder: StudyFolder, say: Callable[[str], None]) -> None:
+def _tell_changes(folder: StudyFolder, operator: Operator) -> None:
     before = StudyFolder.open(folder.path).plan.conditions if is_study(folder.path) else {}
     for name, condition in folder.plan.conditions.items():
         if name in before and before[name].folder != condition.folder:
-            say(
-                f"The settings, measures, Python or data of {name!r} have changed, so its earlier runs do not count. "
-                f"They stay in {folder.path / before[name].folder}."
-            )
+            text = f"The settings, measures, Python or data of {name!r} have changed, so its earlier runs do not count."
+            operator.tell(Notice(f"{text} They stay in {folder.path / before[name].folder}."))
 
 
 def _plan(
