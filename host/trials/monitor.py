@@ -6,7 +6,7 @@ from enum import Enum
 
 from host.boards.board import Board
 from host.body.description import RUNNER_COUNTERS
-from host.link.protocol import State
+from host.link.protocol import AnyCommand, Command, OptionalCommand, State
 from host.link.runner import DRIVER_FAULT, SlotResult
 from host.operator.questions import OperatorCommand
 from host.support.clock import Clock
@@ -57,6 +57,18 @@ def new_token(board: Board, last: int | None = None) -> int:
 def explain(reason: VoidReason, board: Board) -> str:
     """Return the reason in words. The board can say which of its servos has failed."""
     return board.runner().driver_fault() if reason is VoidReason.POWER_DIP else reason.value
+
+
+def be_patient(board: Board, seconds: float) -> None:
+    """Wait this long for a robot that is away. Meanwhile the operator can end the work, or hold a trial back."""
+
+    def before_retry(command: AnyCommand) -> None:
+        board.operator.check_cancelled()
+        if command in (Command.START, OptionalCommand.CALIBRATE):  # which START follows at once
+            board.operator.before_moving()
+
+    connection = board.runner().connection
+    connection.patience_seconds, connection.before_retry = seconds, before_retry
 
 
 def watch_seconds(board: Board) -> int:

@@ -15,7 +15,7 @@ from host.operator.questions import OperatorCommand, PlaceRobot
 from host.robots.calls import fitness_of
 from host.robots.robot import Robot
 from host.support.errors import GapwalkError
-from host.trials.monitor import TrialMonitor, VoidReason, explain, new_token, watch_seconds
+from host.trials.monitor import TrialMonitor, VoidReason, be_patient, explain, new_token, watch_seconds
 from host.trials.records import StartRecord
 from host.trials.scoring import FinishedTrial, Measurement, Outcome, Scorer
 
@@ -70,8 +70,7 @@ class TrialRunner:
     def __init__(self, board: Board, robot: Robot, settings: TrialSettings, scorer: Scorer, low_battery_mv: int):
         self._board, self._robot, self._settings, self._scorer = board, robot, settings, scorer
         self._operator, self._runner = board.operator, board.runner()
-        self._runner.connection.patience_seconds = settings.patience_seconds
-        self._runner.connection.before_retry = self._before_retry
+        be_patient(board, settings.patience_seconds)
         self._slots = Slots(self._runner, board.limits.request_bytes)
         self._monitor = TrialMonitor(board, robot.robot_ticks, robot.body.counters, low_battery_mv)
         self._token: int | None = None
@@ -86,11 +85,6 @@ class TrialRunner:
         finally:
             if self._all_collected:
                 self._runner.forget()
-
-    def _before_retry(self, command: protocol.AnyCommand) -> None:
-        self._operator.check_cancelled()
-        if command in (protocol.Command.START, protocol.OptionalCommand.CALIBRATE):  # which START follows at once
-            self._operator.before_moving()
 
     def _run_pending(self, pending: PendingTrials) -> None:
         start = pending.last_start

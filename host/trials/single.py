@@ -10,7 +10,7 @@ from host.operator.base import Operator
 from host.operator.events import TrialVoid
 from host.operator.questions import OperatorCommand
 from host.support.errors import GapwalkError
-from host.trials.monitor import TrialMonitor, VoidReason, explain, new_token, watch_seconds
+from host.trials.monitor import TrialMonitor, VoidReason, be_patient, explain, new_token, watch_seconds
 from host.trials.scoring import FinishedTrial, Measurement, Scorer
 
 _PATIENCE_SECONDS = 120  # for a rover to be carried back into sight
@@ -30,7 +30,7 @@ def run_baked_in(
     With `parameters`, those are sent and run instead.
     """
     runner, scorer = board.runner(), scorer or Scorer(None, board.operator)
-    runner.connection.patience_seconds = _PATIENCE_SECONDS
+    be_patient(board, _PATIENCE_SECONDS)
     monitor = TrialMonitor(board, ticks, counter_names, low_battery_mv)
 
     def watcher(counters: Mapping[str, int], left: float) -> OperatorCommand:
@@ -47,6 +47,7 @@ def run_baked_in(
             Slots(runner, board.limits.request_bytes).place([parameters], range(1), ())
             checksum = protocol.checksum([parameters])
         token = new_token(board)
+        board.operator.before_moving()
         scorer.note_start()
         started = runner.start(token, range(1), ticks, checksum, watch_seconds(board), 0)
         due = runner.connection.clock.now() + monitor.trial_seconds

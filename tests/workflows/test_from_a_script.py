@@ -9,6 +9,7 @@ from host import api
 from host.api import BadInput, GapwalkError, OperatorCommand
 from host.devices.dialogue import Dialogue
 from host.hardware.calibration import load_calibration
+from host.link.runner import Runner
 from tests.support import emulating
 
 BRICK = {"target": "nxt-nxc", "port": "emulated"}
@@ -108,6 +109,14 @@ def test_a_filmed_trial_comes_with_its_track(run):
     seconds = 5 * api.load_controller(run).network.tick_ms / 1000
     assert [track[-1][0] - track[0][0] for track in tracks] == pytest.approx([seconds] * 2)
     assert {len(pose) for track in tracks for pose in track} == {4}
+
+
+def test_a_single_trial_and_its_repeat_each_wait_for_the_operator(run, monkeypatch):
+    script, order = Script(OperatorCommand.REPEAT, 1), []
+    script.before_moving = lambda: order.append("may move")
+    monkeypatch.setattr(Runner, "start", lambda *all, start=Runner.start: order.append("start") or start(*all))
+    api.evaluate(run, "robot", measure="typed", operator=script, **BRICK)
+    assert order == ["may move", "start"] * 2
 
 
 def test_a_question_with_no_operator_stops_the_run_and_is_named(run):
