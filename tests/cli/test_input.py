@@ -1,5 +1,6 @@
 """Files as users write them, and input that is wrong."""
 
+import errno
 import os
 import subprocess
 import sys
@@ -117,6 +118,26 @@ def test_a_pin_used_twice_is_refused(tmp_path):
     refusal = gapwalk_in_process("generate", STORED / "run-1", *options, expect=2).stderr
     assert "left" in refusal
     assert "right" in refusal
+
+
+def test_a_file_that_cannot_be_written_is_named_and_leaves_no_draft(tmp_path, monkeypatch):
+    def init(out, expect):
+        return gapwalk_in_process("init", "octopod", "--out", out, "--force", cwd=tmp_path, expect=expect).stderr
+
+    def full_disk(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    os.mkfifo(tmp_path / "pipe")
+    assert all("is a folder or a device" in init(out, 2) for out in (".", "pipe"))
+    monkeypatch.setattr(os, "fsync", full_disk)
+    assert "e.toml: No space left" in init("e.toml", 1)
+    assert os.listdir(tmp_path) == ["pipe"]
+
+
+def test_the_bench_refuses_a_wrong_measure_before_it_evolves(tmp_path):
+    options = "--target", "nxt-nxc", "--port", "emulated", "--measure", "wrong"
+    assert "measure = 'wrong'" in gapwalk_in_process("bench", "rover", *options, cwd=tmp_path, expect=2).stderr
+    assert not os.listdir(tmp_path)
 
 
 def test_a_file_past_the_limit_is_refused(tmp_path):

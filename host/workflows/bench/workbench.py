@@ -288,7 +288,7 @@ def open_bench(
     adaptation.check_trials(trials)
     if is_experiment(run):
         RunBoard(board_settings)  # which refuses a wrong target before the wait
-        experiment, run = load_experiment(run), dated_folder(run)
+        experiment, run = load_experiment(run).with_measure(measure), dated_folder(run)
         operator.tell(Notice(f"Evolving into {run} first. Name that folder next time."))
         run_experiment(experiment, run, board_settings=board_settings, operator=operator)
     with closing(Workbench(run, board_settings, measure, trials)) as bench:
