@@ -83,10 +83,13 @@ class Recording:
 
 def read_rows(path: Path) -> Iterator[dict[str, Cell]]:
     """Read a file as `Recording.save` wrote it, and yield what `Recording.rows` did."""
-    header, *rows = csv.reader(read_text(path).splitlines())
-    if tuple(name.removeprefix("_") for name in header[-len(ABOUT) :]) == ABOUT:
-        header = header[: -len(ABOUT)]
-    return ({name: json.loads(cell or "null") for name, cell in zip(header, row, strict=False)} for row in rows)
+    try:
+        header, *rows = csv.reader(read_text(path).splitlines())
+        last = header.index(f"_{EMULATED}" if f"_{EMULATED}" in header else EMULATED)
+        for row in rows:
+            yield {name: json.loads(cell or "null") for name, cell in zip(header[: last + 1], row, strict=False)}
+    except (ValueError, csv.Error) as error:
+        raise BadInput(f"{path} is no longer as gapwalk saved it. Restore it from a copy, or remove it.") from error
 
 
 def own_column(name: str, signals: Sequence[str]) -> str:

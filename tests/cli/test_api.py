@@ -3,6 +3,7 @@
 import inspect
 import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -88,6 +89,11 @@ def test_a_runs_trials_have_their_genomes_and_recordings(tmp_path):
         networks = api.Batch(Rover().network, [run.controller(trial.genome).parameters])
         outputs = [networks.step(row)[0].tolist() for row in own[["dark_left", "dark_right"]].to_numpy()]
         assert outputs == own[["left", "right"]].to_numpy().tolist()
+    text = (file := Path(trials.recording[0])).read_text()
+    for edited in ("", text.replace(",", ";"), text.replace("\n1,", "\n#N/A,")):
+        file.write_text(edited)
+        with pytest.raises(BadInput, match=f"{file.name} is no longer as gapwalk saved it"):
+            run.recordings()
     row = evaluate(tmp_path / "run", "robot", target="mega2560", port="emulated", record=tmp_path / "one.csv")
     assert (row["world"], row["emulated"], row["ticks"], len(pd.read_csv(tmp_path / "one.csv"))) == (
         "robot",
