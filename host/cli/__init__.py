@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from importlib import metadata
 from typing import Annotated
 
 import typer
@@ -75,9 +76,7 @@ def gapwalk_app() -> typer.Typer:
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        print(f"gapwalk {version('gapwalk')}")
+        print(f"gapwalk {metadata.version('gapwalk')}")
         raise typer.Exit
 
 

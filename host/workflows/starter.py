@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from host.operator.base import Operator
 from host.operator.events import Caution, Notice
 from host.robots.catalog import presets
+from host.robots.model.starting.servos import servo_named
 from host.support.errors import BadInput
 from host.support.files import read_text, validate, write_text
 from host.support.paths import relative_path
@@ -104,8 +105,6 @@ def _for_model(
 
 def _figures(servo: ServoChoice) -> tuple[dict[str, float], float]:
     """Return the keys of [robot.servo], and one servo's mass in grams if that is known."""
-    from host.robots.model.starting.servos import servo_named
-
     known = servo_named(servo.name) if servo.name else None
     given = {key: value for key, value in servo._asdict().items() if key != "name" and value is not None}
     figures = {"travel_deg": USUAL_TRAVEL_DEG, **(known.figures if known else {}), **given}
