@@ -16,8 +16,10 @@ from host.api import connect
 from host.boards.emulation.robot import rewiring
 from host.hardware.calibration import Calibration
 from host.hardware.target import load_target
+from host.robots.model.reading.model_file import read_model
 from host.runs.controllers import load_best
 from host.workflows.bench.demo import Demo
+from tests.support import ROOT
 from tools.bench_page import bench_process, chromium, press, push_joystick
 
 pytestmark = pytest.mark.xdist_group("page")
@@ -31,17 +33,29 @@ robot._DRIVING_EFFORT = robot.Effort(1, 1, 6, 1, 3, 1)
 robot_view._FRAMES_A_SECOND = 1  # they are drawn with no graphics card
 attendant.SILENT_SECONDS = 3600  # so that a busy machine stops nothing
 """
+# The page must not rely on the names being plain, as those from files are.
+PARTS_LIKE_CODE = f"""
+from host.web import panel
+from host.workflows.bench.workbench import Workbench
+label, readings = Workbench.label, panel.readings
+Workbench.label = lambda bench, part: {NAME!r} + " " + label(bench, part)
+panel.readings = lambda levels, battery_mv: readings(levels | {{{NAME!r}: 1}}, battery_mv)
+"""
 SOCKET = "_nicegui_ws/socket.io/?EIO=4&transport="
 expect.set_options(timeout=300_000)  # which only ends a hang
 
 
 @pytest.fixture(scope="module")
 def folder(driven_run, tmp_path_factory):
-    """A sound quadruped with a name like code."""
+    """A sound quadruped with a name like code, from a model file whose joints have such names too."""
     folder = tmp_path_factory.mktemp("bench")
     path = shutil.copytree(driven_run, folder / "run") / "experiment.toml"
     experiment = tomlkit.parse(path.read_text())
     experiment["name"], experiment["robot"]["emulated"]["limp"] = NAME, []
+    model = (ROOT / "host/robots/model/quadruped.xml").read_text()
+    model = model.replace("front_left_hip", "&lt;front left=hip&gt;").replace("front_left_knee", "{{front.left.knee}}")
+    (folder / "dog.xml").write_text(model)
+    experiment["robot"]["stored"]["mjcf"] = read_model(folder / "dog.xml", {})
     path.write_text(tomlkit.dumps(experiment))
     (folder / "calibration.toml").write_text("format = 2\nemulated = true\n# my note\n")
     return folder
@@ -50,7 +64,7 @@ def folder(driven_run, tmp_path_factory):
 @pytest.fixture(scope="module")
 def address(folder):
     options = "--target", "mega2560", "--port", "emulated", "--trials", 1
-    with bench_process(folder, "run", *options, before=QUICK_AND_PATIENT) as (_, address):
+    with bench_process(folder, "run", *options, before=QUICK_AND_PATIENT + PARTS_LIKE_CODE) as (_, address):
         yield address
 
 
@@ -112,12 +126,16 @@ def test_the_emulated_quadruped_goes_through_all_five_steps_and_then_walks_as_on
     demo = Demo(Calibration().complete(body, target).devices(body, target), seed=1)
     expect(page.get_by_role("heading", level=1)).to_have_text(NAME)
     expect(page.get_by_role("row", name="rear right knee servo 29")).to_be_visible()
+    expect(page.get_by_role("cell", name=f"{NAME} front left hip", exact=True)).to_be_visible()
     expect(page.get_by_text("mega2560, build: ok")).to_be_visible()
     press(page, "Flash")
     expect(page.get_by_text("The emulated mega2560 has the controller")).to_be_visible()
 
     for name in ("Calibrate", "Start calibrating", "front left hip"):
         press(page, name)
+    for role in ("button", "heading"):
+        expect(page.get_by_role(role, name=f"{NAME} front left hip")).to_be_visible()
+    expect(page.get_by_text(f"{NAME}: 100%")).to_be_visible()  # a sensor
     for pin in (23, 22):  # a mistake, which is then put right
         press(page, "Another joint moved")
         press(page, "front left knee")
@@ -141,6 +159,7 @@ def test_the_emulated_quadruped_goes_through_all_five_steps_and_then_walks_as_on
     push_joystick(page)
     expect(page.get_by_text(re.compile(r"(0\.[1-9]|[1-9]\.).* m from its start"))).to_be_visible()
     page.mouse.up()
+    expect(page.get_by_text(f"{NAME}: 100%")).to_be_visible()
     press(page, "Leave it on the robot")
     expect(page.locator("nav [aria-description=done]")).to_have_count(5)
     assert page.evaluate("window.ran") is None and "# my note" in file.read_text()
