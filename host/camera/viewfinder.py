@@ -90,9 +90,8 @@ def view_of(frame: Frame, seen: Sighting, path: np.ndarray) -> View:
     picture = outlined(frame, seen)
     cv2.polylines(picture, [path.reshape(-1, 2).round().astype(np.int32)], False, _BLUE, 3)
     scale = _SHOWN_WIDTH / seen.size[0]
-    jpeg = cv2.imencode(".jpg", cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA))[
-        1
-    ].tobytes()
+    shown = cv2.resize(picture, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+    jpeg = cv2.imencode(".jpg", shown)[1].tobytes()
     if (problem := marker_problem(seen)) or seen.robot is None:
         return View(jpeg, problem)
     if min(seen.robot.min(), (seen.size - seen.robot).min()) < _EDGE_SHARE * seen.size[1]:

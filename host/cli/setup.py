@@ -55,7 +55,7 @@ def doctor(
         rules = udev_rules(target)
         show(as_json, {"udev": rules}, rules)
         return
-    findings = diagnose(target, camera, picture, port=port, robot=robot, calibration=calibration, operator=Terminal())
+    findings = diagnose(target, port, robot, calibration, Terminal(), camera, picture)
     lines = [f"{state:<8}{subject:<13} {check:<8} {text}".rstrip() for subject, check, state, text in findings]
     show(as_json, {"findings": [finding._asdict() for finding in findings]}, "\n".join(lines))
     if (target or camera) and any(finding.state == "problem" for finding in findings):

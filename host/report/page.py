@@ -31,12 +31,7 @@ _STYLE: Any = {
 
 
 def write_report(
-    folder: Path,
-    out: Path | None = None,
-    *,
-    figures: Path | None = None,
-    recording: Path | None = None,
-    run_code: bool = False,
+    folder: Path, out: Path | None, *, figures: Path | None, recording: Path | None, run_code: bool
 ) -> Path:
     """Write the page for a run's or a study's folder, and return its path. `figures` gets each picture as SVG."""
     out = out or folder / "report.html"

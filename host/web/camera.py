@@ -26,7 +26,7 @@ class CameraPanel(Panel):
                 with ui.column() as self._walk:
                     ui.label("The green arrow must point to the robot's front. Its path is drawn in blue.")
                     if self.bench.is_drivable:
-                        self._steps = button("Take a few steps", self.bench.take_a_few_steps, main=False)
+                        button("Take a few steps", self.bench.take_a_few_steps, main=False)
 
     def refresh(self) -> None:
         view = finder.view if (finder := self.bench.viewfinder) else None

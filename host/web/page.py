@@ -12,7 +12,7 @@ from host.web.calibrate import CalibratePanel
 from host.web.camera import CameraPanel
 from host.web.connect import ConnectPanel
 from host.web.drive import DrivePanel
-from host.web.panel import Panel, Shared, button
+from host.web.panel import Panel, Shared, button, show_text
 from host.web.questions import QuestionCard
 from host.workflows.bench.workbench import Step, Workbench
 
@@ -154,7 +154,7 @@ class Page:
                 tab.icon, tab.props["aria-description"] = icon, "done" if bench.is_done(step) else "not done"
             if tab.props.get("aria-current") != (current := "step" if step is self._shared.step else "false"):
                 tab.props["aria-current"] = current
-        self._problem.text, self._problem.visible = attendant.problem, bool(attendant.problem)
+        show_text(self._problem, attendant.problem)
         self._halted.visible = bench.may_be_moving and (attendant.is_halted or attendant.is_paused)
         self._go_on.visible = bench.job is self._shared.step
         why = "Stopped. Nothing moves until you go on." if attendant.is_halted else "Paused after this trial."

@@ -31,13 +31,12 @@ class Check(NamedTuple):
 
 def diagnose(
     target: str | None,
-    camera: str | None,
-    picture: Path,
-    *,
-    port: str | None = None,
-    robot: str | Path | None = None,
-    calibration: Path | None = None,
-    operator: Operator | None = None,
+    port: str | None,
+    robot: str | Path | None,
+    calibration: str | Path | None,
+    operator: Operator,
+    camera: str | None = None,
+    picture: Path = Path(),
 ) -> list[Check]:
     """Check this computer, and the given target and camera. With neither, check every target.
 
@@ -49,7 +48,6 @@ def diagnose(
         raise BadInput("A calibration is of one robot. Name that with --robot: a preset, an experiment or a run.")
     findings = [*examine_computer(), *(finding for each in _targets(target, camera) for finding in examine(each, port))]
     if target and (port or robot):
-        operator = operator or Operator()
         firmware = _firmware_of(robot, target, port, calibration, operator) if robot else None
         findings += examine_board(load_target(target), port, firmware, operator)
     return [*findings, _examine_camera(camera, picture)] if camera or not target else findings
@@ -121,7 +119,7 @@ def udev_rules(target: str | None) -> str:
 
 
 def _firmware_of(
-    robot: str | Path, target: str, port: str | None, calibration: Path | None, operator: Operator
+    robot: str | Path, target: str, port: str | None, calibration: str | Path | None, operator: Operator
 ) -> Firmware:
     # These are slow to import, and most checks need no robot.
     from host.experiments.experiment import load_experiment

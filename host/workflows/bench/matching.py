@@ -58,7 +58,7 @@ class Matching:
     @property
     def servo_deg(self) -> float:
         """The angle that the servo in hand is told, from the middle of its whole sweep."""
-        return self._degrees(self._pulse_us)
+        return (self._pulse_us - _MIDDLE_US) / self._servo.usual_us_per_deg
 
     @property
     def can_move(self) -> bool:
@@ -121,9 +121,6 @@ class Matching:
     def _servo(self) -> Servo:
         assert self.joint is not None
         return self.servos[self.joint]
-
-    def _degrees(self, pulse_us: int) -> float:
-        return (pulse_us - _MIDDLE_US) / self._servo.usual_us_per_deg
 
     @property
     def _pulse_us(self) -> int:

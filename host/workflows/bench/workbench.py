@@ -113,10 +113,7 @@ class Workbench:
 
         def job() -> None:
             settings = self.board.settings
-            given = Path(settings.calibration) if settings.calibration else None
-            self.checks = diagnose(
-                self._target_name, None, Path(), port=settings.port, robot=self.run, calibration=given
-            )
+            self.checks = diagnose(self._target_name, settings.port, self.run, settings.calibration, Operator())
 
         self._start(Step.CONNECT, job, moves=False)
 
