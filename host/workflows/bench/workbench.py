@@ -113,10 +113,7 @@ class Workbench:
 
         def job() -> None:
             settings = self.board.settings
-            given = Path(settings.calibration) if settings.calibration else None
-            self.checks = diagnose(
-                self._target_name, None, Path(), port=settings.port, robot=self.run, calibration=given
-            )
+            self.checks = diagnose(self._target_name, settings.port, self.run, settings.calibration, Operator())
 
         self._start(Step.CONNECT, job, moves=False)
 
@@ -288,7 +285,7 @@ def open_bench(
     adaptation.check_trials(trials)
     if is_experiment(run):
         RunBoard(board_settings)  # which refuses a wrong target before the wait
-        experiment, run = load_experiment(run), dated_folder(run)
+        experiment, run = load_experiment(run).with_measure(measure), dated_folder(run)
         operator.tell(Notice(f"Evolving into {run} first. Name that folder next time."))
         run_experiment(experiment, run, board_settings=board_settings, operator=operator)
     with closing(Workbench(run, board_settings, measure, trials)) as bench:
