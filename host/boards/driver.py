@@ -120,8 +120,10 @@ class DrivenRobot:
             Slots(self._runner, board.limits.request_bytes).place([controller.parameters], range(1), ())
         else:
             self._runner.copy(0, protocol.BAKED_IN)
+        board.operator.while_starting()
         while (status := self._send(STAND)).state == State.WAITING:
             self._clock.sleep(_REPEAT_SECONDS)
+            board.operator.while_starting()
         self._require_running(status)
 
     def _follow(self, command: DriveCommand) -> Driving:

@@ -36,6 +36,9 @@ class Operator:
     def before_moving(self) -> None:
         """Return once the robot may move. It is called just before each trial, and before a drive."""
 
+    def while_starting(self) -> None:
+        """Raise to end a drive whose servos are starting, one after another. It is called every 40 ms meanwhile."""
+
     def check_cancelled(self) -> None:
         """Raise to end the work. It is called now and then during a long wait, when it is safe to leave."""
 

@@ -11,11 +11,13 @@ import pytest
 from host.adaptation.records import adaptation_files, read_adaptation
 from host.boards.emulation.launch import launch
 from host.boards.emulation.robot import emulated_robot
+from host.boards.emulation.server import VirtualClock
 from host.camera import viewfinder
 from host.camera.markers import Finder
 from host.camera.scene import Scene
 from host.hardware.calibration import Calibration, load_calibration
 from host.hardware.target import load_target
+from host.link.protocol import STAND_SECONDS, State
 from host.link.runner import Runner
 from host.operator.controls import DriveCommand
 from host.operator.events import TrialDropped, TrialScored
@@ -129,6 +131,30 @@ def test_stop_lets_go_of_the_joint_and_a_pulled_cable_loses_no_calibration(drive
         until(bench, lambda: not servos.powered)  # it stands, and then its board lets go
     assert load_calibration(file).actuators["rear_left_knee"].centre_us == 1600
     assert "# my note" in file.read_text() and "# typed meanwhile" in file.read_text()
+
+
+@pytest.mark.parametrize("ending", ["Stop", "leaving", "Stop, once the board has let go"])
+def test_no_further_servo_starts_after_stop(ending, driven_run, tmp_path, monkeypatch):
+    monkeypatch.setattr(VirtualClock, "let_run", lambda clock: None)  # so that a busy machine starts no servo
+    target, servos, powered = load_target("linux"), Servos(), []
+    robot = emulated_robot(target, load_best(driven_run).body, Calibration(), servos)
+    with launch(target, robot) as board, bench_of(driven_run, tmp_path, "linux", board.port) as bench:
+        drive, has_to_wait = Runner.drive, [1] * ("let go" in ending)
+
+        def stepping_in(*arguments):
+            status = drive(*arguments)
+            if has_to_wait and status.state == State.RUNNING:
+                has_to_wait.clear()
+                board.clock.sleep(STAND_SECONDS + 1)
+            elif not has_to_wait and (powered or len(servos.powered) in (2, 3)):
+                powered.append(len(servos.powered))
+                bench.leave(Step.DRIVE) if ending == "leaving" else bench.attendant.halt()
+            return status
+
+        monkeypatch.setattr(Runner, "drive", stepping_in)
+        bench.drive()
+        wait_until(lambda: 8 in powered or (powered and not servos.powered))
+        assert max(powered) <= powered[0] + 1
 
 
 def test_trials_can_be_stopped_skipped_and_paused_and_none_is_lost(driven_run, tmp_path, monkeypatch):

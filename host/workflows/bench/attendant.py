@@ -11,6 +11,7 @@ from host.operator.base import Operator
 from host.operator.events import CalibrationUsed, Event, LinkDown, LinkUp, TrialDropped, TrialScored, TrialVoid
 from host.operator.questions import OperatorCommand, Question
 from host.support.clock import wait_for_person
+from host.support.errors import GapwalkError
 
 SILENT_SECONDS = 0.5  # a front that gives no sign of life for this long has gone
 _POLL_SECONDS = 0.04
@@ -110,6 +111,11 @@ class Attendant(Operator):
         while self.is_paused or not self.may_move:
             self.wait()
         self.check_cancelled()
+
+    def while_starting(self) -> None:
+        self.check_cancelled()
+        if not self.may_move:
+            raise GapwalkError("The robot was stopped while its servos were starting, so it has let go of them.")
 
     def watch(self, trial: str, counters: Mapping[str, int], seconds_left: float) -> OperatorCommand:
         self.check_cancelled()
