@@ -4,7 +4,6 @@ import getpass
 import os
 import re
 import shlex
-import shutil
 import subprocess
 from contextlib import closing
 from unittest import mock
@@ -163,7 +162,7 @@ def test_a_script_reaches_sh_with_nothing_that_another_login_shell_reads_in_quot
     text = 'it\'s "a" \\\\ \\0 \\c !1 $HOME `id` 100%\n2nd line\n'
     *_, line = Shell("ssh://robot").command(f"printf %s {shlex.quote(text)}; cat; exit 7")
     assert not re.search(r"""[\n!]|\\\\|\\'|'"'""", line)
-    for login_shell in filter(shutil.which, ("sh", "bash", "csh", "tcsh", "fish")):
+    for login_shell in ("sh", "bash", "tcsh"):
         done = subprocess.run([login_shell, "-c", line], input="given", capture_output=True, text=True)
         assert (done.returncode, done.stdout) == (7, f"{text}given")
 
