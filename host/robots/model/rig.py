@@ -17,7 +17,6 @@ from host.robots.model.settings import Flaws
 from host.robots.model.shapes import Floats, Points, placed
 
 STEP_MS = 5
-_MOTOR_LAG_SECONDS = 0.01  # which sets the inertia of a servo's gears
 _LIMP_DRAG = 0.1  # as a share of a powered servo's damping
 _FLOOR_RAD_S = 500 / STEP_MS  # the natural frequency of a contact: the hardest that the step allows
 _SETTLING_STEPS = 200
@@ -68,7 +67,7 @@ def build_rig(design: Design, flaws: Flaws) -> Rig:
     actuators, joints = SubElement(mjcf, "actuator"), {joint.get("name"): joint for joint in mjcf.iter("joint")}
     for name in design.rest:
         joints[name].set("damping", str(damping * (_LIMP_DRAG if name in flaws.limp else 1)))
-        joints[name].set("armature", str(damping * _MOTOR_LAG_SECONDS))
+        joints[name].set("armature", str(damping * (flaws.spin_up_ms / 1000)))
     for torques, name in product((f"0 {torque}", f"{-torque} 0"), design.rest):
         gain = 0 if name in flaws.limp else torque / math.radians(flaws.full_torque_deg)
         SubElement(actuators, "position", joint=name, kp=str(gain), forcerange=torques)

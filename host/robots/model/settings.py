@@ -45,6 +45,7 @@ class Flaws(PhysicalParameters):
     speed: float = physical(1.0, "Times the servos' speed", allowed=(0.1, 3), sampled=(0.75, 1.0))
     delay_ms: int = physical(0, "The servos' latency", allowed=(0, 500), sampled=(0, 40))
     stagger_ms: int = physical(0, "From the first servo's pulse to the last's", allowed=(0, 20), sampled=(0, 20))
+    spin_up_ms: float = physical(10.0, "How long a servo takes to gain speed", allowed=(5, 100))
     full_torque_deg: float = physical(8.6, "The error that gives full torque", allowed=(1.5, 45), sampled=(1.5, 12))
     play_deg: float = physical(0.0, "The free play in the gears", allowed=(0, 10), sampled=(0.3, 1.5))
     dead_band_deg: float = physical(0.0, "The change that a servo ignores", allowed=(0, 10), sampled=(0, 0.9))

@@ -162,7 +162,9 @@ def test_the_evolved_quadruped_beats_the_textbook_and_can_be_steered_in_the_seco
     forward, backward, turn, _ = np.median(followed.velocity[:, 0], axis=0)
     assert not followed.fell.any()
     assert 100 * forward[0] > 0.75 * figures["forward_cm_s"]
-    assert -100 * backward[0] > 7 and np.degrees(turn[2]) > 10  # docs/gaits.md says how much less it keeps of these
+    assert -100 * backward[0] > 7 and np.degrees(turn[2]) > 10
+    if (kept := -100 * backward[0] / figures["backward_cm_s"]) <= 0.75:
+        pytest.xfail(f"It keeps {kept:.0%} of its backward speed, and should keep 75%. See docs/gaits.md.")
 
 
 def test_an_evolved_hexapod_keeps_three_quarters_of_each_speed_in_the_second_engine(quick_judging):

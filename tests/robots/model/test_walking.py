@@ -89,6 +89,7 @@ def test_play_and_a_dead_band_lose_motion_and_a_soft_servo_lags():
     assert hip_degrees(Flaws(dead_band_deg=6))[-1] == pytest.approx(usual[-1] - 3, abs=0.5)
     assert 1 < abs(hip_degrees(Flaws(play_deg=6))[-1] - usual[-1]) < 4
     assert hip_degrees(Flaws(full_torque_deg=40))[4] < usual[4] - 3
+    assert hip_degrees(Flaws(spin_up_ms=40))[1] < 0.7 * usual[1]
     assert hip_degrees(Flaws(travel={HIP: 0.5}))[-1] == pytest.approx(usual[-1] / 2, abs=1.5)
 
 
