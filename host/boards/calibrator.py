@@ -32,8 +32,8 @@ class Calibrator:
         self._board, self._controller, self.path = board, controller, path
         self._hints = hints
         self._calibration = calibration.complete(controller.body, board.target)
-        self._devices = self._calibration.devices(controller.body, board.target)
-        self.sensors, self.actuators = self._devices
+        devices = self._calibration.devices(controller.body, board.target)
+        self.sensors, self.actuators, self.parts = devices.sensors, devices.actuators, devices.parts
         self._saved: dict[str, Setup] = {}
 
     @property
@@ -46,7 +46,7 @@ class Calibrator:
 
     def run(self, only: Sequence[str], servo_deg: float | None = None) -> None:
         """Calibrate the named parts, or all if none is named. `servo_deg` is the servos' whole sweep, if known."""
-        names = [device.name for device in self._devices.parts]
+        names = [device.name for device in self.parts]
         for name in set(only) - set(names):
             raise BadInput(f"This robot has no part {name!r}. It has {', '.join(names)}.")
         chosen = [name for name in names if name in (only or names)]
@@ -120,8 +120,7 @@ class Calibrator:
         """Write the file key by key, so that the user's comments stay, and what they have edited meanwhile."""
         is_new = not (self.path.exists() and read_toml(self.path))
         document = _with_a_table_a_part(tomlkit.parse("" if is_new else read_text(self.path)))
-        parts = self._devices.parts
-        changed = {each.name: each.setup for each in parts if is_new or each.setup != self._saved.get(each.name)}
+        changed = {each.name: each.setup for each in self.parts if is_new or each.setup != self._saved.get(each.name)}
         document["format"] = FORMAT
         if not self._board.emulated:
             document.pop("emulated", None)

@@ -20,8 +20,7 @@ class Calibrating:
         self._lock = threading.RLock()  # the front changes the servos' setups, and `serve` reads and saves them
         servos = [each if by_sight and isinstance(each, Servo) else None for each in calibrator.actuators]
         self.matching = Matching(servos, calibrator.save)
-        parts = [*calibrator.actuators, *calibrator.sensors]
-        self.other_parts = [part.name for part in parts if part.name not in self.matching.servos]
+        self.other_parts = [part.name for part in calibrator.parts if part.name not in self.matching.servos]
         self.others_done: set[str] = earlier.others_done if earlier else set()
         self.matching.done = earlier.matching.done if earlier else frozenset()
         self.is_open = False

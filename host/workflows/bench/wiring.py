@@ -15,7 +15,7 @@ class Wire(NamedTuple):
 def wires_of(firmware: Firmware) -> list[Wire]:
     target, calibration = firmware.target, firmware.calibration
     devices, wires = firmware.devices, []
-    for part in (*devices.actuators, *devices.sensors):
+    for part in devices.parts:
         keys = part.pin_lists or ["pin"] * len(part.pins)  # a bus servo's pin is its id
         named = (pin if key == "pin" else f"{key} {pin}" for key, pin in zip(keys, part.pins, strict=True))
         wires.append(Wire(part.name, part.kind.replace("_", " "), ", ".join(named) or "I2C" * part.uses_i2c))
